@@ -1,0 +1,40 @@
+/* Growable text. A failed allocation sticks, so callers append freely and check once. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+
+#include "base/macros.h"
+
+/* Zero is a valid empty buffer. Once allocated, `data` is always NUL-terminated. */
+struct buffer {
+    char *data;
+    size_t size;
+    size_t capacity;
+    bool failed;
+};
+
+void buffer_done(struct buffer *b);
+bool buffer_grow(struct buffer *b, size_t extra);
+void buffer_printf(struct buffer *b, const char *format, ...) PRINTF_LIKE(2);
+
+/* Hands the text to the caller and empties the buffer. NULL if an allocation failed. */
+char *buffer_take(struct buffer *b);
+
+/* Makes room for `extra` more bytes and a NUL. */
+static inline bool buffer_reserve(struct buffer *b, size_t extra) {
+    return !b->failed && (extra < b->capacity - b->size || buffer_grow(b, extra));
+}
+
+static inline void buffer_append(struct buffer *b, const void *data, size_t size) {
+    if (!buffer_reserve(b, size))
+        return;
+    memcpy(b->data + b->size, data, size);
+    b->size += size;
+    b->data[b->size] = '\0';
+}
+
+static inline void buffer_puts(struct buffer *b, const char *text) {
+    buffer_append(b, text, strlen(text));
+}

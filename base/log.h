@@ -1,0 +1,27 @@
+/* One line for each message, on standard error, in the form that a terminal or the journal wants.
+ * Unprintable bytes are escaped, so users' text may be logged as it is. */
+#pragma once
+
+#include <stdint.h>
+#include <syslog.h>
+
+#include "base/macros.h"
+
+/* Takes error, warn, info or debug; otherwise -EINVAL. */
+int log_set_level(const char *name);
+
+void log_at(int priority, const char *format, ...) PRINTF_LIKE(2);
+
+#define log_error(...) log_at(LOG_ERR, __VA_ARGS__)
+#define log_warning(...) log_at(LOG_WARNING, __VA_ARGS__)
+#define log_info(...) log_at(LOG_INFO, __VA_ARGS__)
+#define log_debug(...) log_at(LOG_DEBUG, __VA_ARGS__)
+
+/* For messages that outsiders or a lasting fault can repeat. Zero is a valid start. */
+struct log_limit {
+    int64_t since_s;
+    unsigned count;
+};
+
+/* Logs at most five messages a minute for each `limit`, then says how many it held back. */
+void log_limited(struct log_limit *limit, int priority, const char *format, ...) PRINTF_LIKE(3);

@@ -1,0 +1,38 @@
+#include <stdio.h>
+#include <string.h>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "cmd/commands.h"
+
+/* Until every command has landed, those that are missing are left out of the link. */
+#pragma weak command_run
+#pragma weak command_check_config
+#pragma weak command_doctor
+#pragma weak command_events
+#pragma weak command_verify
+#pragma weak command_top
+
+static const struct {
+    const char *name;
+    int (*run)(int argc, char **argv);
+} commands[] = {
+    {"run", command_run},       {"check-config", command_check_config},
+    {"doctor", command_doctor}, {"events", command_events},
+    {"verify", command_verify}, {"top", command_top},
+};
+
+int main(int argc, char **argv) {
+    if (argc < 2 || argv[1][0] == '-')
+        return command_run(argc, argv);
+
+    const char *names[ARRAY_SIZE(commands)];
+    for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+        if (strcmp(argv[1], commands[i].name) == 0)
+            return commands[i].run(argc - 1, argv + 1);
+        names[i] = commands[i].name;
+    }
+    log_error("unknown command \"%s\"; did you mean %s? --help lists them", argv[1],
+              text_nearest(argv[1], names, ARRAY_SIZE(names)));
+    return EXIT_USAGE;
+}

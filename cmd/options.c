@@ -1,0 +1,116 @@
+#include "cmd/options.h"
+
+#include <getopt.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "cmd/commands.h"
+
+enum {
+    MAX_FLAGS = 24,
+    FIRST_FLAG = 256, /* clear of the characters that getopt returns */
+};
+
+struct table {
+    struct flag flags[MAX_FLAGS];
+    size_t n;
+};
+
+static void add_flags(struct table *table, const struct flag *flags) {
+    for (; flags && flags->name && table->n < MAX_FLAGS; flags++)
+        table->flags[table->n++] = *flags;
+}
+
+static void add_host_flags(struct table *table, struct host_options *host) {
+    *host = (struct host_options){.procfs = "/proc", .sysfs = "/sys"};
+    const struct flag flags[] = {
+        {"config.file", "FILE", "The configuration; none is needed", .text = &host->config_file},
+        {"path.procfs", "DIR", "Where procfs is mounted (/proc)", .text = &host->procfs},
+        {"path.sysfs", "DIR", "Where sysfs is mounted (/sys)", .text = &host->sysfs},
+        {0},
+    };
+    add_flags(table, flags);
+}
+
+static void print_help(const struct usage *usage, const struct table *table) {
+    printf("Usage: memstall %s\n\n%s\n\nFlags:\n", usage->synopsis, usage->about);
+    for (const struct flag *f = table->flags; f < table->flags + table->n; f++) {
+        int width = printf("  --%s %s", f->name, f->argument ? f->argument : "");
+        printf("%*s%s\n", MAX(32 - width, 1), "", f->help);
+    }
+}
+
+static int complain_of_flag(const struct table *table, const char *word) {
+    const char *names[MAX_FLAGS];
+    char name[64];
+    word += strspn(word, "-");
+    snprintf(name, sizeof(name), "%.*s", (int)strcspn(word, "="), word);
+    for (size_t i = 0; i < table->n; i++)
+        names[i] = table->flags[i].name;
+    const char *nearest = text_nearest(name, names, table->n);
+    if (strcmp(nearest, name) == 0)
+        log_error("flag --%s takes two dashes, and a value only if --help shows one", name);
+    else
+        log_error("unknown flag \"%s\"; did you mean --%s?", name, nearest);
+    return -1;
+}
+
+static int read_flags(int argc, char **argv, const struct table *table) {
+    struct option options[MAX_FLAGS + 1] = {0};
+    for (size_t i = 0; i < table->n; i++)
+        options[i] = (struct option){table->flags[i].name,
+                                     table->flags[i].text ? required_argument : no_argument, NULL,
+                                     FIRST_FLAG + (int)i};
+    optind = 0;
+    for (int c; (c = getopt_long_only(argc, argv, ":", options, NULL)) >= 0;) {
+        if (c == ':') {
+            log_error("flag %s needs a value", argv[optind - 1]);
+            return -1;
+        }
+        if (c < FIRST_FLAG)
+            return complain_of_flag(table, argv[optind - 1]);
+        const struct flag *f = &table->flags[c - FIRST_FLAG];
+        if (f->text)
+            *f->text = optarg;
+        else
+            *f->given = true;
+    }
+    return optind;
+}
+
+int options_parse(int argc, char **argv, const struct usage *usage, const struct flag *flags,
+                  struct host_options *host, int *status) {
+    const char *level = "info";
+    bool help = false;
+    const struct flag common[] = {
+        {"log.level", "LEVEL", "error, warn, info (the default) or debug", .text = &level},
+        {"help", NULL, "Show this help", .given = &help},
+        {0},
+    };
+    struct table table = {0};
+    add_flags(&table, flags);
+    if (host)
+        add_host_flags(&table, host);
+    add_flags(&table, common);
+
+    *status = EXIT_USAGE;
+    int first = read_flags(argc, argv, &table);
+    if (first < 0)
+        return -1;
+    if (help) {
+        print_help(usage, &table);
+        *status = EXIT_SUCCESS;
+        return -1;
+    }
+    if (log_set_level(level) < 0) {
+        log_error("--log.level: \"%s\" is not error, warn, info or debug", level);
+        return -1;
+    }
+    if (argc - first < usage->min_operands || argc - first > usage->max_operands) {
+        log_error("usage: memstall %s", usage->synopsis);
+        return -1;
+    }
+    return first;
+}

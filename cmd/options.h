@@ -1,0 +1,30 @@
+/* Command-line flags, described once for both parsing and --help. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Exactly one of `text` and `given` is set. A table ends with an empty entry. */
+struct flag {
+    const char *name;     /* without the dashes */
+    const char *argument; /* its name in --help, for a flag that takes one */
+    const char *help;
+    const char **text;
+    bool *given;
+};
+
+struct usage {
+    const char *synopsis; /* "check-config FILE" */
+    const char *about;
+    int min_operands, max_operands;
+};
+
+/* Flags that every command which looks at the host takes. */
+struct host_options {
+    const char *config_file, *procfs, *sysfs;
+};
+
+/* Parses `flags`, --help, --log.level and, unless `host` is NULL, the host's flags, with their
+ * defaults. Returns the index of the first operand; or -1, with the exit status in *status,
+ * when it has printed help or a complaint. */
+int options_parse(int argc, char **argv, const struct usage *usage, const struct flag *flags,
+                  struct host_options *host, int *status);

@@ -1,0 +1,97 @@
+/* The seam: every way in which the collector reaches the kernel. The product has one
+ * implementation, in linux.c; tests put simulated machines and faults behind the same table.
+ * Calls return a negative errno on failure. Descriptors mean something only to their seam. */
+#pragma once
+
+#include <linux/perf_event.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "base/macros.h"
+#include "collector/bpf/hook_abi.h"
+
+struct kernel;
+
+struct kernel_dirent {
+    const char *name;
+    uint64_t inode; /* in a cgroup hierarchy, the cgroup's id */
+    bool is_directory;
+};
+
+/* A negative return stops the listing and becomes its result. */
+typedef int (*kernel_dirent_fn)(void *context, const struct kernel_dirent *entry);
+
+/* `tally` has room for the hook's `tally_words`, and is valid during the call only. */
+typedef void (*kernel_tally_fn)(void *context, const struct hook_key *key,
+                                const struct hook_tally *tally);
+
+struct kernel_ops {
+    void (*free)(struct kernel *k);
+    uint64_t (*monotonic_ns)(struct kernel *k);
+    uint64_t (*realtime_ns)(struct kernel *k);
+
+    /* A whole regular file, NUL-terminated; returns its size. -EFBIG beyond `limit` bytes. */
+    ssize_t (*read_file)(struct kernel *k, const char *path, size_t limit, char **ret);
+    /* Every entry but "." and "..". */
+    int (*list_directory)(struct kernel *k, const char *path, kernel_dirent_fn fn, void *context);
+    int (*inode)(struct kernel *k, const char *path, uint64_t *ret);
+    int (*open_directory)(struct kernel *k, const char *path);
+
+    /* inotify, non-blocking: its events come through read(), which gives -EAGAIN without any. */
+    int (*watch_open)(struct kernel *k);
+    int (*watch_add)(struct kernel *k, int fd, const char *path, uint32_t mask);
+    int (*watch_remove)(struct kernel *k, int fd, int watch);
+
+    /* Counts everything on `cpu` or, unless `cgroup_fd` is -1, that cgroup's share of it. */
+    int (*perf_open)(struct kernel *k, const struct perf_event_attr *attr, int cpu, int leader_fd,
+                     int cgroup_fd);
+    int (*perf_enable)(struct kernel *k, int leader_fd, bool enable);
+
+    ssize_t (*read)(struct kernel *k, int fd, void *data, size_t size);
+    void (*close)(struct kernel *k, int fd);
+
+    /* Raises the soft descriptor limit to the hard one, and gives that. */
+    int (*raise_descriptor_limit)(struct kernel *k, uint64_t *ret);
+
+    /* The scheduler hook (collector/bpf). A seam holds at most one. */
+    int (*hook_load)(struct kernel *k, const struct hook_params *params);
+    void (*hook_unload)(struct kernel *k);
+    /* Puts an event in one of a CPU's slots; an `fd` of -1 empties the slot. */
+    int (*hook_set_event)(struct kernel *k, int cpu, unsigned slot, int fd);
+    /* Only while the CPU is stopped: before HOOK_START, or after HOOK_STOP. */
+    int (*hook_set_cpu)(struct kernel *k, int cpu, const struct hook_cpu *state);
+    int (*hook_get_cpu)(struct kernel *k, int cpu, struct hook_cpu *ret);
+    /* Runs hook_on_command() on `cpu`, interrupting it. -ENXIO if it is offline. */
+    int (*hook_command)(struct kernel *k, int cpu, enum hook_command command, uint64_t argument);
+    /* Reports and removes the tallies of one half: those of cgroups, then each CPU's spare ones
+     * that are not all zero. No CPU may be writing to that half. */
+    int (*hook_drain)(struct kernel *k, unsigned half, kernel_tally_fn fn, void *context);
+};
+
+struct kernel {
+    const struct kernel_ops *ops;
+    const char *procfs; /* "/proc", or --path.procfs */
+    const char *sysfs;
+};
+
+/* The running kernel. The two paths must outlive it. */
+int kernel_new_linux(const char *procfs, const char *sysfs, struct kernel **ret);
+
+/* The kernel that this program was linked for: the running one, except in the test-only build. */
+int kernel_new(const char *procfs, const char *sysfs, struct kernel **ret);
+
+void kernel_free(struct kernel *k);
+DEFINE_CLEANUP(struct kernel *, kernel_free)
+
+/* Read the file at a formatted path: as text without trailing white space (at most 16 MiB), as a
+ * number in C notation, or as a CPU list. */
+struct cpuset;
+int kernel_read_text(struct kernel *k, char **ret, const char *format, ...) PRINTF_LIKE(3);
+int kernel_read_number(struct kernel *k, long long *ret, const char *format, ...) PRINTF_LIKE(3);
+int kernel_read_cpus(struct kernel *k, struct cpuset *ret, const char *format, ...) PRINTF_LIKE(3);
+
+static inline uint64_t kernel_now(struct kernel *k) {
+    return k->ops->monotonic_ns(k);
+}

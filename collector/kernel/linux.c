@@ -1,0 +1,150 @@
+#include "collector/kernel/linux.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/inotify.h>
+#include <sys/ioctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <time.h>
+
+#include "base/file.h"
+
+DEFINE_CLEANUP(DIR *, closedir)
+
+#define UNUSED __attribute__((unused))
+
+static long or_errno(long result) {
+    return result < 0 ? -errno : result;
+}
+
+static void linux_free(struct kernel *k) {
+    free(k);
+}
+
+static uint64_t clock_ns(clockid_t clock) {
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
+}
+
+static uint64_t linux_monotonic_ns(UNUSED struct kernel *k) {
+    return clock_ns(CLOCK_MONOTONIC);
+}
+
+static uint64_t linux_realtime_ns(UNUSED struct kernel *k) {
+    return clock_ns(CLOCK_REALTIME);
+}
+
+static ssize_t linux_read_file(UNUSED struct kernel *k, const char *path, size_t limit,
+                               char **ret) {
+    /* Others own some of these paths: a FIFO or a device there must not stall a sample. */
+    _cleanup_close_ int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    struct stat st;
+    if (fd < 0 || fstat(fd, &st) < 0)
+        return -errno;
+    return S_ISREG(st.st_mode) ? file_read_fd(fd, limit, ret) : -EINVAL;
+}
+
+static int linux_list_directory(UNUSED struct kernel *k, const char *path, kernel_dirent_fn fn,
+                                void *context) {
+    _cleanup_(closedirp) DIR *dir = opendir(path);
+    if (!dir)
+        return -errno;
+    for (;;) {
+        errno = 0;
+        const struct dirent *d = readdir(dir);
+        if (!d)
+            return -errno;
+        if (strcmp(d->d_name, ".") == 0 || strcmp(d->d_name, "..") == 0)
+            continue;
+        int r = fn(context, &(struct kernel_dirent){d->d_name, d->d_ino, d->d_type == DT_DIR});
+        if (r < 0)
+            return r;
+    }
+}
+
+static int linux_inode(UNUSED struct kernel *k, const char *path, uint64_t *ret) {
+    struct stat st;
+    if (stat(path, &st) < 0)
+        return -errno;
+    *ret = st.st_ino;
+    return 0;
+}
+
+static int linux_open_directory(UNUSED struct kernel *k, const char *path) {
+    return (int)or_errno(open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+}
+
+static int linux_watch_open(UNUSED struct kernel *k) {
+    return (int)or_errno(inotify_init1(IN_NONBLOCK | IN_CLOEXEC));
+}
+
+static int linux_watch_add(UNUSED struct kernel *k, int fd, const char *path, uint32_t mask) {
+    return (int)or_errno(inotify_add_watch(fd, path, mask));
+}
+
+static int linux_watch_remove(UNUSED struct kernel *k, int fd, int watch) {
+    return (int)or_errno(inotify_rm_watch(fd, watch));
+}
+
+static int linux_perf_open(UNUSED struct kernel *k, const struct perf_event_attr *attr, int cpu,
+                           int leader_fd, int cgroup_fd) {
+    unsigned long flags = PERF_FLAG_FD_CLOEXEC | (cgroup_fd >= 0 ? PERF_FLAG_PID_CGROUP : 0);
+    return (int)or_errno(syscall(SYS_perf_event_open, attr, cgroup_fd, cpu, leader_fd, flags));
+}
+
+static int linux_perf_enable(UNUSED struct kernel *k, int leader_fd, bool enable) {
+    /* Members follow their leader. PERF_IOC_FLAG_GROUP would cost an interrupt for each. */
+    return (int)or_errno(
+        ioctl(leader_fd, enable ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0));
+}
+
+static ssize_t linux_read(UNUSED struct kernel *k, int fd, void *data, size_t size) {
+    return or_errno(read(fd, data, size));
+}
+
+static void linux_close(UNUSED struct kernel *k, int fd) {
+    close(fd);
+}
+
+static int linux_raise_descriptor_limit(UNUSED struct kernel *k, uint64_t *ret) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) < 0)
+        return -errno;
+    limit.rlim_cur = limit.rlim_max;
+    if (setrlimit(RLIMIT_NOFILE, &limit) < 0)
+        return -errno;
+    *ret = limit.rlim_cur;
+    return 0;
+}
+
+static const struct kernel_ops linux_ops = {
+    .free = linux_free,
+    .monotonic_ns = linux_monotonic_ns,
+    .realtime_ns = linux_realtime_ns,
+    .read_file = linux_read_file,
+    .list_directory = linux_list_directory,
+    .inode = linux_inode,
+    .open_directory = linux_open_directory,
+    .watch_open = linux_watch_open,
+    .watch_add = linux_watch_add,
+    .watch_remove = linux_watch_remove,
+    .perf_open = linux_perf_open,
+    .perf_enable = linux_perf_enable,
+    .read = linux_read,
+    .close = linux_close,
+    .raise_descriptor_limit = linux_raise_descriptor_limit,
+};
+
+int kernel_new_linux(const char *procfs, const char *sysfs, struct kernel **ret) {
+    struct linux_kernel *k = calloc(1, sizeof(*k));
+    if (!k)
+        return -ENOMEM;
+    k->kernel = (struct kernel){&linux_ops, procfs, sysfs};
+    *ret = &k->kernel;
+    return 0;
+}

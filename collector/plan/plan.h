@@ -1,0 +1,107 @@
+/* The plan: which events to open, in which groups and on which CPUs. Making one opens nothing. */
+#pragma once
+
+#include "collector/bpf/hook_abi.h"
+#include "collector/catalog/catalog.h"
+#include "collector/host/host.h"
+#include "config/config.h"
+
+#define PLAN_MAX_SIGNALS (SIGNAL_COUNT + CONFIG_MAX_CUSTOM_SIGNALS)
+#define PLAN_MAX_GROUP_EVENTS (4 + CONFIG_MAX_CUSTOM_SIGNALS)
+#define PLAN_MAX_CORE_TYPES 4
+
+struct plan_event {
+    char name[96];
+    uint32_t type; /* these six go into perf_event_attr */
+    uint64_t config, config1, config2;
+    bool exclude_user, exclude_kernel;
+};
+
+/* Events that count at the same time. Unused bytes are zero, so groups compare with memcmp. */
+struct plan_group {
+    size_t lead;   /* the first signal that it counts, and whose name it takes */
+    bool hardware; /* it takes counters that other programs may want */
+    bool
+        rotates; /* it takes turns with the site's other rotating groups, of which there are some */
+    size_t n_events;
+    struct plan_event events[PLAN_MAX_GROUP_EVENTS];
+};
+
+/* How a site counts one signal. All its events are in one group. */
+struct plan_source {
+    enum signal_status status; /* STATUS_COUNTING if it is planned */
+    enum fidelity fidelity;
+    char reason[384]; /* why it is not planned, with the remedy */
+    const char *note; /* never NULL; lives as long as the catalog */
+    char event[256];  /* "A + B", for people */
+    int group;        /* -1 if this site does not count it */
+    size_t n_terms;
+    struct {
+        size_t event; /* in the group */
+        double factor;
+    } terms[CATALOG_MAX_TERMS];
+};
+
+/* One set of groups, and the CPUs on each of which it is opened. There are at most
+ * HOOK_MAX_EVENTS events and HOOK_MAX_GROUPS groups. */
+struct plan_site {
+    enum signal_scope scope;
+    char pmu[64];
+    char microarch[32]; /* SCOPE_CPU */
+    int socket, cache;  /* the other scopes; `cache` only for SCOPE_CACHE */
+    struct cpuset cpus; /* online and not excluded; exactly one outside SCOPE_CPU */
+    struct plan_group *groups;
+    size_t n_groups;
+    struct plan_source *sources; /* one for each of the plan's signals */
+};
+
+struct plan_signal {
+    char name[CONFIG_MAX_NAME + sizeof("custom_")];
+    const char *help; /* lives as long as the configuration */
+    enum signal_scope scope;
+    int id; /* a signal_id, or -1 for a custom signal */
+};
+
+struct plan {
+    /* The configured signals, built-in ones first. Asking for anything that a core's PMU counts
+     * brings in cycles and instructions, as one steady group: they vouch for the rest. */
+    struct plan_signal signals[PLAN_MAX_SIGNALS];
+    size_t n_signals;
+
+    /* One for each kind of core, with distinct microarchs. Their sources also give the status,
+     * events and note of the socket and cache signals, with a `group` of -1. */
+    struct plan_site *core_types;
+    size_t n_core_types;
+
+    /* One for each instance of a shared PMU and each CPU of its cpumask. Nothing rotates there. */
+    struct plan_site *units;
+    size_t n_units;
+};
+
+/* What the sampler has learnt from the kernel, to be planned around. Zero is no restriction. */
+struct plan_limits {
+    struct plan_core_limits {
+        /* The most events in a hardware group; a signal that has more keeps them together.
+         * The group of cycles and instructions is split only if `split_base` is set. */
+        unsigned max_group_events;
+        bool split_base;
+    } core_types[PLAN_MAX_CORE_TYPES];
+
+    /* Signals with an event that cannot be opened even alone, and the errno that it gave.
+     * Socket and cache signals are under core type 0. */
+    int refused[PLAN_MAX_CORE_TYPES][PLAN_MAX_SIGNALS];
+
+    bool paused; /* plan nothing that is `hardware`; those signals get STATUS_PAUSED */
+};
+
+/* Signals and core types keep their indices from one plan to the next, whatever the limits.
+ * An event that this host lacks is a status, not a failure. */
+int plan_build(struct kernel *kernel, const struct host *host, const struct catalog *catalog,
+               const struct config *config, const struct plan_limits *limits, struct plan **ret,
+               struct problem *problem);
+void plan_free(struct plan *plan);
+DEFINE_CLEANUP(struct plan *, plan_free)
+
+/* Finds custom events that would be wrong on any machine, such as bad syntax or an unknown preset,
+ * and describes them as config_load() would. */
+int plan_check_config(const struct config *config, struct problem *problem);

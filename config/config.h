@@ -1,0 +1,80 @@
+/* The configuration: YAML in, a checked and immutable struct out. */
+#pragma once
+
+#include <regex.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/cpuset.h"
+#include "base/problem.h"
+#include "config/signals.h"
+
+#define CONFIG_MAX_CUSTOM_SIGNALS 16
+#define CONFIG_MAX_NAME 48 /* of a custom signal, without its NUL */
+
+enum cgroup_mode {
+    CGROUP_MODE_AUTO,
+    CGROUP_MODE_BPF,
+    CGROUP_MODE_PERF,
+    CGROUP_MODE_OFF,
+};
+
+/* Values of `max_counters` other than a positive number. */
+enum {
+    MAX_COUNTERS_AUTO = 0,
+    MAX_COUNTERS_ALL = -1,
+};
+
+struct custom_signal {
+    char *name; /* as typed; exported as custom_<name> */
+    char *event;
+    char *help;
+    unsigned line; /* where `event` stands in the file, for later complaints about it */
+};
+
+struct workload_rule {
+    regex_t match; /* POSIX extended, against the cgroup's path */
+    char *name;    /* $1 to $9 stand for the match's groups */
+};
+
+struct cgroup_config {
+    enum cgroup_mode mode;
+    unsigned max_depth;
+    unsigned max_count;
+    char **include; /* globs */
+    size_t n_include;
+    char **exclude;
+    size_t n_exclude;
+    uint64_t min_age_ns;
+    uint64_t linger_ns;
+    double overhead_budget; /* a share of each CPU, such as 0.01; 0 when "off" */
+    struct workload_rule *workloads;
+    size_t n_workloads;
+    char *host_root;          /* where the host's /var and /run are found, for names; "/" */
+    unsigned max_descriptors; /* the budget of mode perf; 4096 */
+};
+
+struct config {
+    char *path; /* NULL without a file */
+    uint64_t interval_ns;
+    char *listen;               /* already checked by listen_address_parse() */
+    bool signals[SIGNAL_COUNT]; /* by name, or through the profiles default and full */
+    bool minimal;               /* also whatever fits without multiplexing */
+    struct custom_signal custom[CONFIG_MAX_CUSTOM_SIGNALS];
+    size_t n_custom;
+    int max_counters;
+    struct cpuset excluded_cpus;
+    struct cgroup_config cgroups;
+};
+
+/* Reads `path`, or gives the defaults if it is NULL. A failure is described as
+ * "file:line: key: what is wrong". */
+int config_load(const char *path, struct config **ret, struct problem *problem);
+
+/* The same for text in memory; `name` stands for the file in messages. */
+int config_parse(const char *name, const char *text, size_t size, struct config **ret,
+                 struct problem *problem);
+
+void config_free(struct config *config);
+DEFINE_CLEANUP(struct config *, config_free)

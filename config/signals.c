@@ -1,0 +1,76 @@
+#include "config/signals.h"
+
+#include <errno.h>
+#include <string.h>
+
+const struct signal_definition signal_definitions[SIGNAL_COUNT] = {
+    [SIGNAL_CYCLES] = {"cycles", SCOPE_CPU, true, "Core cycles while not halted."},
+    [SIGNAL_INSTRUCTIONS] = {"instructions", SCOPE_CPU, true, "Instructions retired."},
+    [SIGNAL_LOADS] = {"loads", SCOPE_CPU, false, "Loads from memory or a cache."},
+    [SIGNAL_STORES] = {"stores", SCOPE_CPU, false, "Stores to memory or a cache."},
+    [SIGNAL_L1D_ACCESSES] = {"l1d_accesses", SCOPE_CPU, false,
+                             "Accesses to the level 1 data cache."},
+    [SIGNAL_L1D_MISSES] = {"l1d_misses", SCOPE_CPU, true, "Misses in the level 1 data cache."},
+    [SIGNAL_L1I_MISSES] = {"l1i_misses", SCOPE_CPU, false,
+                           "Misses in the level 1 instruction cache."},
+    [SIGNAL_L2_MISSES] = {"l2_misses", SCOPE_CPU, true, "Data misses in the level 2 cache."},
+    [SIGNAL_L3_ACCESSES] = {"l3_accesses", SCOPE_CPU, false,
+                            "Loads that reached the level 3 cache."},
+    [SIGNAL_L3_MISSES] = {"l3_misses", SCOPE_CPU, true, "Loads that missed the level 3 cache."},
+    [SIGNAL_DTLB_L2_HITS] = {"dtlb_l2_hits", SCOPE_CPU, false,
+                             "Data accesses that missed the first TLB and hit the second."},
+    [SIGNAL_DTLB_MISSES] = {"dtlb_misses", SCOPE_CPU, true,
+                            "Data accesses that missed every TLB and caused a page walk."},
+    [SIGNAL_DTLB_WALK_CYCLES] = {"dtlb_walk_cycles", SCOPE_CPU, false,
+                                 "Cycles with a page walk for data under way."},
+    [SIGNAL_ITLB_MISSES] = {"itlb_misses", SCOPE_CPU, false,
+                            "Instruction fetches that caused a page walk."},
+    [SIGNAL_DISPATCH_STALL_CYCLES] = {"dispatch_stall_cycles", SCOPE_CPU, true,
+                                      "Cycles in which the back end could not accept work."},
+    [SIGNAL_DISPATCH_CYCLES] = {"dispatch_cycles", SCOPE_CPU, true,
+                                "The cycles that dispatch stalls are a share of."},
+    [SIGNAL_MEMORY_STALL_CYCLES] = {"memory_stall_cycles", SCOPE_CPU, true,
+                                    "Cycles stalled waiting on the memory hierarchy."},
+    [SIGNAL_L1D_MISS_STALL_CYCLES] = {"l1d_miss_stall_cycles", SCOPE_CPU, false,
+                                      "Cycles stalled with a level 1 data miss outstanding."},
+    [SIGNAL_L2_MISS_STALL_CYCLES] = {"l2_miss_stall_cycles", SCOPE_CPU, false,
+                                     "Cycles stalled with a level 2 miss outstanding."},
+    [SIGNAL_L3_MISS_STALL_CYCLES] = {"l3_miss_stall_cycles", SCOPE_CPU, false,
+                                     "Cycles stalled with a level 3 miss outstanding."},
+    [SIGNAL_L3_LOCAL_DRAM_LOADS] = {"l3_local_dram_loads", SCOPE_CPU, true,
+                                    "Level 3 misses served by local DRAM."},
+    [SIGNAL_L3_REMOTE_DRAM_LOADS] = {"l3_remote_dram_loads", SCOPE_CPU, true,
+                                     "Level 3 misses served by remote DRAM."},
+    [SIGNAL_L3_REMOTE_CACHE_LOADS] = {"l3_remote_cache_loads", SCOPE_CPU, false,
+                                      "Level 3 misses served by a remote cache."},
+    [SIGNAL_FILL_BUFFER_OCCUPANCY_CYCLES] = {"fill_buffer_occupancy_cycles", SCOPE_CPU, false,
+                                             "Fill buffers in use, summed over cycles."},
+    [SIGNAL_FILL_BUFFER_BUSY_CYCLES] = {"fill_buffer_busy_cycles", SCOPE_CPU, false,
+                                        "Cycles with at least one fill buffer in use."},
+    [SIGNAL_FILL_BUFFER_FULL_CYCLES] = {"fill_buffer_full_cycles", SCOPE_CPU, false,
+                                        "Cycles in which a request found no free fill buffer."},
+    [SIGNAL_PAGE_FAULTS] = {"page_faults", SCOPE_CPU, true, "Page faults, minor and major."},
+    [SIGNAL_MAJOR_PAGE_FAULTS] = {"major_page_faults", SCOPE_CPU, false,
+                                  "Page faults that needed I/O."},
+    [SIGNAL_CONTEXT_SWITCHES] = {"context_switches", SCOPE_CPU, true, "Context switches."},
+    [SIGNAL_MIGRATIONS] = {"migrations", SCOPE_CPU, false, "Moves of a task to another CPU."},
+    [SIGNAL_DRAM_READ_BYTES] = {"dram_read_bytes", SCOPE_SOCKET, true,
+                                "Bytes read from the socket's DRAM."},
+    [SIGNAL_DRAM_WRITE_BYTES] = {"dram_write_bytes", SCOPE_SOCKET, true,
+                                 "Bytes written to the socket's DRAM."},
+    [SIGNAL_DRAM_LOCAL_REQUESTS] = {"dram_local_requests", SCOPE_SOCKET, false,
+                                    "Memory requests that stayed on their own node."},
+    [SIGNAL_DRAM_REMOTE_REQUESTS] = {"dram_remote_requests", SCOPE_SOCKET, false,
+                                     "Memory requests sent to another node."},
+    [SIGNAL_SHARED_L3_ACCESSES] = {"shared_l3_accesses", SCOPE_CACHE, true,
+                                   "Lookups in a shared level 3 cache, by all its cores."},
+    [SIGNAL_SHARED_L3_MISSES] = {"shared_l3_misses", SCOPE_CACHE, true,
+                                 "Misses in a shared level 3 cache, by all its cores."},
+};
+
+int signal_find(const char *name) {
+    for (int id = 0; id < SIGNAL_COUNT; id++)
+        if (strcmp(signal_definitions[id].name, name) == 0)
+            return id;
+    return -ENOENT;
+}
