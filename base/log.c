@@ -27,6 +27,10 @@ int log_set_level(const char *name) {
     return -EINVAL;
 }
 
+const char *log_get_level(void) {
+    return level_names[threshold];
+}
+
 static bool stderr_is_journal(void) {
     const char *stream = getenv("JOURNAL_STREAM");
     struct stat st;

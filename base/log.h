@@ -9,6 +9,7 @@
 
 /* Takes error, warn, info or debug; otherwise -EINVAL. */
 int log_set_level(const char *name);
+const char *log_get_level(void);
 
 void log_at(int priority, const char *format, ...) PRINTF_LIKE(2);
 

@@ -1,0 +1,33 @@
+/* Keeps a server process running and fed. The listening socket stays open here, so connections
+ * wait through a restart instead of being refused. */
+#pragma once
+
+#include <systemd/sd-event.h>
+
+#include "base/macros.h"
+#include "collector/snapshot/snapshot.h"
+
+struct supervisor;
+
+struct supervisor_options {
+    int listener;           /* borrowed */
+    const char *web_config; /* or NULL */
+    /* Asks for supervisor_publish(): the server is new, or was behind. */
+    void (*wants_snapshot)(void *context);
+    void *context;
+};
+
+/* SIGCHLD must be blocked. If the first server never comes up, the loop ends with -ECHILD. */
+int supervisor_new(sd_event *event, const struct supervisor_options *options,
+                   struct supervisor **ret);
+
+/* Stops the server and waits for it. */
+void supervisor_free(struct supervisor *supervisor);
+DEFINE_CLEANUP(struct supervisor *, supervisor_free)
+
+/* Says whether a server took the snapshot. If none did, or it is NULL for want of memory, it will
+ * be asked for again. */
+bool supervisor_publish(struct supervisor *supervisor, const struct snapshot *snapshot);
+
+/* Replaces the server with one on `listener`. */
+void supervisor_restart(struct supervisor *supervisor, int listener);
