@@ -12,6 +12,7 @@
 
 #define CONFIG_MAX_CUSTOM_SIGNALS 16
 #define CONFIG_MAX_NAME 48 /* of a custom signal, without its NUL */
+#define CONFIG_DEFAULT_LISTEN "127.0.0.1:10064"
 
 enum cgroup_mode {
     CGROUP_MODE_AUTO,

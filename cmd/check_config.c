@@ -1,0 +1,23 @@
+#include <stdio.h>
+
+#include "base/log.h"
+#include "cmd/commands.h"
+#include "cmd/options.h"
+#include "config/config.h"
+
+int command_check_config(int argc, char **argv) {
+    static const struct usage usage = {"check-config FILE", "Checks a configuration file.", 1, 1};
+    int status;
+    int first = options_parse(argc, argv, &usage, NULL, NULL, &status);
+    if (first < 0)
+        return status;
+
+    _cleanup_(config_freep) struct config *config = NULL;
+    struct problem problem;
+    if (config_load(argv[first], &config, &problem) < 0) {
+        log_error("%s", problem.text);
+        return EXIT_USAGE;
+    }
+    puts("The configuration is valid.");
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,349 @@
+/* Builds the tree from libyaml's events, so that each limit applies before the memory is spent. */
+#include "config/yaml.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <yaml.h>
+
+#include "base/file.h"
+#include "config/yaml_hints.h"
+
+struct anchor {
+    char *name;
+    const struct yml_node *node;
+};
+
+struct loader {
+    yaml_parser_t parser;
+    yaml_event_t event;
+    const char *name, *text;
+    size_t size;
+    struct problem *problem;
+    size_t n_nodes, text_bytes;
+    struct anchor anchors[YML_MAX_ANCHORS];
+    size_t n_anchors;
+};
+
+static void loader_done(struct loader *l) {
+    yaml_event_delete(&l->event);
+    yaml_parser_delete(&l->parser);
+    for (size_t i = 0; i < l->n_anchors; i++)
+        free(l->anchors[i].name);
+}
+
+void yml_free(struct yml_node *root) {
+    if (!root)
+        return;
+    for (size_t i = 0; i < root->n_children; i++)
+        yml_free(root->children[i]);
+    free(root->children);
+    free(root->key);
+    free(root->text);
+    free(root->file);
+    free(root);
+}
+
+static int fail_syntax(const struct loader *l) {
+    const yaml_parser_t *p = &l->parser;
+    if (p->error == YAML_MEMORY_ERROR || !p->problem)
+        return -ENOMEM;
+    size_t line = p->problem_mark.line + 1;
+    if (p->error == YAML_READER_ERROR) {
+        for (size_t i = 0; i < MIN(p->problem_offset, l->size); i++)
+            line += l->text[i] == '\n';
+        return problem_set(l->problem, -EINVAL, "%s:%zu: %s; save the file as UTF-8 text", l->name,
+                           line, p->problem);
+    }
+    const char *hint = yml_hint_for_line(l->text, l->size, line);
+    if (hint)
+        return problem_set(l->problem, -EINVAL, "%s:%zu: %s (%s)", l->name, line, hint, p->problem);
+    if (p->context)
+        return problem_set(l->problem, -EINVAL, "%s:%zu: %s %s that starts on line %zu", l->name,
+                           line, p->problem, p->context, p->context_mark.line + 1);
+    return problem_set(l->problem, -EINVAL,
+                       "%s:%zu: %s; check the indentation, and quote a value that has a colon",
+                       l->name, line, p->problem);
+}
+
+static int advance(struct loader *l) {
+    yaml_event_delete(&l->event);
+    return yaml_parser_parse(&l->parser, &l->event) ? 0 : fail_syntax(l);
+}
+
+static unsigned current_line(const struct loader *l) {
+    return (unsigned)l->event.start_mark.line + 1;
+}
+
+static int copy_text(struct loader *l, const struct yml_node *at, const char *text, char **ret) {
+    if (!text)
+        return 0;
+    l->text_bytes += strlen(text);
+    if (l->text_bytes > YML_MAX_TEXT_BYTES)
+        return yml_fail(at, l->problem, "aliases expand to more than %d KiB of text",
+                        YML_MAX_TEXT_BYTES / 1024);
+    return (*ret = strdup(text)) ? 0 : -ENOMEM;
+}
+
+/* Appends an empty child, which `parent` owns. */
+static int add_child(struct loader *l, struct yml_node *parent, const char *key, unsigned line) {
+    unsigned depth = 0;
+    for (const struct yml_node *up = parent; up; up = up->parent)
+        depth++;
+    if (depth > YML_MAX_DEPTH)
+        return yml_fail(parent, l->problem, "nested more than %d deep", YML_MAX_DEPTH);
+    if (++l->n_nodes > YML_MAX_NODES)
+        return yml_fail(parent, l->problem, "more than %d values, with aliases expanded",
+                        YML_MAX_NODES);
+    size_t n = parent->n_children;
+    if (key && n == YML_MAX_KEYS)
+        return yml_fail(parent, l->problem, "more than %d keys", YML_MAX_KEYS);
+    if (powerof2(n)) {
+        struct yml_node **grown = reallocarray(parent->children, MAX(2 * n, 1), sizeof(void *));
+        if (!grown)
+            return -ENOMEM;
+        parent->children = grown;
+    }
+    struct yml_node *child = calloc(1, sizeof(*child));
+    if (!child)
+        return -ENOMEM;
+    *child = (struct yml_node){.line = line, .parent = parent};
+    parent->children[parent->n_children++] = child;
+    return copy_text(l, parent, key, &child->key);
+}
+
+static struct yml_node *last_child(const struct yml_node *node) {
+    return node->children[node->n_children - 1];
+}
+
+static struct yml_node *find_member(const struct yml_node *mapping, const char *key) {
+    for (size_t i = 0; i < mapping->n_children; i++)
+        if (strcmp(mapping->children[i]->key, key) == 0)
+            return mapping->children[i];
+    return NULL;
+}
+
+static int copy_value(struct loader *l, struct yml_node *to, const struct yml_node *from);
+
+static int copy_child(struct loader *l, struct yml_node *parent, const struct yml_node *child) {
+    int r = add_child(l, parent, child->key, child->line);
+    return r < 0 ? r : copy_value(l, last_child(parent), child);
+}
+
+static int copy_value(struct loader *l, struct yml_node *to, const struct yml_node *from) {
+    to->kind = from->kind;
+    int r = copy_text(l, to, from->text, &to->text);
+    for (size_t i = 0; r == 0 && i < from->n_children; i++)
+        r = copy_child(l, to, from->children[i]);
+    return r;
+}
+
+static int read_alias(struct loader *l, struct yml_node *node) {
+    const char *name = (const char *)l->event.data.alias.anchor;
+    for (size_t i = l->n_anchors; i-- > 0;) {
+        if (strcmp(l->anchors[i].name, name) != 0)
+            continue;
+        for (const struct yml_node *up = node; up; up = up->parent)
+            if (up == l->anchors[i].node)
+                return yml_fail(node, l->problem, "the alias *%.80s contains itself", name);
+        return copy_value(l, node, l->anchors[i].node);
+    }
+    return yml_fail(node, l->problem, "*%.80s names no anchor; if it is text, quote it", name);
+}
+
+static int read_properties(struct loader *l, const struct yml_node *node, const yaml_char_t *anchor,
+                           const yaml_char_t *tag) {
+    static const char standard[] = "tag:yaml.org,2002:";
+    if (tag && strncmp((const char *)tag, standard, strlen(standard)) != 0)
+        return yml_fail(node, l->problem, "unknown tag %.80s; if it is text, quote it", tag);
+    if (!anchor)
+        return 0;
+    if (l->n_anchors == YML_MAX_ANCHORS)
+        return yml_fail(node, l->problem, "more than %d anchors", YML_MAX_ANCHORS);
+    struct anchor *a = &l->anchors[l->n_anchors++];
+    a->node = node;
+    return copy_text(l, node, (const char *)anchor, &a->name);
+}
+
+static int check_scalar(const struct loader *l) {
+    const char *text = (const char *)l->event.data.scalar.value, *fault = NULL;
+    if (strlen(text) != l->event.data.scalar.length)
+        fault = "text cannot contain a NUL";
+    else if (l->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE)
+        fault = yml_hint_for_plain(text);
+    if (fault)
+        return problem_set(l->problem, -EINVAL, "%s:%u: %.80s: %s", l->name, current_line(l), text,
+                           fault);
+    return 0;
+}
+
+static bool is_null(const yaml_event_t *event) {
+    const char *text = (const char *)event->data.scalar.value;
+    if (event->data.scalar.tag)
+        return strcmp((const char *)event->data.scalar.tag, YAML_NULL_TAG) == 0;
+    return event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+           (!*text || strcmp(text, "~") == 0 || strcasecmp(text, "null") == 0);
+}
+
+static int read_scalar(struct loader *l, struct yml_node *node) {
+    int r = check_scalar(l);
+    if (r < 0 || is_null(&l->event))
+        return r;
+    node->kind = YML_SCALAR;
+    return copy_text(l, node, (const char *)l->event.data.scalar.value, &node->text);
+}
+
+static int read_value(struct loader *l, struct yml_node *node);
+
+static int read_list(struct loader *l, struct yml_node *node) {
+    node->kind = YML_LIST;
+    int r;
+    while ((r = advance(l)) == 0 && l->event.type != YAML_SEQUENCE_END_EVENT) {
+        r = add_child(l, node, NULL, current_line(l));
+        if (r == 0)
+            r = read_value(l, last_child(node));
+        if (r < 0)
+            break;
+    }
+    return r;
+}
+
+static int read_member(struct loader *l, struct yml_node *mapping) {
+    if (l->event.type != YAML_SCALAR_EVENT)
+        return problem_set(l->problem, -EINVAL,
+                           "%s:%u: a key must be plain text; is this a template to be filled in?",
+                           l->name, current_line(l));
+    const char *key = (const char *)l->event.data.scalar.value;
+    const struct yml_node *earlier = find_member(mapping, key);
+    int r = check_scalar(l);
+    if (r == 0)
+        r = add_child(l, mapping, key, current_line(l));
+    if (r < 0)
+        return r;
+    if (earlier)
+        return yml_fail(last_child(mapping), l->problem, "repeated key, first given on line %u",
+                        earlier->line);
+    r = advance(l);
+    return r < 0 ? r : read_value(l, last_child(mapping));
+}
+
+/* Copies in what the key << offers and the mapping lacks. The key stays until the whole file is
+ * read, because an anchor may point into its value. */
+static int merge(struct loader *l, struct yml_node *mapping) {
+    const struct yml_node *sources = find_member(mapping, "<<");
+    int r = 0;
+    for (size_t i = 0; r == 0 && i < yml_count(sources); i++) {
+        const struct yml_node *source = yml_item(sources, i);
+        if (!source || source->kind != YML_MAPPING)
+            return yml_fail(sources, l->problem, "only mappings can be merged");
+        for (size_t k = 0; r == 0 && k < source->n_children; k++)
+            if (!find_member(mapping, source->children[k]->key))
+                r = copy_child(l, mapping, source->children[k]);
+    }
+    return r;
+}
+
+static void drop_merge_keys(struct yml_node *node) {
+    size_t kept = 0;
+    for (size_t i = 0; i < node->n_children; i++) {
+        struct yml_node *child = node->children[i];
+        if (child->key && strcmp(child->key, "<<") == 0) {
+            yml_free(child);
+            continue;
+        }
+        drop_merge_keys(child);
+        node->children[kept++] = child;
+    }
+    node->n_children = kept;
+}
+
+static int read_mapping(struct loader *l, struct yml_node *node) {
+    node->kind = YML_MAPPING;
+    int r;
+    while ((r = advance(l)) == 0 && l->event.type != YAML_MAPPING_END_EVENT) {
+        r = read_member(l, node);
+        if (r < 0)
+            break;
+    }
+    return r < 0 ? r : merge(l, node);
+}
+
+/* Reads the value that starts at the current event, and stops at its last. */
+static int read_value(struct loader *l, struct yml_node *node) {
+    const yaml_event_t *e = &l->event;
+    int r;
+    switch (e->type) {
+    case YAML_SCALAR_EVENT:
+        r = read_properties(l, node, e->data.scalar.anchor, e->data.scalar.tag);
+        return r < 0 ? r : read_scalar(l, node);
+    case YAML_SEQUENCE_START_EVENT:
+        r = read_properties(l, node, e->data.sequence_start.anchor, e->data.sequence_start.tag);
+        return r < 0 ? r : read_list(l, node);
+    case YAML_MAPPING_START_EVENT:
+        r = read_properties(l, node, e->data.mapping_start.anchor, e->data.mapping_start.tag);
+        return r < 0 ? r : read_mapping(l, node);
+    case YAML_ALIAS_EVENT:
+        return read_alias(l, node);
+    default:
+        return yml_fail(node, l->problem, "expected a value");
+    }
+}
+
+/* Empty documents, as a stray "---" makes, are passed over. */
+static int read_stream(struct loader *l, struct yml_node *root) {
+    int r;
+    while ((r = advance(l)) == 0 && l->event.type != YAML_STREAM_END_EVENT) {
+        if (l->event.type != YAML_DOCUMENT_START_EVENT)
+            continue;
+        r = advance(l);
+        if (r < 0)
+            break;
+        if (l->event.type == YAML_SCALAR_EVENT && is_null(&l->event))
+            continue;
+        if (root->kind != YML_EMPTY)
+            return problem_set(l->problem, -EINVAL,
+                               "%s:%u: a second YAML document; remove the \"---\" above it",
+                               l->name, current_line(l));
+        root->line = current_line(l);
+        r = read_value(l, root);
+        if (r < 0)
+            break;
+    }
+    return r;
+}
+
+static int fail_too_large(const char *name, struct problem *problem) {
+    return problem_set(problem, -EFBIG, "%s: larger than the limit of %d KiB", name,
+                       YML_MAX_FILE_BYTES / 1024);
+}
+
+int yml_parse(const char *name, const char *text, size_t size, struct yml_node **ret,
+              struct problem *problem) {
+    if (size > YML_MAX_FILE_BYTES)
+        return fail_too_large(name, problem);
+    _cleanup_(loader_done) struct loader l = {
+        .name = name, .text = text ? text : "", .size = size, .problem = problem};
+    _cleanup_(yml_freep) struct yml_node *root = calloc(1, sizeof(*root));
+    int r = -ENOMEM;
+    if (root && (root->file = strdup(name)) && yaml_parser_initialize(&l.parser)) {
+        root->line = 1;
+        yaml_parser_set_input_string(&l.parser, (const unsigned char *)l.text, size);
+        r = read_stream(&l, root);
+    }
+    if (r < 0)
+        return r == -ENOMEM ? problem_set(problem, r, "%s: out of memory", name) : r;
+    drop_merge_keys(root);
+    *ret = TAKE_PTR(root);
+    return 0;
+}
+
+int yml_load(const char *path, struct yml_node **ret, struct problem *problem) {
+    _cleanup_free_ char *text = NULL;
+    _cleanup_close_ int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    ssize_t size = fd < 0 ? -errno : file_read_fd(fd, YML_MAX_FILE_BYTES, &text);
+    if (size == -EFBIG)
+        return fail_too_large(path, problem);
+    if (size < 0)
+        return problem_set(problem, (int)size, "%s: %s", path, strerror((int)-size));
+    return yml_parse(path, text, (size_t)size, ret, problem);
+}
