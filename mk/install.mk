@@ -1,0 +1,61 @@
+PREFIX ?= /usr/local
+SYSCONFDIR ?= /etc
+BINDIR ?= $(PREFIX)/bin
+DATADIR ?= $(PREFIX)/share
+# Empty leaves the units out.
+UNITDIR ?= $(PREFIX)/lib/systemd/system
+
+EXAMPLE_CONFIG := $(wildcard config/*.yml)
+CONFIG_FILE = $(SYSCONFDIR)/memstall/memstall.yml
+UNIT_FILES := memstall.service memstall.socket
+SHARED_FILES := $(filter-out %.py %.md %.test.yml, \
+	$(sort $(shell find deploy/prometheus deploy/grafana -name tests -prune -o -name __pycache__ -prune \
+	-o -type f -print 2>/dev/null)))
+
+# $(call for_each_file,ACTION) runs $(call ACTION,source,destination) for all but the binary.
+for_each_file = \
+	$(call $(1),man/memstall.8,$(DATADIR)/man/man8/memstall.8) \
+	$(call $(1),completion/memstall.bash,$(DATADIR)/bash-completion/completions/memstall) \
+	$(call $(1),completion/_memstall,$(ZSHDIR)/_memstall) \
+	$(call $(1),completion/memstall.fish,$(DATADIR)/fish/vendor_completions.d/memstall.fish) \
+	$(call $(1),$(EXAMPLE_CONFIG),$(DATADIR)/memstall/memstall.yml) \
+	$(foreach f,$(SHARED_FILES),$(call $(1),$(f),$(DATADIR)/memstall/$(f:deploy/%=%))) \
+	$(foreach f,$(wildcard docs/*.md),$(call $(1),$(f),$(DATADIR)/doc/memstall/$(notdir $(f)))) \
+	$(if $(UNITDIR),$(foreach f,$(UNIT_FILES),$(call $(1),systemd/$(f),$(UNITDIR)/$(f))))
+ZSHDIR ?= $(DATADIR)/zsh/site-functions
+
+# The sources name the paths of the Debian package, and so are valid as they stand.
+relocate = sed -e 's|/usr/bin/memstall|$(BINDIR)/memstall|g' \
+	-e 's|/usr/share/\(doc/\)\?memstall|$(DATADIR)/\1memstall|g' \
+	-e 's@/etc/\(default/\)\?memstall@$(SYSCONFDIR)/\1memstall@g'
+
+define install_file
+$(relocate) $(1) | install -D -m 644 /dev/stdin "$(DESTDIR)$(2)"
+
+endef
+
+define remove_file
+rm -f "$(DESTDIR)$(2)"
+
+endef
+
+.PHONY: install uninstall deb
+install: all ## Install under $DESTDIR$PREFIX (/usr/local); an existing configuration is kept
+	install -D -m 755 $(BUILD)/memstall "$(DESTDIR)$(BINDIR)/memstall"
+	@$(call for_each_file,install_file)
+	[ -e "$(DESTDIR)$(CONFIG_FILE)" ] || install -D -m 644 $(EXAMPLE_CONFIG) "$(DESTDIR)$(CONFIG_FILE)"
+
+uninstall: ## Remove what install put there; a configuration that was edited is kept
+	rm -f "$(DESTDIR)$(BINDIR)/memstall"
+	@$(call for_each_file,remove_file)
+	! cmp -s $(EXAMPLE_CONFIG) "$(DESTDIR)$(CONFIG_FILE)" || rm "$(DESTDIR)$(CONFIG_FILE)"
+	@for folder in "$(DATADIR)/memstall" "$(DATADIR)/doc/memstall" "$(SYSCONFDIR)/memstall"; do \
+		[ ! -d "$(DESTDIR)$$folder" ] || find "$(DESTDIR)$$folder" -type d -empty -delete; done
+
+# dpkg-buildpackage cleans the tree and writes beside it, so it gets a copy.
+deb: ## Build a Debian package in build/deb
+	rm -rf $(BUILD)/deb && mkdir -p $(BUILD)/deb/source
+	tar -c --exclude=node_modules --exclude=__pycache__ \
+		$(filter-out build $(BUILD),$(wildcard *)) | tar -xC $(BUILD)/deb/source
+	cd $(BUILD)/deb/source && env -u MAKEFLAGS -u MAKELEVEL -u BUILD dpkg-buildpackage -b -us -uc
+	rm -rf $(BUILD)/deb/source

@@ -1,0 +1,62 @@
+"""The `guest` fixture: runs a shell script beside an arm64 memstall, on an emulated PMU."""
+import os
+import platform
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from harness import BUILD, ROOT, Scrape
+
+HERE = Path(__file__).parent
+TOOLS = ["qemu-system-aarch64", "aarch64-linux-gnu-gcc", "cpio", "apt-get"]
+
+
+class Outcome:
+    """What a script left in its folder."""
+
+    def __init__(self, folder, done):
+        self.folder = folder
+        self.stdout = done.stdout
+        self.story = f"exit status {done.returncode} in {folder}\n{done.stdout}{done.stderr}"
+        if (folder / "daemon.log").exists():
+            self.story += (folder / "daemon.log").read_text()
+        self.succeeded = done.returncode == 0
+
+    def text(self, name):
+        """Fails only the tests that need a file which the script did not get to write."""
+        assert (self.folder / name).exists(), f"the guest wrote no {name}: {self.story}"
+        return (self.folder / name).read_text()
+
+    def scrape(self, name):
+        return Scrape(self.text(f"{name}.prom"))
+
+
+@pytest.fixture(scope="session")
+def guest_root():
+    """memstall as `make install` lays it out, with tests/programs, built for the guest."""
+    if missing := [tool for tool in TOOLS if not shutil.which(tool)]:
+        pytest.skip(f"the guest needs {', '.join(missing)}")
+    release = platform.freedesktop_os_release()
+    if (release["ID"], release.get("VERSION_ID")) != ("debian", "12"):
+        pytest.skip("the guest's image can be built on Debian 12 only")
+    subprocess.run([os.environ.get("MAKE", "make"), "-s", "guest-programs"], cwd=ROOT, check=True)
+    shutil.copytree(BUILD / "arm64/programs", BUILD / "arm64/root/usr/bin", dirs_exist_ok=True)
+    return BUILD / "arm64/root"
+
+
+@pytest.fixture(scope="session")
+def guest(guest_root, tmp_path_factory):
+    """guest(script, ...) boots once, runs library.sh and then `script`, and gives an Outcome."""
+    def run(script, cpus=1, icount=None, systemd=False, timeout=900):
+        folder = tmp_path_factory.mktemp("guest")
+        shutil.copytree(guest_root, folder / "root")
+        (folder / "script").write_text((HERE / "library.sh").read_text() + script)
+        command = [HERE / "run-guest", "--share", folder, "--cpus", str(cpus),
+                   "--timeout", str(timeout), "--console", folder / "console"]
+        command += ["--icount", str(icount)] * (icount is not None) + ["--systemd"] * systemd
+        done = subprocess.run([*command, "bash", "script"], capture_output=True, text=True,
+                              errors="replace")
+        return Outcome(folder, done)
+    return run

@@ -1,0 +1,47 @@
+# shellcheck shell=bash
+# Sourced before each test's script, in the guest. Files written to the current folder come back.
+set -eu
+cp -r /share/root/. /
+URL=http://127.0.0.1:10064
+
+# await COMMAND...: retries until it succeeds, for at most a minute or two of guest time.
+await() {
+	for _ in {1..300}; do
+		"$@" && return
+		sleep 0.2
+	done
+	echo "gave up waiting for: $*" >&2
+	return 1
+}
+
+# Busybox starts in a fraction of the instructions that curl takes.
+get() { busybox wget -q -O - "$URL$1" 2>/dev/null; }
+
+# has PATTERN: whether a line of /metrics matches this extended regular expression.
+has() { get /metrics | grep -E "$1" >/dev/null; }
+
+samples() { get /metrics | sed -n 's/^memstall_samples_total //p'; }
+sampled() { local now && now=$(samples) && ((${now:-0} >= $1)); }
+
+# scrape NAME: saves a sample that began after this call, as NAME.prom.
+scrape() {
+	await sampled 1
+	await sampled $(($(samples) + 2))
+	get /metrics >"$1.prom"
+}
+
+# start_daemon [PREFIX...] <CONFIG: starts it, sets $daemon to its PID, and waits for a sample.
+start_daemon() {
+	cat >/tmp/memstall.yml
+	"$@" memstall --config.file=/tmp/memstall.yml 2>>daemon.log &
+	daemon=$!
+	await sampled 1
+}
+
+stop_daemon() { kill "$daemon" && wait "$daemon"; }
+
+# in_cgroup NAME COMMAND...: runs it in the cgroup /NAME, made if need be.
+in_cgroup() {
+	mkdir -p "/sys/fs/cgroup/$1"
+	(echo 0 >"/sys/fs/cgroup/$1/cgroup.procs" && exec "${@:2}")
+}

@@ -1,0 +1,124 @@
+"""What `make test` runs: every level in turn, whatever fails, and then one count of it all."""
+import importlib.util
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+ROOT = Path(__file__).resolve().parents[1]
+BUILD = ROOT / os.environ.get("BUILD", "build")
+UNIT_TIMEOUT = 1800
+CMOCKA_TEST = re.compile(r"^\[ RUN +\] ([^\n]+)\n(.*?)\[ +(OK|FAILED|SKIPPED) +\] \1$", re.M | re.S)
+
+
+class Tally:
+    def __init__(self):
+        self.passed = 0
+        self.failed = []
+        self.skipped = []
+
+    def can_run(self, name, programs=(), modules=()):
+        missing = [p for p in programs if not shutil.which(p)]
+        missing += [m for m in modules if not importlib.util.find_spec(m)]
+        if missing:
+            self.skipped.append(f"{name}: not installed: {', '.join(missing)}")
+        return not missing
+
+    def report(self):
+        print()
+        for line in self.skipped:
+            print(f"SKIPPED {line}")
+        for line in self.failed:
+            print(f"FAILED {line}")
+        print(f"{self.passed} passed, {len(self.failed)} failed, {len(self.skipped)} skipped")
+
+
+def announce(step):
+    print(f"\n== {step}", flush=True)
+
+
+def make(tally, target):
+    jobs = f"-j{len(os.sched_getaffinity(0))}"
+    command = [os.environ.get("MAKE", "make"), "-s", "-k", jobs, "--no-print-directory", target]
+    succeeded = subprocess.run(command, cwd=ROOT).returncode == 0
+    if not succeeded:
+        tally.failed.append(f"make {target}")
+    return succeeded
+
+
+def run_lint(tally):
+    announce("lint")
+    if tally.can_run("lint", ["clang-format", "clang-tidy", "shellcheck"], ["flake8", "mypy"]):
+        tally.passed += make(tally, "lint")
+
+
+def run_unit(tally, program):
+    done = subprocess.run(["timeout", str(UNIT_TIMEOUT), program], cwd=ROOT, text=True,
+                          errors="replace", stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    results = CMOCKA_TEST.findall(done.stdout)
+    failed = [f"{program.name} {name}" for name, _, verdict in results if verdict == "FAILED"]
+    # A crash, or a leak found at exit, belongs to no one test.
+    if not failed and (done.returncode != 0 or not results):
+        failed = [f"{program.name}: exit status {done.returncode} after {len(results)} tests"]
+    tally.failed += failed
+    tally.passed += sum(verdict == "OK" for _, _, verdict in results)
+    tally.skipped += [f"{program.name} {name}: {' '.join(said.split())}"
+                      for name, said, verdict in results if verdict == "SKIPPED"]
+    print(done.stdout if failed else f"{program.name}: {len(results)} tests", flush=True)
+
+
+def run_units(tally):
+    announce("unit and simulation tests")
+    if subprocess.run(["pkg-config", "--exists", "cmocka"]).returncode != 0:
+        tally.skipped.append("unit tests: not installed: cmocka")
+        return
+    make(tally, "unit-programs")
+    for source in sorted((ROOT / "tests/unit").glob("test_*.c")):
+        run_unit(tally, BUILD / "unit" / source.stem)
+
+
+def count_junit(tally, report):
+    for case in ElementTree.parse(report).iter("testcase"):
+        name = f"{case.get('classname')} {case.get('name')}".strip()
+        if case.find("failure") is not None or case.find("error") is not None:
+            tally.failed.append(name)
+        elif (skipped := case.find("skipped")) is not None:
+            tally.skipped.append(f"{name}: {skipped.get('message')}")
+        else:
+            tally.passed += 1
+
+
+def run_pytest(tally, level):
+    announce(f"tests/{level}")
+    if not tally.can_run(f"tests/{level}", modules=["pytest", "yaml", "prometheus_client"]):
+        return
+    report = BUILD / f"{level}.xml"
+    report.unlink(missing_ok=True)
+    failures = len(tally.failed)
+    status = subprocess.run([sys.executable, "-m", "pytest", "-p", "no:cacheprovider",
+                             f"--junitxml={report}", f"tests/{level}"], cwd=ROOT).returncode
+    if report.exists():
+        count_junit(tally, report)
+    if status != 0 and len(tally.failed) == failures:
+        tally.failed.append(f"tests/{level}: pytest's exit status is {status}")
+
+
+def main():
+    # The jobserver's descriptors do not reach this far; variables given to make still should.
+    flags = os.environ.get("MAKEFLAGS", "")
+    os.environ["MAKEFLAGS"] = re.sub(r"(^| )(-j\d*|--jobserver-\S+)", "", flags)
+    tally = Tally()
+    run_lint(tally)
+    run_units(tally)
+    make(tally, "test-programs")
+    run_pytest(tally, "e2e")
+    run_pytest(tally, "guest")
+    tally.report()
+    return 1 if tally.failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
