@@ -76,7 +76,7 @@ struct hook_cpu {
     __u64 credited_ns;
     __s64 window_credit_ns;
     __s64 long_turn_credit_ns;
-    __u64 read_cost_ns; /* of the latest reading */
+    __u64 read_cost_ns; /* a running mean */
     __u64 spent_ns;     /* all the time spent in the hook */
     __u64 failed_reads;
 
@@ -90,3 +90,6 @@ enum hook_command {
     HOOK_ROTATE, /* the group in the argument has been enabled in place of the active one */
     HOOK_STOP,
 };
+
+/* Where a spare tally is in their array. */
+#define HOOK_SPARE_INDEX(cpu, half, spare) (((cpu)*2 + (half)) * (HOOK_SPARE_END - 1) + ((spare)-1))

@@ -22,6 +22,7 @@ static long or_errno(long result) {
 }
 
 static void linux_free(struct kernel *k) {
+    linux_hook_unload(k);
     free(k);
 }
 
@@ -138,6 +139,13 @@ static const struct kernel_ops linux_ops = {
     .read = linux_read,
     .close = linux_close,
     .raise_descriptor_limit = linux_raise_descriptor_limit,
+    .hook_load = linux_hook_load,
+    .hook_unload = linux_hook_unload,
+    .hook_set_event = linux_hook_set_event,
+    .hook_set_cpu = linux_hook_set_cpu,
+    .hook_get_cpu = linux_hook_get_cpu,
+    .hook_command = linux_hook_command,
+    .hook_drain = linux_hook_drain,
 };
 
 int kernel_new_linux(const char *procfs, const char *sysfs, struct kernel **ret) {

@@ -1,0 +1,185 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* The scheduler hook as BPF programs: maps, kernel types and entry points around hook.h. */
+#include <linux/bpf.h>
+
+#include <bpf/bpf_core_read.h>
+#include <bpf/bpf_helpers.h>
+
+#include "collector/bpf/hook.h"
+
+char LICENSE[] SEC("license") = "Dual MIT/GPL";
+
+/* Only the fields that are used. libbpf finds their offsets in the running kernel's BTF. */
+#pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
+struct kernfs_node {
+    __u64 id;
+};
+struct cgroup_subsys_state {
+    struct cgroup *cgroup;
+    struct cgroup_subsys_state *parent;
+};
+struct cgroup {
+    struct cgroup_subsys_state self;
+    struct kernfs_node *kn;
+};
+struct css_set {
+    struct cgroup_subsys_state *subsys[1];
+    struct cgroup *dfl_cgrp;
+};
+struct task_struct {
+    int pid;
+    int tgid;
+    struct css_set *cgroups;
+};
+#pragma clang attribute pop
+
+enum cgroup_subsys_id {
+    perf_event_cgrp_id,
+};
+
+#define MOVE_SLOTS 1024
+
+const volatile struct hook_params params;
+
+/* The loader sets the sizes that are left out here. */
+#define DECLARE_MAP(name, map_type, key_bytes, value_bytes, entries, flags)                        \
+    struct {                                                                                       \
+        __uint(type, map_type);                                                                    \
+        __uint(key_size, key_bytes);                                                               \
+        __uint(value_size, value_bytes);                                                           \
+        __uint(max_entries, entries);                                                              \
+        __uint(map_flags, flags);                                                                  \
+    } name SEC(".maps")
+
+DECLARE_MAP(events, BPF_MAP_TYPE_PERF_EVENT_ARRAY, 4, 4, 0, 0);
+DECLARE_MAP(cpus, BPF_MAP_TYPE_ARRAY, 4, sizeof(struct hook_cpu), 0, BPF_F_MMAPABLE);
+DECLARE_MAP(spares, BPF_MAP_TYPE_ARRAY, 4, 0, 0, BPF_F_MMAPABLE);
+DECLARE_MAP(blank, BPF_MAP_TYPE_ARRAY, 4, 0, 1, 0);
+DECLARE_MAP(moves, BPF_MAP_TYPE_ARRAY, 4, 8, MOVE_SLOTS, 0);
+/* The CPUs write to one half while the sampler drains the other, so that no update is lost. */
+DECLARE_MAP(tallies0, BPF_MAP_TYPE_HASH, sizeof(struct hook_key), 0, 0, 0);
+DECLARE_MAP(tallies1, BPF_MAP_TYPE_HASH, sizeof(struct hook_key), 0, 0, 0);
+
+struct hook_env {
+    __u32 cpu;
+};
+
+static __always_inline __u64 env_now(struct hook_env *env) {
+    return bpf_ktime_get_ns();
+}
+
+static __always_inline const volatile struct hook_params *env_params(struct hook_env *env) {
+    return &params;
+}
+
+static __always_inline long env_read(struct hook_env *env, __u32 slot, struct hook_reading *ret) {
+    return bpf_perf_event_read_value(&events, env->cpu * params.n_slots + slot, (void *)ret,
+                                     sizeof(*ret));
+}
+
+static __always_inline struct cgroup *cgroup_of(struct task_struct *task) {
+    if (!params.cgroup_v1)
+        return task->cgroups->dfl_cgrp;
+    struct css_set *set = BPF_CORE_READ(task, cgroups);
+    struct cgroup_subsys_state *css = NULL;
+    __u64 index = bpf_core_enum_value(enum cgroup_subsys_id, perf_event_cgrp_id);
+    bpf_probe_read_kernel(&css, sizeof(css), &set->subsys[0] + index);
+    return BPF_CORE_READ(css, cgroup);
+}
+
+static __always_inline __u64 env_task_cgroup(struct hook_env *env, void *pointer) {
+    struct task_struct *task = pointer;
+    if (task->pid == 0)
+        return 0;
+    if (!params.cgroup_v1)
+        return task->cgroups->dfl_cgrp->kn->id;
+    struct cgroup *cgroup = cgroup_of(task);
+    return BPF_CORE_READ(cgroup, kn, id);
+}
+
+static __always_inline __u64 *move_slot(struct task_struct *task) {
+    __u32 slot = (__u32)task->tgid % MOVE_SLOTS;
+    return bpf_map_lookup_elem(&moves, &slot);
+}
+
+static __always_inline __u64 env_task_moved_ns(struct hook_env *env, void *task) {
+    __u64 *moved = move_slot(task);
+    return moved ? *moved : 0;
+}
+
+static __always_inline struct hook_tally *env_find(struct hook_env *env, __u32 half, __u64 cgroup) {
+    struct hook_key key = {.cgroup = cgroup, .cpu = env->cpu};
+    return bpf_map_lookup_elem(half ? (void *)&tallies1 : (void *)&tallies0, &key);
+}
+
+/* A cgroup may be gone before the sampler has seen it, so its tally carries its ancestry. */
+static __always_inline struct hook_tally *env_create(struct hook_env *env, __u32 half, __u64 cgroup,
+                                                     void *task) {
+    struct hook_key key = {.cgroup = cgroup, .cpu = env->cpu};
+    void *zero = bpf_map_lookup_elem(&blank, &(__u32){0});
+    if (!zero)
+        return NULL;
+    if (half)
+        bpf_map_update_elem(&tallies1, &key, zero, BPF_NOEXIST);
+    else
+        bpf_map_update_elem(&tallies0, &key, zero, BPF_NOEXIST);
+    struct hook_tally *tally = env_find(env, half, cgroup);
+    if (!tally)
+        return NULL;
+
+    struct cgroup *ancestor = cgroup_of(task);
+    for (int i = 0; i < HOOK_ANCESTORS; i++) {
+        struct cgroup_subsys_state *parent = BPF_CORE_READ(ancestor, self.parent);
+        if (!parent)
+            break;
+        ancestor = BPF_CORE_READ(parent, cgroup);
+        tally->ancestors[i] = BPF_CORE_READ(ancestor, kn, id);
+    }
+    return tally;
+}
+
+static __always_inline struct hook_tally *env_spare(struct hook_env *env, __u32 half,
+                                                    enum hook_spare spare) {
+    __u32 index = HOOK_SPARE_INDEX(env->cpu, half, spare);
+    return bpf_map_lookup_elem(&spares, &index);
+}
+
+static __always_inline struct hook_cpu *this_cpu(struct hook_env *env) {
+    __u32 cpu = bpf_get_smp_processor_id();
+    env->cpu = cpu;
+    return bpf_map_lookup_elem(&cpus, &cpu);
+}
+
+SEC("tp_btf/sched_switch")
+int memstall_switch(__u64 *arguments) {
+    struct hook_env env;
+    struct hook_cpu *cpu = this_cpu(&env);
+    if (cpu)
+        hook_on_switch(&env, cpu, (void *)arguments[1], (void *)arguments[2]);
+    return 0;
+}
+
+/* Runs in the task that asked for the move, just after it. */
+SEC("tp_btf/cgroup_attach_task")
+int memstall_move(__u64 *arguments) {
+    struct hook_env env;
+    struct hook_cpu *cpu = this_cpu(&env);
+    struct task_struct *running = bpf_get_current_task_btf();
+    if (cpu)
+        hook_on_switch(&env, cpu, running, running);
+    /* With several hierarchies, a move in another one lands here too, microseconds apart. */
+    __u64 *moved = move_slot((struct task_struct *)arguments[2]);
+    if (moved)
+        *moved = bpf_ktime_get_ns();
+    return 0;
+}
+
+/* Never attached: the sampler runs it on one CPU at a time. */
+SEC("raw_tp")
+int memstall_command(__u64 *arguments) {
+    struct hook_env env;
+    struct hook_cpu *cpu = this_cpu(&env);
+    if (cpu)
+        hook_on_command(&env, cpu, bpf_get_current_task_btf(), arguments[0], arguments[1]);
+    return 0;
+}

@@ -1,0 +1,263 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* The scheduler hook's logic. hook.bpf.c runs it in the kernel, and the simulator in tests.
+ *
+ * A turn is an unbroken stretch of one cgroup, or of idle, on one CPU. Every turn is timed, which
+ * is cheap. Reading the counters is not, so a turn's counts are taken only while the CPU's budget
+ * lasts; those of the other turns pile up in one tally, for the sampler to share out.
+ *
+ * Every entry point runs on the CPU whose state it is given, with preemption off. */
+#pragma once
+
+#include "collector/bpf/hook_abi.h"
+
+#define HOOK_INLINE static inline __attribute__((always_inline, unused))
+
+/* What the including file supplies. A task is whatever that file takes it to be. */
+struct hook_env;
+struct hook_reading {
+    __u64 count, enabled_ns, running_ns;
+};
+static __u64 env_now(struct hook_env *env);
+static const volatile struct hook_params *env_params(struct hook_env *env);
+static long env_read(struct hook_env *env, __u32 slot, struct hook_reading *ret);
+/* This CPU's tallies. A new one is zero but for its ancestors; NULL if the half is full. */
+static struct hook_tally *env_find(struct hook_env *env, __u32 half, __u64 cgroup);
+static struct hook_tally *env_create(struct hook_env *env, __u32 half, __u64 cgroup, void *task);
+static struct hook_tally *env_spare(struct hook_env *env, __u32 half, enum hook_spare spare);
+/* 0 for the idle task. */
+static __u64 env_task_cgroup(struct hook_env *env, void *task);
+/* When the task was last moved to another cgroup, or 0. */
+static __u64 env_task_moved_ns(struct hook_env *env, void *task);
+
+#define HOOK_CREDIT_SPAN_NS 500000000ULL /* how much unused budget can be saved up */
+#define HOOK_WINDOW_READS 32             /* the shortest window */
+#define HOOK_WINDOW_ODDS 256             /* a window that is due opens at one switch in so many */
+#define HOOK_LONG_TURN 4                 /* times the CPU's mean turn */
+#define HOOK_TIMING_ODDS 64              /* switches without a reading are timed by sample */
+#define HOOK_ALL_GROUPS 0xffU
+
+HOOK_INLINE __u64 hook_since(__u64 before, __u64 after) {
+    return after > before ? after - before : 0;
+}
+
+HOOK_INLINE __u32 hook_random(struct hook_cpu *cpu) {
+    cpu->random = cpu->random * 1664525U + 1013904223U;
+    return cpu->random >> 16;
+}
+
+HOOK_INLINE void hook_add_word(struct hook_env *env, struct hook_tally *tally, __u64 word,
+                               __u64 amount) {
+    __asm__ volatile("" : "+r"(word)); /* the verifier must see the check on the very index */
+    if (tally && word < env_params(env)->tally_words)
+        tally->words[word] += amount;
+}
+
+/* How much of a span the group counted. The kernel's clock for events is not quite ours, so a
+ * steady group that lost no time gets the whole span: exact counts must stay exact. */
+HOOK_INLINE __u64 hook_counted_ns(const struct hook_slot *slot, const struct hook_reading *now,
+                                  __u64 span) {
+    __u64 enabled = hook_since(slot->enabled_ns, now->enabled_ns);
+    __u64 running = hook_since(slot->running_ns, now->running_ns);
+    if (!slot->rotates && running && running >= enabled)
+        return span;
+    return running < span ? running : span;
+}
+
+/* Reads the enabled groups, or only one, and adds what they have counted since the last reading to
+ * `tally`, which may be NULL. */
+HOOK_INLINE void hook_read(struct hook_env *env, struct hook_cpu *cpu, struct hook_tally *tally,
+                           __u64 span, __u32 only) {
+    for (__u32 i = 0; i < HOOK_MAX_EVENTS && i < env_params(env)->n_slots; i++) {
+        struct hook_slot *slot = &cpu->slots[i];
+        struct hook_reading now;
+        if (i >= cpu->n_slots)
+            break;
+        if (slot->rotates && slot->group != cpu->active_group)
+            continue;
+        if (only != HOOK_ALL_GROUPS && slot->group != only)
+            continue;
+        if (env_read(env, i, &now) < 0) {
+            cpu->failed_reads++;
+            continue;
+        }
+        hook_add_word(env, tally, slot->word, hook_since(slot->count, now.count));
+        slot->count = now.count;
+        if (!slot->is_leader)
+            continue;
+        hook_add_word(env, tally, slot->word - 1U, hook_counted_ns(slot, &now, span));
+        slot->enabled_ns = now.enabled_ns;
+        slot->running_ns = now.running_ns;
+    }
+}
+
+HOOK_INLINE __s64 hook_credit_limit(const struct hook_cpu *cpu) {
+    return (__s64)((HOOK_CREDIT_SPAN_NS * cpu->budget) >> HOOK_BUDGET_SHIFT);
+}
+
+/* Half of the budget is kept for long turns; what they leave goes to the windows. */
+HOOK_INLINE void hook_earn(struct hook_cpu *cpu, __u64 now) {
+    __s64 limit = hook_credit_limit(cpu);
+    __s64 half =
+        (__s64)((hook_since(cpu->credited_ns, now) * cpu->budget) >> (HOOK_BUDGET_SHIFT + 1));
+    if (half == 0)
+        return;
+    cpu->credited_ns = now;
+    cpu->window_credit_ns += half;
+    cpu->long_turn_credit_ns += half;
+    if (cpu->long_turn_credit_ns > limit) {
+        cpu->window_credit_ns += cpu->long_turn_credit_ns - limit;
+        cpu->long_turn_credit_ns = limit;
+    }
+    if (cpu->window_credit_ns > limit)
+        cpu->window_credit_ns = limit;
+}
+
+HOOK_INLINE void hook_pay(struct hook_cpu *cpu, __u64 cost) {
+    cpu->spent_ns += cost;
+    /* A hypervisor that takes the CPU away in mid-reading has not made readings dear. */
+    __u64 believable = 4 * cpu->read_cost_ns + 4000;
+    if (cost > believable)
+        cost = believable;
+    cpu->read_cost_ns = (7 * cpu->read_cost_ns + cost) / 8;
+    if (cpu->in_window)
+        cpu->window_credit_ns -= (__s64)cost;
+    else
+        cpu->long_turn_credit_ns -= (__s64)cost;
+}
+
+/* Credit often falls due during a long turn, and what follows one is not typical: caches are cold.
+ * So a window waits for a random switch, unless credit is plentiful. */
+HOOK_INLINE void hook_move_window(struct hook_cpu *cpu) {
+    __s64 credit = cpu->window_credit_ns;
+    if (cpu->in_window)
+        cpu->in_window = credit >= 0;
+    else if (2 * credit >= hook_credit_limit(cpu))
+        cpu->in_window = 1;
+    else if (credit >= (__s64)(HOOK_WINDOW_READS * cpu->read_cost_ns))
+        cpu->in_window = hook_random(cpu) % HOOK_WINDOW_ODDS == 0;
+}
+
+/* Whether to read the turn that `tally`'s cgroup now begins. Cgroups with few, long turns would
+ * seldom fall in a window, and cost little to read every time. */
+HOOK_INLINE __u32 hook_wants_reading(struct hook_cpu *cpu, const struct hook_tally *tally,
+                                     __u64 now) {
+    if (cpu->budget == 0)
+        return 1;
+    hook_earn(cpu, now);
+    hook_move_window(cpu);
+    if (cpu->in_window)
+        return 1;
+    __u64 elapsed = hook_since(cpu->half_start_ns, now);
+    return tally && cpu->long_turn_credit_ns > 0 &&
+           tally->ns * cpu->half_turns >= HOOK_LONG_TURN * elapsed * tally->turns;
+}
+
+/* `task` is in `cgroup`, and lets a missing tally be made; it may be NULL. */
+HOOK_INLINE struct hook_tally *hook_tally_of(struct hook_env *env, const struct hook_cpu *cpu,
+                                             __u64 cgroup, void *task) {
+    if (cgroup == 0)
+        return env_spare(env, cpu->half, HOOK_IDLE);
+    struct hook_tally *tally = env_find(env, cpu->half, cgroup);
+    if (!tally && task)
+        tally = env_create(env, cpu->half, cgroup, task);
+    return tally ? tally : env_spare(env, cpu->half, HOOK_OVERFLOW);
+}
+
+/* Books the turn's time, and gives the owner's tally. */
+HOOK_INLINE struct hook_tally *hook_end_turn(struct hook_env *env, struct hook_cpu *cpu,
+                                             __u64 now) {
+    struct hook_tally *tally = hook_tally_of(env, cpu, cpu->owner, 0);
+    __u64 ns = hook_since(cpu->turn_start_ns, now);
+    cpu->turn_start_ns = now;
+    cpu->half_turns++;
+    if (tally) {
+        tally->ns += ns;
+        tally->unread_ns += cpu->turn_is_read ? 0 : ns;
+        tally->turns++;
+    }
+    return tally;
+}
+
+/* Another CPU has moved the running task. Its time divides exactly; its counts cannot. */
+HOOK_INLINE void hook_divide_turn(struct hook_env *env, struct hook_cpu *cpu, void *task,
+                                  __u64 cgroup, __u64 now) {
+    __u64 moved = env_task_moved_ns(env, task);
+    if (moved <= cpu->turn_start_ns || moved >= now)
+        return;
+    cpu->turn_is_read = 0;
+    hook_end_turn(env, cpu, moved);
+    hook_tally_of(env, cpu, cgroup, task);
+    cpu->owner = cgroup;
+}
+
+/* Takes the reading that ends a turn, whose tally is `ended`. */
+HOOK_INLINE void hook_read_turn(struct hook_env *env, struct hook_cpu *cpu,
+                                struct hook_tally *ended, __u64 now) {
+    struct hook_tally *tally = cpu->turn_is_read ? ended : env_spare(env, cpu->half, HOOK_UNREAD);
+    hook_read(env, cpu, tally, hook_since(cpu->last_read_ns, now), HOOK_ALL_GROUPS);
+    cpu->last_read_ns = now;
+}
+
+/* `previous` gives way to `next`. After a task has been moved, call this with the running task as
+ * both, and only then note the time of the move. */
+HOOK_INLINE void hook_on_switch(struct hook_env *env, struct hook_cpu *cpu, void *previous,
+                                void *next) {
+    if (!cpu->started)
+        return;
+    __u64 outgoing = env_task_cgroup(env, previous), incoming = env_task_cgroup(env, next);
+    if (incoming == cpu->owner && outgoing == cpu->owner)
+        return;
+
+    __u64 now = env_now(env);
+    if (outgoing != cpu->owner)
+        hook_divide_turn(env, cpu, previous, outgoing, now);
+    struct hook_tally *ended = hook_end_turn(env, cpu, now);
+    __u32 wanted = hook_wants_reading(cpu, hook_tally_of(env, cpu, incoming, next), now);
+    if (cpu->turn_is_read || wanted) {
+        hook_read_turn(env, cpu, ended, now);
+        hook_pay(cpu, hook_since(now, env_now(env)));
+    } else if (hook_random(cpu) % HOOK_TIMING_ODDS == 0) {
+        cpu->spent_ns += HOOK_TIMING_ODDS * hook_since(now, env_now(env));
+    }
+    cpu->owner = incoming;
+    cpu->turn_is_read = wanted;
+}
+
+HOOK_INLINE void hook_start(struct hook_cpu *cpu, __u64 now) {
+    cpu->started = cpu->in_window = 1;
+    cpu->turn_start_ns = cpu->last_read_ns = cpu->credited_ns = now;
+    cpu->window_credit_ns = cpu->long_turn_credit_ns = hook_credit_limit(cpu);
+    cpu->random = (__u32)now;
+}
+
+/* `task` is the one that the command has interrupted. */
+HOOK_INLINE void hook_on_command(struct hook_env *env, struct hook_cpu *cpu, void *task,
+                                 enum hook_command command, __u64 argument) {
+    __u64 now = env_now(env), running = env_task_cgroup(env, task);
+    if (command == HOOK_START) {
+        hook_start(cpu, now);
+    } else if (cpu->started) {
+        if (running != cpu->owner)
+            hook_divide_turn(env, cpu, task, running, now);
+        hook_read_turn(env, cpu, hook_end_turn(env, cpu, now), now);
+    }
+    if (command == HOOK_STOP)
+        cpu->started = 0;
+    if (!cpu->started)
+        return;
+
+    if (command == HOOK_ROTATE) {
+        cpu->active_group = (__u32)argument;
+    } else {
+        cpu->half = argument & 1;
+        cpu->half_start_ns = now;
+        cpu->half_turns = 0;
+    }
+    /* What newly enabled groups have counted so far belongs to nobody in particular. */
+    if (command != HOOK_FLIP)
+        hook_read(env, cpu, 0, 0, command == HOOK_START ? HOOK_ALL_GROUPS : cpu->active_group);
+
+    cpu->owner = running;
+    cpu->turn_is_read = hook_wants_reading(cpu, hook_tally_of(env, cpu, running, task), now);
+    cpu->spent_ns += hook_since(now, env_now(env));
+}
