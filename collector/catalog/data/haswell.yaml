@@ -1,0 +1,247 @@
+title: Intel Haswell
+cpus:
+  cpu:
+    - "GenuineIntel-6-3C-?"
+    - "GenuineIntel-6-45-?"
+    - "GenuineIntel-6-46-?"
+example_id: "GenuineIntel-6-3C-3"
+libpfm_pmu: hsw
+general_counters_smt: 4
+general_counters_no_smt: 8
+watchdog_fixed_counter: 1
+
+signals:
+  cycles:
+    fidelity: direct
+    events:
+      - {name: CPU_CLK_UNHALTED.THREAD, config: 0x3c, fixed_counter: 1}
+    note: >-
+      Core clock cycles while the CPU is not halted. Stalled cycles count, and the rate follows the
+      clock frequency.
+  instructions:
+    fidelity: direct
+    events:
+      - {name: INST_RETIRED.ANY, config: 0xc0, fixed_counter: 0}
+    note: >-
+      Instructions retired; those on a mispredicted path do not count. Intel lists errata HSD11,
+      HSD140 and HSD143 against it.
+  loads:
+    fidelity: approximate
+    events:
+      - {name: MEM_UOPS_RETIRED.ALL_LOADS, config: 0x81d0, counters: 0-3}
+    note: >-
+      Retired load micro-ops; an instruction may have several. With SMT, erratum HSD29 lets counts
+      leak between siblings; Linux works around it and may offer only half the counters.
+  stores:
+    fidelity: approximate
+    events:
+      - {name: MEM_UOPS_RETIRED.ALL_STORES, config: 0x82d0, counters: 0-3}
+    note: >-
+      Retired store micro-ops; an instruction may have several. Erratum HSD29 applies, as for loads.
+  l1d_accesses:
+    fidelity: approximate
+    events:
+      - {name: MEM_UOPS_RETIRED.ALL_LOADS, config: 0x81d0, counters: 0-3}
+      - {name: MEM_UOPS_RETIRED.ALL_STORES, config: 0x82d0, counters: 0-3}
+    note: >-
+      Retired loads plus retired stores. Speculative accesses, replays and prefetches do not count.
+      Erratum HSD29 applies, as for loads.
+  l1d_misses:
+    fidelity: direct
+    events:
+      - {name: MEM_LOAD_UOPS_RETIRED.L1_MISS, config: 0x8d1, counters: 0-3}
+    note: >-
+      Retired loads that missed L1. Stores, prefetches and loads of a line that is already on its
+      way do not count. Erratum HSM30 applies with SMT.
+  l1i_misses:
+    fidelity: direct
+    events:
+      - {name: ICACHE.MISSES, config: 0x280}
+    note: Instruction fetches that missed L1, speculative ones too.
+  l2_misses:
+    fidelity: direct
+    events:
+      - {name: MEM_LOAD_UOPS_RETIRED.L2_MISS, config: 0x10d1, counters: 0-3}
+    note: >-
+      Retired loads that missed L2. Stores, instruction fetches and prefetches do not count. Erratum
+      HSD29 applies with SMT.
+  l3_accesses:
+    fidelity: approximate
+    events:
+      - {name: MEM_LOAD_UOPS_RETIRED.L3_HIT, config: 0x4d1, counters: 0-3}
+      - {name: MEM_LOAD_UOPS_RETIRED.L3_MISS, config: 0x20d1, counters: 0-3}
+    note: >-
+      Retired loads that hit L3 plus those that missed it. Stores and prefetches do not count.
+      Errata HSD25 and HSD74: it may undercount badly.
+  l3_misses:
+    fidelity: approximate
+    events:
+      - {name: MEM_LOAD_UOPS_RETIRED.L3_MISS, config: 0x20d1, counters: 0-3}
+    note: >-
+      Retired loads that missed L3. Stores and prefetches do not count, so a well prefetched stream
+      shows few. Errata HSD25 and HSD74: it may undercount badly.
+  dtlb_l2_hits:
+    fidelity: direct
+    events:
+      - {name: DTLB_LOAD_MISSES.STLB_HIT, config: 0x6008}
+      - {name: DTLB_STORE_MISSES.STLB_HIT, config: 0x6049}
+    note: Loads and stores that missed the first TLB and hit the second, speculative ones too.
+  dtlb_misses:
+    fidelity: direct
+    events:
+      - {name: DTLB_LOAD_MISSES.WALK_COMPLETED, config: 0xe08}
+      - {name: DTLB_STORE_MISSES.WALK_COMPLETED, config: 0xe49}
+    note: Completed page walks for loads and stores, speculative ones too.
+  dtlb_walk_cycles:
+    fidelity: direct
+    events:
+      - {name: DTLB_LOAD_MISSES.WALK_DURATION, config: 0x1008}
+      - {name: DTLB_STORE_MISSES.WALK_DURATION, config: 0x1049}
+    note: Cycles in which the page walker worked for a load or a store.
+  itlb_misses:
+    fidelity: direct
+    events:
+      - {name: ITLB_MISSES.WALK_COMPLETED, config: 0xe85}
+    note: Completed page walks for instruction fetches, speculative ones too.
+  dispatch_stall_cycles:
+    fidelity: direct
+    events:
+      - {name: RESOURCE_STALLS.ANY, config: 0x1a2}
+    note: >-
+      Cycles in which allocation stopped for want of a back-end resource. Intel lists erratum HSD135
+      against it.
+  dispatch_cycles:
+    fidelity: direct
+    events:
+      - {name: CPU_CLK_UNHALTED.THREAD, config: 0x3c, fixed_counter: 1}
+    note: The same count as cycles, since this core counts its stalls in cycles.
+  memory_stall_cycles:
+    fidelity: direct
+    events:
+      - {name: CYCLE_ACTIVITY.STALLS_LDM_PENDING, config: 0x60006a3, counters: 0-3}
+    note: >-
+      Cycles in which nothing executed while a load was outstanding, at any level. Waits for the
+      store buffer do not count.
+  l1d_miss_stall_cycles:
+    fidelity: direct
+    events:
+      - {name: CYCLE_ACTIVITY.STALLS_L1D_PENDING, config: 0xc000ca3, counters: 2}
+    note: Cycles in which nothing executed while a demand load that missed L1 was outstanding.
+  l2_miss_stall_cycles:
+    fidelity: approximate
+    events:
+      - {name: CYCLE_ACTIVITY.STALLS_L2_PENDING, config: 0x50005a3, counters: 0-3}
+    note: >-
+      Cycles in which nothing executed while a demand load that missed L2 was outstanding. Errata
+      HSM63 and HSM80 make it unreliable.
+  l3_miss_stall_cycles:
+    fidelity: unsupported
+    note: Intel added this event with Skylake. l2_miss_stall_cycles is an upper bound.
+  l3_local_dram_loads:
+    fidelity: approximate
+    events:
+      - {name: MEM_LOAD_UOPS_L3_MISS_RETIRED.LOCAL_DRAM, config: 0x1d3, counters: 0-3}
+    note: >-
+      Retired loads served by this socket's DRAM. Errata HSD25 and HSD74: it may undercount badly.
+  l3_remote_dram_loads:
+    fidelity: unsupported
+    note: This CPU comes in one socket only, so nothing is remote.
+  l3_remote_cache_loads:
+    fidelity: unsupported
+    note: This CPU comes in one socket only, so nothing is remote.
+  fill_buffer_occupancy_cycles:
+    fidelity: direct
+    events:
+      - {name: L1D_PEND_MISS.PENDING, config: 0x148, counters: 2}
+    note: >-
+      Fill buffers that a demand load waits for, added up each cycle. It needs the same counter as
+      fill_buffer_busy_cycles, so the two are never counted together.
+  fill_buffer_busy_cycles:
+    fidelity: direct
+    events:
+      - {name: L1D_PEND_MISS.PENDING_CYCLES, config: 0x1000148, counters: 2}
+    note: Cycles in which a demand load waited for at least one fill buffer.
+  fill_buffer_full_cycles:
+    fidelity: direct
+    events:
+      - {name: L1D_PEND_MISS.FB_FULL, config: 0x1000248}
+    note: Cycles in which a request was held back because no fill buffer was free.
+  dram_read_bytes:
+    fidelity: direct
+    pmu: uncore_imc
+    module: intel_uncore
+    pmu_counters: 2
+    events:
+      - {name: data_reads, terms: data_reads}
+    note: >-
+      64-byte read requests at the memory controller, whoever asked: cores, prefetchers, graphics or
+      devices.
+  dram_write_bytes:
+    fidelity: direct
+    pmu: uncore_imc
+    module: intel_uncore
+    pmu_counters: 2
+    events:
+      - {name: data_writes, terms: data_writes}
+    note: >-
+      64-byte write requests at the memory controller, whoever asked: cores, prefetchers, graphics
+      or devices.
+  dram_local_requests:
+    fidelity: unsupported
+    note: >-
+      Only the northbridge of AMD family 10h is read for this. Use l3_local_dram_loads and
+      l3_remote_dram_loads where the core has them.
+  dram_remote_requests:
+    fidelity: unsupported
+    note: >-
+      Only the northbridge of AMD family 10h is read for this. Use l3_local_dram_loads and
+      l3_remote_dram_loads where the core has them.
+  shared_l3_accesses:
+    fidelity: unsupported
+    note: >-
+      The catalog has no confirmed encoding for the uncore L3 slices. Use l3_accesses and l3_misses,
+      or a custom signal on uncore_cha or uncore_cbox.
+  shared_l3_misses:
+    fidelity: unsupported
+    note: >-
+      The catalog has no confirmed encoding for the uncore L3 slices. Use l3_accesses and l3_misses,
+      or a custom signal on uncore_cha or uncore_cbox.
+
+presets:
+  PAPI_BR_INS:
+    fidelity: direct
+    events:
+      - {name: BR_INST_RETIRED.ALL_BRANCHES, config: 0xc4}
+    note: Branches retired.
+  PAPI_BR_MSP:
+    fidelity: direct
+    events:
+      - {name: BR_MISP_RETIRED.ALL_BRANCHES, config: 0xc5}
+    note: Retired branches that were mispredicted.
+  PAPI_L2_DCR:
+    fidelity: direct
+    events:
+      - {name: L2_RQSTS.ALL_DEMAND_DATA_RD, config: 0xe124}
+    note: Demand data reads that reached L2, speculative ones too.
+  PAPI_L2_ICM:
+    fidelity: direct
+    events:
+      - {name: L2_RQSTS.CODE_RD_MISS, config: 0x2424}
+    note: Instruction fetches that missed L2.
+  PAPI_L3_TCA:
+    fidelity: direct
+    events:
+      - {name: LONGEST_LAT_CACHE.REFERENCE, config: 0x4f2e}
+    note: >-
+      Requests from the core to L3: loads, stores, code, speculation and some prefetches.
+  PAPI_L3_TCM:
+    fidelity: direct
+    events:
+      - {name: LONGEST_LAT_CACHE.MISS, config: 0x412e}
+    note: >-
+      Requests from the core that missed L3: loads, stores, code, speculation and some prefetches.
+  PAPI_MEM_WCY:
+    fidelity: direct
+    events:
+      - {name: RESOURCE_STALLS.SB, config: 0x8a2}
+    note: Cycles in which allocation stopped because the store buffer was full.

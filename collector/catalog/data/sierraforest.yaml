@@ -1,0 +1,90 @@
+title: Intel Sierra Forest
+based_on: alderlake-e
+cpus:
+  cpu:
+    - "GenuineIntel-6-AF-?"
+example_id: "GenuineIntel-6-AF-3"
+general_counters_smt: 8
+general_counters_no_smt: 8
+watchdog_fixed_counter: 1
+
+signals:
+  l1d_misses:
+    events:
+      - {name: MEM_LOAD_UOPS_RETIRED.L1_MISS, config: 0x40d1}
+  l2_misses:
+    events:
+      - {name: MEM_LOAD_UOPS_RETIRED.L2_MISS, config: 0x80d1}
+  l3_accesses:
+    events:
+      - {name: MEM_LOAD_UOPS_RETIRED.L3_HIT, config: 0x1cd1}
+      - {name: MEM_LOAD_UOPS_L3_MISS_RETIRED.ALL, config: 0xffd3}
+    note: Retired loads that hit L3 plus those that missed it. Stores and prefetches do not count.
+  l3_misses:
+    events:
+      - {name: MEM_LOAD_UOPS_L3_MISS_RETIRED.ALL, config: 0xffd3}
+  dtlb_l2_hits:
+    fidelity: direct
+    events:
+      - {name: DTLB_LOAD_MISSES.STLB_HIT, config: 0x2008}
+      - {name: DTLB_STORE_MISSES.STLB_HIT, config: 0x2049}
+    note: Loads and stores that missed the first TLB and hit the second, speculative ones too.
+  dtlb_walk_cycles:
+    fidelity: approximate
+    events:
+      - {name: "DTLB_LOAD_MISSES.WALK_PENDING:cmask=1", config: 0x1001008}
+      - {name: "DTLB_STORE_MISSES.WALK_PENDING:cmask=1", config: 0x1001049}
+    note: >-
+      Cycles with a walk for a load under way, plus those with one for a store. A cycle with both
+      counts twice.
+  dispatch_stall_cycles:
+    events:
+      - {name: TOPDOWN_BE_BOUND.ALL_P, config: 0x74, factor: 1/6}
+    note: Issue slots lost to back-end stalls, over the pipeline width of 6.
+  memory_stall_cycles:
+    events:
+      - {name: MEM_BOUND_STALLS_LOAD.ALL, config: 0x7f34}
+  l1d_miss_stall_cycles:
+    events:
+      - {name: MEM_BOUND_STALLS_LOAD.ALL, config: 0x7f34}
+  l2_miss_stall_cycles:
+    events:
+      - {name: MEM_BOUND_STALLS_LOAD.L2_MISS, config: 0x7e34}
+  l3_miss_stall_cycles:
+    events:
+      - {name: MEM_BOUND_STALLS_LOAD.LLC_MISS, config: 0x7834}
+  l3_local_dram_loads:
+    events:
+      - {name: MEM_LOAD_UOPS_L3_MISS_RETIRED.LOCAL_DRAM, config: 0x1d3}
+    note: Retired loads served by this socket's DRAM.
+  l3_remote_dram_loads:
+    fidelity: direct
+    events:
+      - {name: MEM_LOAD_UOPS_L3_MISS_RETIRED.REMOTE_DRAM_OR_NOFWD, config: 0x2d3}
+    note: >-
+      Retired loads served by another socket's DRAM. That includes lines which a remote cache held
+      but did not forward.
+  l3_remote_cache_loads:
+    fidelity: direct
+    events:
+      - {name: MEM_LOAD_UOPS_L3_MISS_RETIRED.REMOTE_FWD_HITM, config: 0x8d3}
+      - {name: MEM_LOAD_UOPS_L3_MISS_RETIRED.REMOTE_FWD_NONM, config: 0x4d3}
+    note: Retired loads served by a cache in another socket, with the line modified or clean.
+  dram_read_bytes:
+    pmu: uncore_imc
+    pmu_counters: 4
+    events:
+      - {name: cas_count_read_sch0, terms: cas_count_read_sch0}
+      - {name: cas_count_read_sch1, terms: cas_count_read_sch1}
+    note: >-
+      64-byte read commands of both halves of every memory channel, whoever asked: cores,
+      prefetchers or devices.
+  dram_write_bytes:
+    pmu: uncore_imc
+    pmu_counters: 4
+    events:
+      - {name: cas_count_write_sch0, terms: cas_count_write_sch0}
+      - {name: cas_count_write_sch1, terms: cas_count_write_sch1}
+    note: >-
+      64-byte write commands of both halves of every memory channel, whoever asked: cores,
+      prefetchers or devices.

@@ -1,0 +1,44 @@
+title: Intel Skylake-SP
+based_on: skylake
+cpus:
+  cpu:
+    - "GenuineIntel-6-55-[0-4]"
+example_id: "GenuineIntel-6-55-4"
+libpfm_pmu: skx
+general_counters_smt: 4
+general_counters_no_smt: 8
+watchdog_fixed_counter: 1
+
+signals:
+  l3_local_dram_loads:
+    fidelity: direct
+    events:
+      - {name: MEM_LOAD_L3_MISS_RETIRED.LOCAL_DRAM, config: 0x1d3, counters: 0-3}
+    note: >-
+      Retired loads served by this socket's DRAM. With sub-NUMA clustering, Intel's table does not
+      say on which side the socket's other clusters fall.
+  l3_remote_dram_loads:
+    fidelity: direct
+    events:
+      - {name: MEM_LOAD_L3_MISS_RETIRED.REMOTE_DRAM, config: 0x2d3, counters: 0-3}
+    note: >-
+      Retired loads served by another socket's DRAM. With sub-NUMA clustering, Intel's table does
+      not say on which side the socket's other clusters fall.
+  l3_remote_cache_loads:
+    fidelity: direct
+    events:
+      - {name: MEM_LOAD_L3_MISS_RETIRED.REMOTE_HITM, config: 0x4d3, counters: 0-3}
+      - {name: MEM_LOAD_L3_MISS_RETIRED.REMOTE_FWD, config: 0x8d3, counters: 0-3}
+    note: Retired loads served by a cache in another socket, with the line modified or clean.
+  dram_read_bytes:
+    pmu_counters: 4
+    events:
+      - {name: cas_count_read, terms: cas_count_read}
+    note: >-
+      64-byte read commands of every memory channel, whoever asked: cores, prefetchers or devices.
+  dram_write_bytes:
+    pmu_counters: 4
+    events:
+      - {name: cas_count_write, terms: cas_count_write}
+    note: >-
+      64-byte write commands of every memory channel, whoever asked: cores, prefetchers or devices.

@@ -1,0 +1,15 @@
+/* Reading what backs one signal or preset. */
+#pragma once
+
+#include "collector/catalog/reader.h"
+
+#define CATALOG_MAX_COUNTERS 32
+
+/* `entry` comes in zeroed, or as inherited from another core. A node with `fidelity` replaces it,
+ * and one without amends it. An event without `counters` gets a mask of all ones. */
+void entry_read(struct reader *r, const yaml_node_t *node, enum signal_scope scope,
+                struct catalog_entry *entry);
+
+/* Narrows the events' masks to the counters that `core` has. False if an event is left with none.
+ */
+bool entry_fit(struct catalog_entry *entry, const struct catalog_core *core);

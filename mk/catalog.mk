@@ -1,0 +1,22 @@
+# The catalog's YAML files become C string literals. Only sed runs, so cross-compiling works.
+CATALOG_DATA := collector/catalog/data
+CATALOG_CORES := $(sort $(wildcard $(CATALOG_DATA)/*.yaml))
+
+# Prints an initialiser of struct catalog_file for each of the files $(1).
+catalog_embed = for file in $(1); do \
+		printf '{"%s", ""\n' "$$(basename $$file .yaml)"; \
+		sed -e 's/\r$$//' -e 's/[\\"?]/\\&/g' -e 's/.*/"&\\n"/' $$file; \
+		echo '},'; \
+	done
+
+# The folder is a prerequisite so that removing a file is noticed too.
+$(BUILD)/gen/catalog_cores.inc: $(CATALOG_CORES) $(CATALOG_DATA)
+	@mkdir -p $(@D)
+	@$(call catalog_embed,$(CATALOG_CORES)) >$@
+
+$(BUILD)/gen/catalog_presets.inc: collector/catalog/presets.yaml
+	@mkdir -p $(@D)
+	@$(call catalog_embed,$<) >$@
+
+$(foreach kind,obj san,$(call objects,$(kind),collector/catalog/embedded.c)): \
+	$(BUILD)/gen/catalog_cores.inc $(BUILD)/gen/catalog_presets.inc
