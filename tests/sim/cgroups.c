@@ -1,0 +1,97 @@
+/* The cgroup hierarchy, and the truth about each path in it. */
+#include "tests/sim/internal.h"
+
+static struct cgroup *cgroup_new(struct sim *sim, const char *path, struct cgroup *parent) {
+    _cleanup_free_ char *folder = sim_format("%s%s", sim->cgroup_mount, path);
+    struct node *node = node_make(sim, folder);
+    if (!parent)
+        node->inode = 1;
+    struct cgroup *cgroup = sim_alloc(sizeof(*cgroup));
+    *cgroup = (struct cgroup){node->inode, sim_format("%s", path), parent, sim->cgroups};
+    sim->cgroups = node->cgroup = cgroup;
+
+    bool v1 = sim->machine.cgroups == SIM_CGROUP_V1;
+    const char *files[] = {"cgroup.procs", v1 ? "tasks" : "cgroup.controllers",
+                           v1 ? (parent ? NULL : "release_agent")
+                              : (parent ? "cgroup.events" : NULL)};
+    for (size_t i = 0; i < ARRAY_SIZE(files) && files[i]; i++) {
+        _cleanup_free_ char *file = sim_format("%s/%s", folder, files[i]);
+        sim_write_file(sim, file, "");
+    }
+    inotify_report(sim, node, true);
+    return cgroup;
+}
+
+void cgroups_mount(struct sim *sim) {
+    static const char *const mounts[] = {
+        [SIM_CGROUP_V2] = "/sys/fs/cgroup",
+        [SIM_CGROUP_V1] = "/sys/fs/cgroup/perf_event",
+        [SIM_CGROUP_NONE] = "/not-mounted",
+    };
+    sim->cgroup_mount = mounts[sim->machine.cgroups];
+    sim->root_cgroup = cgroup_new(sim, "/", NULL);
+}
+
+struct cgroup *cgroups_get(struct sim *sim, const char *path) {
+    _cleanup_free_ char *folder = sim_format("%s%s", sim->cgroup_mount, path);
+    const struct node *node = node_find(sim, folder);
+    if (node)
+        return node->cgroup;
+    if (path[0] != '/')
+        sim_abort("the cgroup path %s does not start with a slash", path);
+    _cleanup_free_ char *parent = sim_format("%.*s", (int)(strrchr(path, '/') - path), path);
+    return cgroup_new(sim, path, cgroups_get(sim, parent));
+}
+
+void cgroups_free(struct sim *sim) {
+    while (sim->cgroups) {
+        struct cgroup *cgroup = TAKE(sim->cgroups, sim->cgroups->next);
+        free(cgroup->path);
+        free(cgroup);
+    }
+}
+
+uint64_t sim_cgroup_create(struct sim *sim, const char *path) {
+    return cgroups_get(sim, path)->id;
+}
+
+void sim_cgroup_remove(struct sim *sim, const char *path) {
+    _cleanup_free_ char *folder = sim_format("%s%s", sim->cgroup_mount, path);
+    sim_remove_file(sim, folder);
+}
+
+/* The sum over every life of `path`. */
+static struct cgroup lives_of(struct sim *sim, const char *path, int core_type) {
+    cpus_catch_up(sim);
+    struct cgroup sum = {0};
+    for (const struct cgroup *c = sim->cgroups; c; c = c->next) {
+        if (strcmp(c->path, path) != 0)
+            continue;
+        sum.watched += c->watched;
+        for (int type = 0; type < 2; type++) {
+            if (core_type != SIM_ALL && core_type != type)
+                continue;
+            sum.ns[0] += c->ns[type];
+            for (int signal = 0; signal < SIGNAL_COUNT; signal++)
+                sum.truth[0][signal] += c->truth[type][signal];
+        }
+    }
+    return sum;
+}
+
+double sim_true_cgroup(struct sim *sim, const char *path, int core_type, enum signal_id signal) {
+    return lives_of(sim, path, core_type).truth[0][signal];
+}
+
+double sim_true_cgroup_seconds(struct sim *sim, const char *path, int core_type) {
+    return (double)lives_of(sim, path, core_type).ns[0] / NS_PER_S;
+}
+
+void sim_watch_event(struct sim *sim, uint64_t config) {
+    sim->watched_config = config;
+}
+
+double sim_wall_time_estimate(struct sim *sim, const char *path, int cpu) {
+    double seen = lives_of(sim, path, SIM_ALL).watched;
+    return seen * (double)(sim->now - sim->start_ns) / (double)sim->cpus[cpu].watched_ns;
+}

@@ -1,0 +1,222 @@
+/* Runs the product's scheduler hook, with maps in memory. */
+#include "collector/bpf/hook.h"
+
+#include <errno.h>
+
+#include "tests/sim/internal.h"
+
+#define TALLY_BUCKETS 4096
+
+struct tally {
+    struct hook_key key;
+    struct tally *next_in_bucket;
+    __u64 value[]; /* a struct hook_tally */
+};
+
+struct half {
+    struct tally *buckets[TALLY_BUCKETS];
+    unsigned n_tallies;
+};
+
+struct sim_hook {
+    struct hook_params params;
+    struct hook_cpu *cpus;
+    struct event **events;
+    char *spares;
+    struct half halves[2];
+};
+
+struct hook_env {
+    struct sim *sim;
+    struct cpu *cpu;
+};
+
+static size_t tally_size(const struct sim_hook *hook) {
+    return HOOK_TALLY_SIZE(hook->params.tally_words);
+}
+
+static struct hook_tally *spare_at(const struct sim_hook *hook, size_t index) {
+    return (struct hook_tally *)(hook->spares + index * tally_size(hook));
+}
+
+static struct tally **bucket_of(struct hook_env *env, __u32 half, __u64 cgroup) {
+    return &env->sim->hook->halves[half].buckets[(cgroup + 977 * env->cpu->number) % TALLY_BUCKETS];
+}
+
+static __u64 env_now(struct hook_env *env) {
+    return env->cpu->now;
+}
+
+static const volatile struct hook_params *env_params(struct hook_env *env) {
+    return &env->sim->hook->params;
+}
+
+static long env_read(struct hook_env *env, __u32 slot, struct hook_reading *ret) {
+    struct sim *sim = env->sim;
+    struct cpu *cpu = env->cpu;
+    const struct event *event = sim->hook->events[cpu->number * sim->hook->params.n_slots + slot];
+    *ret = (struct hook_reading){0};
+    if (!event)
+        return -ENOENT;
+    if (event->group->cpu != cpu)
+        return -EINVAL;
+    if (event->group->failed)
+        return -EBUSY;
+    cpu_settle(sim, cpu);
+    *ret = (struct hook_reading){(__u64)event->count, event->group->enabled_ns,
+                                 event->group->running_ns};
+    cpu->stats.hook_reads++;
+    if (event->is_hardware && event->group->scheduled && sim->faults.read_cost_ns) {
+        cpu->stats.hook_ns += sim->faults.read_cost_ns;
+        cpu_spend(cpu, sim->faults.read_cost_ns);
+    }
+    return 0;
+}
+
+static struct hook_tally *env_find(struct hook_env *env, __u32 half, __u64 cgroup) {
+    for (struct tally *t = *bucket_of(env, half, cgroup); t; t = t->next_in_bucket)
+        if (t->key.cgroup == cgroup && t->key.cpu == (__u32)env->cpu->number)
+            return (struct hook_tally *)t->value;
+    return NULL;
+}
+
+static struct hook_tally *env_create(struct hook_env *env, __u32 half, __u64 cgroup, void *task) {
+    struct sim_hook *hook = env->sim->hook;
+    unsigned limit = MIN(hook->params.max_tallies, env->sim->faults.max_tallies ?: UINT32_MAX);
+    if (hook->halves[half].n_tallies >= limit)
+        return NULL;
+    hook->halves[half].n_tallies++;
+    struct tally *t = sim_alloc(sizeof(*t) + tally_size(hook));
+    t->key = (struct hook_key){.cgroup = cgroup, .cpu = (__u32)env->cpu->number};
+    t->next_in_bucket = TAKE(*bucket_of(env, half, cgroup), t);
+
+    struct hook_tally *tally = (struct hook_tally *)t->value;
+    const struct cgroup *ancestor = ((struct sim_task *)task)->cgroup->parent;
+    for (int i = 0; i < HOOK_ANCESTORS && ancestor; i++, ancestor = ancestor->parent)
+        tally->ancestors[i] = ancestor->id;
+    return tally;
+}
+
+static struct hook_tally *env_spare(struct hook_env *env, __u32 half, enum hook_spare spare) {
+    return spare_at(env->sim->hook, HOOK_SPARE_INDEX(env->cpu->number, half, spare));
+}
+
+static __u64 env_task_cgroup(struct hook_env *env, void *task) {
+    return task == &env->cpu->idle ? 0 : ((struct sim_task *)task)->cgroup->id;
+}
+
+static __u64 env_task_moved_ns(__attribute__((unused)) struct hook_env *env, void *task) {
+    return ((struct sim_task *)task)->moved_ns;
+}
+
+void sim_hook_switch(struct sim *sim, struct cpu *cpu, struct sim_task *next) {
+    hook_on_switch(&(struct hook_env){sim, cpu}, &sim->hook->cpus[cpu->number], cpu->current, next);
+}
+
+int sim_hook_load(struct kernel *k, const struct hook_params *params) {
+    struct sim *sim = sim_of(k);
+    if (sim->hook || params->n_cpus != (__u32)sim->n_cpus || params->n_slots > HOOK_MAX_EVENTS ||
+        params->cgroup_v1 != (sim->machine.cgroups == SIM_CGROUP_V1))
+        sim_abort("a second hook, or one that does not suit the machine");
+    if (sim->faults.bpf_error)
+        return sim->faults.bpf_error;
+    cpus_catch_up(sim);
+    struct sim_hook *hook = sim->hook = sim_alloc(sizeof(*hook));
+    hook->params = *params;
+    hook->cpus = sim_alloc(params->n_cpus * sizeof(*hook->cpus));
+    hook->events = sim_alloc(params->n_cpus * MAX(params->n_slots, 1) * sizeof(struct event *));
+    hook->spares = sim_alloc(HOOK_SPARE_INDEX(params->n_cpus, 0, HOOK_IDLE) * tally_size(hook));
+    return 0;
+}
+
+static void drain_cgroups(struct half *half, kernel_tally_fn fn, void *context) {
+    for (struct tally **bucket = half->buckets; half->n_tallies > 0; bucket++) {
+        for (; *bucket; half->n_tallies--) {
+            _cleanup_free_ struct tally *t = TAKE(*bucket, (*bucket)->next_in_bucket);
+            if (fn)
+                fn(context, &t->key, (const struct hook_tally *)t->value);
+        }
+    }
+}
+
+void sim_hook_unload(struct kernel *k) {
+    struct sim *sim = sim_of(k);
+    struct sim_hook *hook = TAKE_PTR(sim->hook);
+    if (!hook)
+        return;
+    for (unsigned i = 0; i < hook->params.n_cpus * hook->params.n_slots; i++)
+        if (hook->events[i])
+            event_release(sim, hook->events[i]);
+    drain_cgroups(&hook->halves[0], NULL, NULL);
+    drain_cgroups(&hook->halves[1], NULL, NULL);
+    free(hook->cpus);
+    free(hook->events);
+    free(hook->spares);
+    free(hook);
+}
+
+static struct hook_cpu *state_of(struct sim *sim, int cpu) {
+    if (!sim->hook || cpu < 0 || cpu >= sim->n_cpus)
+        sim_abort("no hook is loaded for CPU %d", cpu);
+    cpu_catch_up(sim, &sim->cpus[cpu]);
+    return &sim->hook->cpus[cpu];
+}
+
+/* As in the kernel, a slot holds its event open. */
+int sim_hook_set_event(struct kernel *k, int cpu, unsigned slot, int fd) {
+    struct sim *sim = sim_of(k);
+    state_of(sim, cpu);
+    if (slot >= sim->hook->params.n_slots)
+        sim_abort("the hook has no slot %u", slot);
+    struct event *event = fd < 0 ? NULL : descriptor_get(sim, fd)->event;
+    if (event)
+        event->references++;
+    struct event *old = TAKE(sim->hook->events[cpu * sim->hook->params.n_slots + slot], event);
+    if (old)
+        event_release(sim, old);
+    return old || event ? 0 : -ENOENT;
+}
+
+int sim_hook_set_cpu(struct kernel *k, int cpu, const struct hook_cpu *state) {
+    *state_of(sim_of(k), cpu) = *state;
+    return 0;
+}
+
+int sim_hook_get_cpu(struct kernel *k, int cpu, struct hook_cpu *ret) {
+    *ret = *state_of(sim_of(k), cpu);
+    return 0;
+}
+
+int sim_hook_command(struct kernel *k, int number, enum hook_command command, uint64_t argument) {
+    struct sim *sim = sim_of(k);
+    struct hook_cpu *state = state_of(sim, number);
+    struct cpu *cpu = &sim->cpus[number];
+    if (!cpu->online)
+        return -ENXIO;
+    cpu->stats.interrupts++;
+    hook_on_command(&(struct hook_env){sim, cpu}, state, cpu->current, command, argument);
+    sim_advance_to(sim, cpu->now);
+    return 0;
+}
+
+int sim_hook_drain(struct kernel *k, unsigned half, kernel_tally_fn fn, void *context) {
+    static const char zero[HOOK_TALLY_SIZE(HOOK_MAX_EVENTS + HOOK_MAX_GROUPS)];
+    struct sim *sim = sim_of(k);
+    struct sim_hook *hook = sim->hook;
+    cpus_catch_up(sim);
+    drain_cgroups(&hook->halves[half], fn, context);
+    for (__u32 cpu = 0; cpu < hook->params.n_cpus; cpu++) {
+        for (__u32 spare = HOOK_IDLE; spare < HOOK_SPARE_END; spare++) {
+            struct hook_tally *tally = spare_at(hook, HOOK_SPARE_INDEX(cpu, half, spare));
+            if (memcmp(tally, zero, tally_size(hook)) == 0)
+                continue;
+            fn(context, &(struct hook_key){.cpu = cpu, .spare = spare}, tally);
+            memset(tally, 0, tally_size(hook));
+        }
+    }
+    return 0;
+}
+
+bool sim_hook_is_loaded(const struct sim *sim) {
+    return sim->hook;
+}

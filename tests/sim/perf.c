@@ -1,0 +1,136 @@
+/* perf_event_open: what it refuses, and with which errno. */
+#include <errno.h>
+
+#include "tests/sim/internal.h"
+
+#define READ_FORMATS                                                                               \
+    (PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
+
+/* The shares of all work that an exclude_* bit would hide. */
+#define KERNEL_SHARE 0.1
+#define GUEST_SHARE 0.25
+
+static int decode_software(uint64_t config, struct event *event) {
+    static const struct meaning meanings[PERF_COUNT_SW_MAX] = {
+        [PERF_COUNT_SW_PAGE_FAULTS] = {{{SIGNAL_PAGE_FAULTS, 1}}},
+        [PERF_COUNT_SW_CONTEXT_SWITCHES] = {{{SIGNAL_CONTEXT_SWITCHES, 1}}},
+        [PERF_COUNT_SW_CPU_MIGRATIONS] = {{{SIGNAL_MIGRATIONS, 1}}},
+        [PERF_COUNT_SW_PAGE_FAULTS_MIN] = {{{SIGNAL_PAGE_FAULTS, 1},
+                                            {SIGNAL_MAJOR_PAGE_FAULTS, -1}}},
+        [PERF_COUNT_SW_PAGE_FAULTS_MAJ] = {{{SIGNAL_MAJOR_PAGE_FAULTS, 1}}},
+    };
+    if (config >= ARRAY_SIZE(meanings))
+        return -ENOENT;
+    event->meaning = meanings[config];
+    return 0;
+}
+
+static int decode_core(const struct sim *sim, const struct perf_event_attr *attr,
+                       const struct cpu *cpu, struct event *event) {
+    bool arm = cpu->model->vendor == ARM;
+    uint64_t own_type = arm ? TYPE_ARM : cpu->place.core_type ? TYPE_ATOM : PERF_TYPE_RAW;
+    uint64_t type = attr->type;
+    if (type == PERF_TYPE_HARDWARE) {
+        type = attr->config >> 32 ?: PERF_TYPE_RAW;
+        if (!silicon_generic(cpu->model, (uint32_t)attr->config, &event->config))
+            return -ENOENT;
+    }
+    if (sim->machine.no_pmu || (type != own_type && !(arm && type == PERF_TYPE_RAW)))
+        return -ENOENT;
+    event->is_hardware = true;
+    event->meaning = silicon_decode(cpu->model, sim->machine.smt, event->config, event->config1);
+    double seen =
+        (1 - KERNEL_SHARE * attr->exclude_kernel - (1 - KERNEL_SHARE) * attr->exclude_user) *
+        (1 - GUEST_SHARE * attr->exclude_guest);
+    for (size_t i = 0; i < MEANING_MAX_TERMS; i++)
+        event->meaning.terms[i].weight *= seen;
+    return 0;
+}
+
+/* Whichever CPU of its domain is named, the event lands on the one in the cpumask. */
+static int decode_shared(struct sim *sim, const struct perf_event_attr *attr, struct group *group,
+                         struct event *event) {
+    if (attr->type - TYPE_FIRST_SHARED >= sim->n_shared_pmus)
+        return -ENOENT;
+    const struct shared_pmu *pmu = &sim->shared_pmus[attr->type - TYPE_FIRST_SHARED];
+    if (attr->exclude_user || attr->exclude_kernel || attr->exclude_hv || attr->exclude_idle ||
+        attr->exclude_host || attr->exclude_guest || group->cgroup)
+        return -EINVAL;
+    if (pmu->socket >= 0 && pmu->socket != group->cpu->place.socket)
+        return -ENODEV;
+    group->pmu = pmu;
+    group->cpu = topology_reader(sim, group->cpu, pmu->model->domain);
+    event->meaning = silicon_decode_uncore(pmu->model, pmu->instance, attr->config);
+    return 0;
+}
+
+static int decode(struct sim *sim, const struct perf_event_attr *attr, struct group *group,
+                  struct event *event) {
+    *event = (struct event){.config = attr->config, .config1 = attr->config1};
+    if (attr->type == PERF_TYPE_SOFTWARE)
+        return decode_software(attr->config, event);
+    if (sim->faults.hardware_error)
+        return sim->faults.hardware_error;
+    return attr->type >= TYPE_FIRST_SHARED ? decode_shared(sim, attr, group, event)
+                                           : decode_core(sim, attr, group->cpu, event);
+}
+
+static int describe_group(struct sim *sim, const struct perf_event_attr *attr, int cpu,
+                          int cgroup_fd, struct group *ret) {
+    if (attr->size > sizeof(*attr))
+        return -E2BIG;
+    if (cpu < 0 || cpu >= sim->n_cpus || (attr->read_format & ~(uint64_t)READ_FORMATS))
+        return -EINVAL;
+    if (!sim->cpus[cpu].online)
+        return -ENODEV;
+    *ret = (struct group){.cpu = &sim->cpus[cpu],
+                          .kind = attr->pinned ? SIM_PINNED : SIM_CPU_WIDE,
+                          .enabled = !attr->disabled,
+                          .read_format = attr->read_format};
+    if (cgroup_fd < 0)
+        return 0;
+    const struct descriptor *d = descriptor_get(sim, cgroup_fd);
+    ret->cgroup = d->kind == FD_DIRECTORY ? d->cgroup : NULL;
+    return ret->cgroup ? 0 : -EBADF;
+}
+
+/* Like the kernel, this tries the group on an empty PMU, whoever else holds counters. */
+static bool accepts(const struct sim *sim, const struct group *group, const struct group *wanted,
+                    struct event *event) {
+    if (group->cpu != wanted->cpu || group->cgroup != wanted->cgroup || group->pmu != wanted->pmu ||
+        group->n_events == GROUP_MAX_EVENTS || (group != wanted && wanted->kind == SIM_PINNED))
+        return false;
+    struct group trial = *group;
+    trial.events[trial.n_events++] = event;
+    return pmu_fits_alone(sim, &trial);
+}
+
+int perf_open(struct kernel *k, const struct perf_event_attr *attr, int cpu, int leader_fd,
+              int cgroup_fd) {
+    struct sim *sim = sim_of(k);
+    if (sim->faults.perf_error)
+        return sim->faults.perf_error;
+    struct group wanted;
+    struct event event;
+    int r = describe_group(sim, attr, cpu, cgroup_fd, &wanted);
+    if (r < 0 || (r = decode(sim, attr, &wanted, &event)) < 0)
+        return r;
+    struct group *group = leader_fd < 0 ? &wanted : descriptor_get(sim, leader_fd)->event->group;
+    if (!accepts(sim, group, &wanted, &event))
+        return -EINVAL;
+    int fd = descriptor_add(sim, (struct descriptor){FD_EVENT});
+    if (fd < 0)
+        return fd;
+
+    cpu_catch_up(sim, wanted.cpu);
+    if (leader_fd < 0)
+        group = group_new(sim, wanted);
+    group_visit(sim, group, true);
+    event.dormant = leader_fd >= 0 && group->enabled;
+    if (leader_fd >= 0 && attr->disabled)
+        event.meaning.terms[0].weight = 0; /* the seam toggles only leaders */
+    descriptor_get(sim, fd)->event = group_add(group, event);
+    shared_update(sim, group);
+    pmu_changed(sim, group->cpu);
+    return fd;
+}

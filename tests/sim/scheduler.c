@@ -1,0 +1,149 @@
+/* Runs one CPU's tasks up to the present. Bursts preempt; the rest take slices in turn. */
+#include <math.h>
+
+#include "base/random.h"
+#include "tests/sim/internal.h"
+
+#define SLICE_NS (3 * NS_PER_MS)
+
+static void mark_pending(struct cpu *cpu, struct sim_task *task) {
+    if (task->is_pending)
+        return;
+    task->is_pending = true;
+    task->next_pending = cpu->pending;
+    cpu->pending = task;
+}
+
+static void run_for(struct cpu *cpu, uint64_t ns) {
+    struct sim_task *task = cpu->current;
+    cpu->now += ns;
+    if (!cpu->online)
+        return;
+    mark_pending(cpu, task);
+    task->pending_ns += ns;
+    task->pending_intense_ns += (double)ns * task->intensity;
+}
+
+void cpu_spend(struct cpu *cpu, uint64_t ns) {
+    run_for(cpu, ns);
+    if (cpu->turn_end_ns != NEVER)
+        cpu->turn_end_ns += ns;
+}
+
+void cpu_settle(struct sim *sim, struct cpu *cpu) {
+    while (cpu->pending) {
+        struct sim_task *task = TAKE(cpu->pending, cpu->pending->next_pending);
+        double work[SIGNAL_COUNT], *of_cgroup = task->cgroup->truth[cpu->place.core_type];
+        profile_work(cpu, task, work);
+        for (int signal = 0; signal < SIGNAL_COUNT; signal++) {
+            cpu->truth[signal] += work[signal];
+            of_cgroup[signal] += work[signal];
+        }
+        if (task == &cpu->idle) {
+            cpu->idle_ns += task->pending_ns;
+        } else {
+            cpu->busy_ns += task->pending_ns;
+            task->cgroup->ns[cpu->place.core_type] += task->pending_ns;
+        }
+        pmu_count(sim, cpu, task, work);
+        task->is_pending = false;
+        task->pending_ns = task->pending_switches = 0;
+        task->pending_intense_ns = 0;
+    }
+}
+
+static double exponential(struct cpu *cpu) {
+    return -log(1 - random_unit(&cpu->random));
+}
+
+/* Log-normal, with a mean of 1. */
+static double draw_intensity(struct cpu *cpu, double variation) {
+    double variance = log(1 + variation * variation);
+    double normal = sqrt(2 * exponential(cpu)) * cos(2 * M_PI * random_unit(&cpu->random));
+    return exp(sqrt(variance) * normal - variance / 2);
+}
+
+void task_sleep(struct cpu *cpu, struct sim_task *task) {
+    double mean_ns = (double)task->work.burst_ns * (1 / task->work.busy - 1);
+    task->wake_ns = cpu->now + (uint64_t)(mean_ns * exponential(cpu));
+    task->burst_left_ns = task->work.burst_ns;
+    task->intensity = draw_intensity(cpu, task->work.variation);
+}
+
+/* The kernel counts a switch after its tracepoint, so the count goes to the incoming task. */
+static void switch_to(struct sim *sim, struct cpu *cpu, struct sim_task *next) {
+    if (next == cpu->current)
+        return;
+    if (sim->hook)
+        sim_hook_switch(sim, cpu, next);
+    cpu->current = next;
+    cpu->stats.switches++;
+    mark_pending(cpu, next);
+    next->pending_switches++;
+}
+
+static struct sim_task *first_to_wake(const struct cpu *cpu) {
+    struct sim_task *first = NULL;
+    for (struct sim_task *t = cpu->tasks; t; t = t->next)
+        if (t->work.burst_ns && (!first || t->wake_ns < first->wake_ns))
+            first = t;
+    return first;
+}
+
+static struct sim_task *next_steady(struct cpu *cpu) {
+    for (int lap = 0; lap < 2; lap++) {
+        struct sim_task *t = cpu->last_steady ? cpu->last_steady->next : cpu->tasks;
+        while (t && (t->work.burst_ns || t->follows))
+            t = t->next;
+        if ((cpu->last_steady = t))
+            return t;
+    }
+    return &cpu->idle;
+}
+
+void cpu_reschedule(struct sim *sim, struct cpu *cpu) {
+    struct sim_task *waking = cpu->online ? first_to_wake(cpu) : NULL;
+    if (waking && waking->wake_ns <= cpu->now) {
+        switch_to(sim, cpu, waking);
+        cpu->turn_end_ns = cpu->now + waking->burst_left_ns;
+        return;
+    }
+    struct sim_task *next = cpu->online ? next_steady(cpu) : &cpu->idle;
+    switch_to(sim, cpu, next);
+    cpu->slice_end_ns = waking ? waking->wake_ns : NEVER;
+    if (next != &cpu->idle && cpu->tasks->next)
+        cpu->slice_end_ns = MIN(cpu->slice_end_ns, cpu->now + SLICE_NS);
+    cpu->turn_end_ns = next->partner ? cpu->now + next->turn_ns : cpu->slice_end_ns;
+}
+
+static void end_turn(struct sim *sim, struct cpu *cpu) {
+    struct sim_task *task = cpu->current;
+    if (task->partner && (cpu->now < cpu->slice_end_ns || !task->follows)) {
+        switch_to(sim, cpu, task->partner);
+        cpu->turn_end_ns = cpu->now + task->turn_ns;
+        return;
+    }
+    if (task->work.burst_ns)
+        task_sleep(cpu, task);
+    cpu_reschedule(sim, cpu);
+}
+
+void cpu_catch_up(struct sim *sim, struct cpu *cpu) {
+    while (cpu->now < sim->now) {
+        uint64_t until = MIN(sim->now, MIN(cpu->turn_end_ns, cpu->next_tick_ns));
+        if (until > cpu->now)
+            run_for(cpu, until - cpu->now);
+        if (cpu->now >= cpu->next_tick_ns)
+            pmu_tick(sim, cpu);
+        if (cpu->now >= cpu->turn_end_ns)
+            end_turn(sim, cpu);
+    }
+    if (cpu->current->work.burst_ns)
+        cpu->current->burst_left_ns = cpu->turn_end_ns - MIN(cpu->now, cpu->turn_end_ns);
+    cpu_settle(sim, cpu);
+}
+
+void cpus_catch_up(struct sim *sim) {
+    for (int i = 0; i < sim->n_cpus; i++)
+        cpu_catch_up(sim, &sim->cpus[i]);
+}

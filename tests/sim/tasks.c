@@ -1,0 +1,145 @@
+/* Tasks coming and going, and the sums of their work. */
+#include "tests/sim/internal.h"
+
+/* An idle CPU runs a few thousand instructions a second. */
+#define IDLE_GHZ 3e-6
+
+static void set_rates(const struct cpu *cpu, struct sim_task *task) {
+    double ghz = task == &cpu->idle ? IDLE_GHZ : cpu->place.core_type == 0 ? 2.6 : 1.9;
+    profile_rates(&task->work.profile, ghz, task->rates);
+    silicon_idealise(cpu->model, task->rates);
+}
+
+void tasks_start_idle(struct sim *sim, struct cpu *cpu) {
+    cpu->idle = (struct sim_task){.cgroup = sim->root_cgroup, .intensity = 1};
+    set_rates(cpu, &cpu->idle);
+    cpu->idle.rates[SIGNAL_PAGE_FAULTS] = cpu->idle.rates[SIGNAL_MAJOR_PAGE_FAULTS] = 0;
+    cpu->idle.rates[SIGNAL_MIGRATIONS] = 0;
+    cpu->current = &cpu->idle;
+    cpu->turn_end_ns = NEVER;
+}
+
+/* A thread counts as busy while it has a task that never sleeps. */
+static void share_core(struct sim *sim, const struct cpu *cpu) {
+    if (cpu->sibling < 0 || !(cpu->model->bit & SHARES_SLOTS))
+        return;
+    struct cpu *sibling = &sim->cpus[cpu->sibling];
+    cpu_catch_up(sim, sibling);
+    sibling->slot_share = 1;
+    for (const struct sim_task *t = cpu->tasks; t; t = t->next)
+        if (!t->work.burst_ns)
+            sibling->slot_share = 0.5;
+}
+
+static struct sim_task *task_add(struct sim *sim, const struct sim_work *work, int number) {
+    if (number < 0 || number >= sim->n_cpus)
+        sim_abort("there is no CPU %d", number);
+    struct cpu *cpu = &sim->cpus[number];
+    cpu_catch_up(sim, cpu);
+    struct sim_task *task = sim_alloc(sizeof(*task));
+    *task = (struct sim_task){.work = *work,
+                              .cgroup = cgroups_get(sim, work->cgroup ?: "/"),
+                              .intensity = 1,
+                              .next = cpu->tasks};
+    task->work.cpu = number;
+    set_rates(cpu, task);
+    if (work->burst_ns)
+        task_sleep(cpu, task);
+    cpu->tasks = task;
+    share_core(sim, cpu);
+    return task;
+}
+
+struct sim_task *sim_spawn(struct sim *sim, const struct sim_work *work) {
+    struct sim_task *task = task_add(sim, work, work->cpu);
+    cpu_reschedule(sim, &sim->cpus[work->cpu]);
+    return task;
+}
+
+struct sim_task *sim_spawn_storm(struct sim *sim, const struct sim_work *a,
+                                 const struct sim_work *b, uint64_t turn_ns) {
+    struct sim_task *first = task_add(sim, a, a->cpu), *second = task_add(sim, b, a->cpu);
+    first->partner = second;
+    second->partner = first;
+    second->follows = true;
+    first->turn_ns = second->turn_ns = turn_ns;
+    cpu_reschedule(sim, &sim->cpus[a->cpu]);
+    return first;
+}
+
+void sim_task_set_profile(struct sim *sim, struct sim_task *task, const struct sim_profile *p) {
+    struct cpu *cpu = &sim->cpus[task->work.cpu];
+    cpu_catch_up(sim, cpu);
+    task->work.profile = *p;
+    set_rates(cpu, task);
+}
+
+void sim_task_move(struct sim *sim, struct sim_task *task, const char *path, bool by_itself) {
+    struct cpu *cpu = &sim->cpus[task->work.cpu];
+    struct cgroup *cgroup = cgroups_get(sim, path);
+    cpu_catch_up(sim, cpu);
+    task->cgroup = cgroup;
+    if (sim->hook && by_itself && cpu->current == task)
+        sim_hook_switch(sim, cpu, task);
+    task->moved_ns = cpu->now;
+}
+
+static void task_unlink(struct cpu *cpu, const struct sim_task *task) {
+    struct sim_task **link = &cpu->tasks;
+    while (*link != task)
+        link = &(*link)->next;
+    *link = task->next;
+    if (cpu->last_steady == task)
+        cpu->last_steady = NULL;
+}
+
+void sim_task_exit(struct sim *sim, struct sim_task *task) {
+    struct cpu *cpu = &sim->cpus[task->work.cpu];
+    cpu_catch_up(sim, cpu);
+    task_unlink(cpu, task);
+    if (task->partner)
+        task_unlink(cpu, task->partner);
+    cpu_reschedule(sim, cpu);
+    cpu_settle(sim, cpu);
+    share_core(sim, cpu);
+    free(task->partner);
+    free(task);
+}
+
+/* NULL stands for every cgroup. */
+void tasks_end_in(struct sim *sim, const struct cgroup *cgroup) {
+    for (struct cpu *cpu = sim->cpus; cpu < sim->cpus + sim->n_cpus; cpu++) {
+        struct sim_task *task = cpu->tasks;
+        while (task) {
+            if (cgroup && task->cgroup != cgroup) {
+                task = task->next;
+                continue;
+            }
+            sim_task_exit(sim, task);
+            task = cpu->tasks;
+        }
+    }
+}
+
+double truth_of_domain(struct sim *sim, enum domain domain, int id, enum signal_id signal) {
+    double sum = 0;
+    for (struct cpu *cpu = sim->cpus; cpu < sim->cpus + sim->n_cpus; cpu++) {
+        if (id != SIM_ALL && topology_domain(cpu, domain) != id)
+            continue;
+        cpu_catch_up(sim, cpu);
+        sum += cpu->truth[signal];
+    }
+    return sum;
+}
+
+double sim_true_cpu(struct sim *sim, int cpu, enum signal_id signal) {
+    return truth_of_domain(sim, DOMAIN_CPU, cpu, signal);
+}
+
+double sim_true_socket(struct sim *sim, int socket, enum signal_id signal) {
+    return truth_of_domain(sim, DOMAIN_SOCKET, socket, signal);
+}
+
+double sim_true_cache(struct sim *sim, int cache, enum signal_id signal) {
+    return truth_of_domain(sim, DOMAIN_CACHE, cache, signal);
+}
