@@ -1,0 +1,116 @@
+#include "exporters/channel.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/sockios.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#include "base/macros.h"
+
+#ifndef MFD_NOEXEC_SEAL
+#define MFD_NOEXEC_SEAL 8U
+#endif
+
+#define SEALS (F_SEAL_WRITE | F_SEAL_SHRINK | F_SEAL_GROW)
+
+/* The kernel charges an unread message under 1 KiB, and its memfd not at all. Without this bound a
+ * stopped server would hold hundreds of snapshots in memory. */
+enum {
+    MAX_UNREAD_BYTES = 6 * 1024
+};
+
+union descriptor_space {
+    struct cmsghdr header;
+    char bytes[CMSG_SPACE(sizeof(int))];
+};
+
+uint64_t monotonic_us(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return ((uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec) / NS_PER_US;
+}
+
+static int seal_copy(const char *data, size_t size) {
+    unsigned flags = MFD_CLOEXEC | MFD_ALLOW_SEALING;
+    _cleanup_close_ int fd = memfd_create("memstall", flags | MFD_NOEXEC_SEAL);
+    if (fd < 0 && errno == EINVAL) /* before Linux 6.3 */
+        fd = memfd_create("memstall", flags);
+    if (fd < 0)
+        return -errno;
+    for (size_t done = 0; done < size;) {
+        ssize_t n = write(fd, data + done, size - done);
+        if (n < 0)
+            return -errno;
+        done += (size_t)n;
+    }
+    return fcntl(fd, F_ADD_SEALS, SEALS) < 0 ? -errno : TAKE_FD(fd);
+}
+
+int channel_send(int channel, struct message_header header, const void *data, size_t size) {
+    int unread = 0;
+    if (ioctl(channel, SIOCOUTQ, &unread) == 0 && unread > MAX_UNREAD_BYTES)
+        return -EAGAIN;
+    _cleanup_close_ int fd = seal_copy(data, size);
+    if (fd < 0)
+        return fd;
+
+    union descriptor_space control = {0};
+    control.header.cmsg_len = CMSG_LEN(sizeof(fd));
+    control.header.cmsg_level = SOL_SOCKET;
+    control.header.cmsg_type = SCM_RIGHTS;
+    memcpy(CMSG_DATA(&control.header), &fd, sizeof(fd));
+    struct msghdr packet = {.msg_iov = &(struct iovec){&header, sizeof(header)},
+                            .msg_iovlen = 1,
+                            .msg_control = &control,
+                            .msg_controllen = sizeof(control)};
+    return sendmsg(channel, &packet, MSG_DONTWAIT | MSG_NOSIGNAL) < 0 ? -errno : 0;
+}
+
+int channel_receive(int channel, struct message *ret) {
+    struct message_header header;
+    union descriptor_space control;
+    struct msghdr packet = {.msg_iov = &(struct iovec){&header, sizeof(header)},
+                            .msg_iovlen = 1,
+                            .msg_control = &control,
+                            .msg_controllen = CMSG_LEN(sizeof(int))};
+    ssize_t n = recvmsg(channel, &packet, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
+    if (n <= 0)
+        return n == 0 || errno == ECONNRESET ? -EPIPE : -errno;
+
+    _cleanup_close_ int fd = -1;
+    const struct cmsghdr *rights = CMSG_FIRSTHDR(&packet);
+    if (rights && rights->cmsg_type == SCM_RIGHTS && rights->cmsg_len == CMSG_LEN(sizeof(fd)))
+        memcpy(&fd, CMSG_DATA(rights), sizeof(fd));
+    if (fd < 0 || n != sizeof(header) || (packet.msg_flags & (MSG_TRUNC | MSG_CTRUNC)))
+        return -EBADMSG;
+    *ret = (struct message){.header = header, .fd = TAKE_FD(fd)};
+    return 0;
+}
+
+int message_map(struct message *message) {
+    struct stat st;
+    if (message->data)
+        return 0;
+    int seals = fcntl(message->fd, F_GET_SEALS);
+    if (seals < 0 || (seals & SEALS) != SEALS || fstat(message->fd, &st) < 0 || st.st_size == 0)
+        return -EBADMSG;
+    size_t size = (size_t)st.st_size;
+    void *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, message->fd, 0);
+    if (data == MAP_FAILED)
+        return -errno;
+    message->data = data;
+    message->size = size;
+    return 0;
+}
+
+void message_done(struct message *message) {
+    if (message->data)
+        munmap((void *)message->data, message->size);
+    closep(&message->fd);
+    *message = MESSAGE_EMPTY;
+}

@@ -1,0 +1,17 @@
+/* Choosing a reply's form from the request's headers. Any text is safe; NULL means no header. */
+#pragma once
+
+#include <stdbool.h>
+
+enum format {
+    FORMAT_TEXT, /* Prometheus text 0.0.4 */
+    FORMAT_OPENMETRICS,
+    FORMAT_COUNT,
+};
+
+/* OpenMetrics if `accept` names it and weighs it no less than text; otherwise text. */
+enum format negotiate_format(const char *accept);
+
+bool negotiate_gzip(const char *accept_encoding);
+
+const char *format_content_type(enum format format);

@@ -1,0 +1,100 @@
+/* The server process: messages from the sampler on one side, requests on the other. */
+#include "exporters/server.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+#include "base/log.h"
+#include "exporters/gate.h"
+#include "exporters/site.h"
+
+struct server {
+    sd_event *event;
+    sd_event_source *messages;
+    struct http *http;
+    struct gate *gate;
+    struct site *site;
+    struct log_limit message_log, config_log;
+};
+
+static int on_request(void *context, const struct request *request) {
+    struct server *server = context;
+    struct reply *reply = site_screen(server->site, request);
+    if (reply)
+        return http_reply(server->http, request, reply);
+
+    int verdict = gate_check(server->gate, request);
+    if (verdict < 0 || verdict == VERDICT_UNKNOWN)
+        return MIN(verdict, 0);
+    reply = verdict == VERDICT_GRANTED ? site_route(server->site, request)
+                                       : site_unauthorized(server->site);
+    return http_reply(server->http, request, reply);
+}
+
+/* Fails only if the server cannot go on. */
+static int apply_web_config(struct server *server, struct message *message) {
+    struct problem problem;
+    bool is_first = !gate_config(server->gate);
+    int r = message_map(message);
+    if (r < 0)
+        return r;
+    r = gate_configure(server->gate, message->data, message->size, &problem);
+    if (r < 0) {
+        log_limited(&server->config_log, LOG_ERR, "%s; %s", problem.text,
+                    is_first ? "answering nobody until that is fixed"
+                             : "keeping the earlier web configuration");
+        return 0;
+    }
+    const struct web_config *config = gate_config(server->gate);
+    site_set_config(server->site, config);
+    log_info("%s %s: TLS is %s, basic authentication is %s", is_first ? "loaded" : "reloaded",
+             config->path, config->has_tls ? "on" : "off", config->n_users ? "on" : "off");
+    return http_start(server->http, gate_tls(server->gate));
+}
+
+static int on_messages(sd_event_source *source, int channel, uint32_t events, void *context) {
+    (void)source, (void)events;
+    struct server *server = context;
+    /* One at a time: the source's priority brings us back for the rest before any request. */
+    _cleanup_(message_done) struct message message = MESSAGE_EMPTY;
+    int r = channel_receive(channel, &message);
+    if (r == 0 && message.header.kind == MESSAGE_SNAPSHOT)
+        site_set_snapshot(server->site, &message);
+    else if (r == 0 && message.header.kind == MESSAGE_WEB_CONFIG)
+        r = apply_web_config(server, &message);
+    else if (r == 0 || r == -EBADMSG)
+        log_limited(&server->message_log, LOG_ERR, "ignoring a malformed message from the sampler");
+
+    if (r >= 0 || r == -EBADMSG || r == -EAGAIN || r == -EINTR)
+        return 0;
+    return sd_event_exit(server->event, r == -EPIPE ? 0 : r);
+}
+
+static void server_done(struct server *server) {
+    http_free(server->http);
+    site_free(server->site);
+    gate_free(server->gate);
+    sd_event_source_disable_unref(server->messages);
+    sd_event_unref(server->event);
+}
+
+int server_run(const struct server_options *options) {
+    _cleanup_(server_done) struct server server = {0};
+    signal(SIGPIPE, SIG_IGN);
+    int r = sd_event_new(&server.event);
+    if (r >= 0)
+        r = site_new(&server.site);
+    if (r >= 0)
+        r = http_new(server.event, options->listener, on_request, &server, &server.http);
+    if (r >= 0)
+        r = gate_new(server.event, server.http, &server.gate);
+    if (r >= 0)
+        r = sd_event_add_io(server.event, &server.messages, options->channel, EPOLLIN, on_messages,
+                            &server);
+    if (r >= 0)
+        r = sd_event_source_set_priority(server.messages, SD_EVENT_PRIORITY_IMPORTANT);
+    if (r >= 0 && !options->needs_web_config)
+        r = http_start(server.http, NULL);
+    return r < 0 ? r : sd_event_loop(server.event);
+}

@@ -1,0 +1,106 @@
+#include "exporters/status/html.h"
+
+#include <math.h>
+
+#include "base/text.h"
+
+enum {
+    PLOT_WIDTH = 64,
+    PLOT_HEIGHT = 20,
+    PLOT_MARGIN = 2,
+    NEWEST = HISTORY_POINTS - 1,
+};
+
+const char html_style[] =
+    ":root{color-scheme:light dark;--page:#fff;--ink:#1b1f24;--dim:#59636e;--rule:#dde2e7;"
+    "--band:#f4f6f8;--accent:#0b62c4;--good:#17702f;--bad:#b3261e}"
+    "@media(prefers-color-scheme:dark){:root{--page:#11151a;--ink:#e4e9ee;--dim:#9aa5b1;"
+    "--rule:#2c343d;--band:#1a2027;--accent:#6cb2ff;--good:#5fd07c;--bad:#ff8f87}}"
+    "body{max-width:78rem;margin:0 auto;padding:1.25rem;background:var(--page);color:var(--ink);"
+    "font:14px/1.45 system-ui,sans-serif}"
+    "header{display:flex;flex-wrap:wrap;align-items:baseline;gap:0 1rem}"
+    "nav{margin-left:auto}nav a{margin-left:1rem}a{color:var(--accent)}"
+    "h1{margin:0;font-size:1.6rem}h2{margin:1.75rem 0 .25rem;font-size:1.1rem}"
+    "p{margin:.25rem 0 .5rem}.dim,dt,thead th,small{color:var(--dim)}"
+    "dl{display:flex;flex-wrap:wrap;gap:.5rem 2.5rem;margin:1rem 0;padding:.75rem 1rem;"
+    "background:var(--band);border-radius:6px}dd{margin:0;font-weight:600}"
+    ".alert{padding:.5rem 1rem;border-left:3px solid var(--bad);background:var(--band)}"
+    ".scroll{overflow-x:auto}table{width:100%;border-collapse:collapse}"
+    "th,td{padding:.3rem .5rem;border-bottom:1px solid var(--rule);text-align:left}"
+    "thead th{font-size:.8rem;font-weight:500;vertical-align:bottom}"
+    "tbody th{min-width:11rem;font-weight:600}tbody th,code{overflow-wrap:anywhere}"
+    "small{display:block;font-weight:400}code{font:12px ui-monospace,monospace}"
+    ".n{text-align:right;font-variant-numeric:tabular-nums}td.n,.good,.bad{white-space:nowrap}"
+    ".good{color:var(--good)}.bad{color:var(--bad);font-weight:600}"
+    "svg{margin-left:.5rem;vertical-align:middle;background:var(--band);border-radius:2px;"
+    "fill:none;stroke:var(--accent);stroke-width:1.5;stroke-linecap:round;stroke-linejoin:round}";
+
+void html_text(struct buffer *b, const char *text) {
+    _cleanup_(buffer_done) struct buffer printable = {0};
+    text_append_printable(&printable, text);
+    b->failed |= printable.failed;
+    for (size_t i = 0; i < printable.size; i++) {
+        if (strchr("<>&\"'", printable.data[i]))
+            buffer_printf(b, "&#%d;", printable.data[i]);
+        else
+            buffer_append(b, &printable.data[i], 1);
+    }
+}
+
+void html_element(struct buffer *b, const char *tag, const char *attributes, const char *text) {
+    buffer_printf(b, "<%s%s%s>", tag, *attributes ? " " : "", attributes);
+    html_text(b, text);
+    buffer_printf(b, "</%s>", tag);
+}
+
+/* Three figures and an SI prefix. */
+static void append_quantity(struct buffer *b, double value, const char *unit) {
+    static const char *const prefixes[] = {"", "k", "M", "G", "T"};
+    size_t prefix = 0;
+    for (; value >= 999.5 && prefix + 1 < ARRAY_SIZE(prefixes); prefix++)
+        value /= 1000;
+    int decimals = value == 0 || value >= 99.95 ? 0 : value >= 9.995 || *unit == '%' ? 1 : 2;
+    buffer_printf(b, "%.*f%s%s%s", decimals, value, prefix || *unit == 'B' ? " " : "",
+                  prefixes[prefix], unit);
+}
+
+/* From zero to the largest value, so that noise does not look like a change. */
+static void append_plot(struct buffer *b, const struct history *history, const struct trend *trend,
+                        size_t measure) {
+    size_t first = NEWEST;
+    while (first > 1 && history->times[first - 2] > 0 &&
+           history->times[first - 1] < history->times[first])
+        first--;
+    double span = history->times[NEWEST] - history->times[first], top = 0;
+    for (size_t i = first; i <= NEWEST; i++)
+        top = fmax(top, trend->points[i][measure]);
+
+    buffer_printf(b, "<svg width=%d height=%d aria-hidden=true><path d=\"", PLOT_WIDTH,
+                  PLOT_HEIGHT);
+    bool joined = false;
+    for (size_t i = first; i <= NEWEST; i++) {
+        double value = trend->points[i][measure];
+        double x = span > 0 ? (history->times[i] - history->times[first]) / span : 1;
+        double y = top > 0 ? 1 - value / top : 1;
+        /* A line of no length draws a point that has no neighbours. */
+        if (isfinite(value))
+            buffer_printf(b, joined ? "L%.1f %.1f" : "M%.1f %.1fh0",
+                          PLOT_MARGIN + x * (PLOT_WIDTH - 2 * PLOT_MARGIN),
+                          PLOT_MARGIN + y * (PLOT_HEIGHT - 2 * PLOT_MARGIN));
+        joined = isfinite(value);
+    }
+    buffer_puts(b, "\"/></svg>");
+}
+
+void html_measure_cell(struct buffer *b, const struct history *history, const struct trend *trend,
+                       size_t measure) {
+    const struct measure *what = &history->measures[measure];
+    buffer_puts(b, "<td class=n>");
+    if (trend && isfinite(trend->points[NEWEST][measure]))
+        append_quantity(b, trend->points[NEWEST][measure], what->unit);
+    else
+        buffer_puts(b, "<span class=dim title=\"not measured\">&ndash;</span>");
+    if (trend && what->numerator != TERM_COUNTED)
+        append_plot(b, history, trend, measure);
+    buffer_puts(b, "</td>");
+}

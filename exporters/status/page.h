@@ -1,0 +1,11 @@
+/* The status page: one self-contained HTML document, without scripts. */
+#pragma once
+
+#include "base/buffer.h"
+#include "exporters/status/trends.h"
+
+#define PAGE_SECURITY_POLICY                                                                       \
+    "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
+
+/* Appends the page to `out`; -ENOMEM is the only failure. */
+int page_render(const struct snapshot *snapshot, const struct trends *trends, struct buffer *out);
