@@ -6,8 +6,8 @@
 #include "base/log.h"
 #include "collector/plan/plan.h"
 #include "collector/sampler/sampler.h"
+#include "collector/snapshot/process.h"
 #include "daemon/affinity.h"
-#include "daemon/footprint.h"
 #include "daemon/listener.h"
 #include "daemon/privileges.h"
 #include "daemon/supervisor.h"
@@ -27,12 +27,12 @@ struct daemon {
     struct sampler *sampler;
     struct supervisor *supervisor;
     struct listener listener;
-    struct footprint footprint;
     struct status_line status;
     struct cpuset allowed_cpus; /* as started */
 
     sd_event *event;
     sd_event_source *timer;
+    double start_time_seconds;
     uint64_t first_sample_ns;
     bool sampled, ready, paused, reload_failed;
 };
@@ -43,8 +43,11 @@ static void publish(void *context) {
         return;
     struct snapshot *snapshot = sampler_snapshot(d->sampler);
     if (snapshot) {
-        footprint_measure(&d->footprint, timer_now(d->event), &snapshot->process);
-        snapshot->process.last_reload_successful = !d->reload_failed;
+        snapshot->process = (struct snapshot_process){
+            .last_reload_successful = !d->reload_failed,
+            .start_time_seconds = d->start_time_seconds,
+        };
+        snapshot_process_add_self(&snapshot->process);
         notify_status(&d->status, snapshot, d->listener.address);
     }
     if (supervisor_publish(d->supervisor, snapshot) && !d->ready) {
@@ -151,7 +154,6 @@ static int on_signal(UNUSED sd_event_source *source, const struct signalfd_sigin
         reload(d);
     else
         set_paused(d, info->ssi_signo == SIGUSR1);
-    d->footprint.recount_ns = 0;
     publish(d);
     return schedule(d);
 }
@@ -162,10 +164,6 @@ static int start_counting(struct daemon *d, struct problem *problem) {
     int r = listener_open(o->needs_systemd_socket ? NULL : address, &d->listener, problem);
     if (r < 0)
         return r;
-    r = footprint_init(&d->footprint);
-    if (r < 0)
-        return problem_set(problem, r, "cannot open /proc/self/statm: %s; is /proc mounted?",
-                           strerror(-r));
     affinity_get(&d->allowed_cpus);
     if (cpuset_count(&d->config->excluded_cpus) > 0)
         affinity_avoid(&d->allowed_cpus, &d->config->excluded_cpus);
@@ -199,7 +197,6 @@ static void daemon_done(struct daemon *d) {
     listener_done(&d->listener);
     sampler_free(d->sampler);
     config_free(d->config);
-    footprint_done(&d->footprint);
     sd_event_source_unref(d->timer);
     sd_event_unref(d->event);
 }
@@ -237,7 +234,7 @@ int daemon_run(struct kernel *kernel, const struct daemon_options *options, stru
         .kernel = kernel,
         .config = config,
         .listener.fd = -1,
-        .footprint.statm = -1,
+        .start_time_seconds = (double)kernel->ops->realtime_ns(kernel) / NS_PER_S,
     };
     struct problem problem;
     int r = start_counting(&d, &problem);
