@@ -26,6 +26,7 @@ struct supervisor {
 
     pid_t pid; /* 0 between servers */
     int channel;
+    struct server_outbox outbox;
     bool up, ever_up;
     bool dismissed; /* its exit is expected */
     uint64_t started_ns, backoff_ns;
@@ -187,6 +188,7 @@ void supervisor_free(struct supervisor *s) {
     sd_event_source_disable_unref(s->start_timer);
     sd_event_source_disable_unref(s->retry_timer);
     sd_event_source_disable_unref(s->web_config_timer);
+    server_outbox_done(&s->outbox);
     free(s);
 }
 
@@ -203,7 +205,7 @@ static void note_behind(struct supervisor *s) {
 bool supervisor_publish(struct supervisor *s, const struct snapshot *snapshot) {
     if (!s->up)
         return false;
-    int r = snapshot ? server_publish(s->channel, snapshot) : -ENOMEM;
+    int r = snapshot ? server_publish(s->channel, &s->outbox, snapshot) : -ENOMEM;
     if (r >= 0) {
         s->behind_since_ns = 0;
         sd_event_source_set_enabled(s->retry_timer, SD_EVENT_OFF);

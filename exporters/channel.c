@@ -16,7 +16,7 @@
 #define MFD_NOEXEC_SEAL 8U
 #endif
 
-#define SEALS (F_SEAL_WRITE | F_SEAL_SHRINK | F_SEAL_GROW)
+#define SEALS (F_SEAL_FUTURE_WRITE | F_SEAL_SHRINK | F_SEAL_GROW)
 
 /* The kernel charges an unread message under 1 KiB, and its memfd not at all. Without this bound a
  * stopped server would hold hundreds of snapshots in memory. */
@@ -35,30 +35,42 @@ uint64_t monotonic_us(void) {
     return ((uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec) / NS_PER_US;
 }
 
-static int seal_copy(const char *data, size_t size) {
+void parcel_done(struct parcel *parcel) {
+    if (parcel->data) {
+        munmap(parcel->data, parcel->capacity);
+        close(parcel->fd);
+    }
+    *parcel = (struct parcel){0};
+}
+
+int parcel_renew(struct parcel *parcel, size_t capacity) {
+    parcel_done(parcel);
     unsigned flags = MFD_CLOEXEC | MFD_ALLOW_SEALING;
     _cleanup_close_ int fd = memfd_create("memstall", flags | MFD_NOEXEC_SEAL);
     if (fd < 0 && errno == EINVAL) /* before Linux 6.3 */
         fd = memfd_create("memstall", flags);
-    if (fd < 0)
+    if (fd < 0 || ftruncate(fd, (off_t)capacity) < 0)
         return -errno;
-    for (size_t done = 0; done < size;) {
-        ssize_t n = write(fd, data + done, size - done);
-        if (n < 0)
-            return -errno;
-        done += (size_t)n;
-    }
-    return fcntl(fd, F_ADD_SEALS, SEALS) < 0 ? -errno : TAKE_FD(fd);
+    void *data = mmap(NULL, capacity, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    if (data == MAP_FAILED)
+        return -errno;
+    *parcel = (struct parcel){data, capacity, TAKE_FD(fd)};
+
+    int r = fcntl(parcel->fd, F_ADD_SEALS, SEALS) < 0 ? -errno : 0;
+    if (r < 0)
+        parcel_done(parcel);
+    return r;
 }
 
-int channel_send(int channel, struct message_header header, const void *data, size_t size) {
-    int unread = 0;
-    if (ioctl(channel, SIOCOUTQ, &unread) == 0 && unread > MAX_UNREAD_BYTES)
-        return -EAGAIN;
-    _cleanup_close_ int fd = seal_copy(data, size);
-    if (fd < 0)
-        return fd;
+int channel_backlog(int channel) {
+    int unread;
+    if (ioctl(channel, SIOCOUTQ, &unread) < 0)
+        return -errno;
+    return unread > MAX_UNREAD_BYTES ? -EAGAIN : unread > 0;
+}
 
+int channel_send(int channel, struct message_header header, const struct parcel *parcel) {
+    int fd = parcel->fd;
     union descriptor_space control = {0};
     control.header.cmsg_len = CMSG_LEN(sizeof(fd));
     control.header.cmsg_level = SOL_SOCKET;
@@ -96,21 +108,21 @@ int message_map(struct message *message) {
     struct stat st;
     if (message->data)
         return 0;
+    size_t size = message->header.size;
     int seals = fcntl(message->fd, F_GET_SEALS);
-    if (seals < 0 || (seals & SEALS) != SEALS || fstat(message->fd, &st) < 0 || st.st_size == 0)
+    if (seals < 0 || (seals & SEALS) != SEALS || fstat(message->fd, &st) < 0 || size == 0 ||
+        size > (size_t)st.st_size)
         return -EBADMSG;
-    size_t size = (size_t)st.st_size;
-    void *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, message->fd, 0);
+    void *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, message->fd, 0);
     if (data == MAP_FAILED)
         return -errno;
     message->data = data;
-    message->size = size;
     return 0;
 }
 
 void message_done(struct message *message) {
     if (message->data)
-        munmap((void *)message->data, message->size);
+        munmap((void *)message->data, message->header.size);
     closep(&message->fd);
     *message = MESSAGE_EMPTY;
 }

@@ -1,5 +1,6 @@
-/* Messages from the sampler to the server. The contents of each travel in a sealed memfd, so a
- * message of any size is sent without blocking, and one that is never looked at is never copied. */
+/* Messages from the sampler to the server. The contents of each lie in shared memory, whose
+ * descriptor is sent along: so a message of any size goes without blocking, and one that is never
+ * looked at is never copied. The server can neither write to that memory nor resize it. */
 #pragma once
 
 #include <stddef.h>
@@ -12,20 +13,34 @@ enum message_kind {
 
 struct message_header {
     uint64_t kind;
+    uint64_t size;       /* of the contents, from the start of the memory */
     uint64_t expires_us; /* on CLOCK_MONOTONIC: a snapshot is stale from then on */
 };
 
+/* The sampler's view of a message's memory. Zero stands for none. */
+struct parcel {
+    void *data;
+    size_t capacity;
+    int fd;
+};
+
+/* The server's view. */
 struct message {
     struct message_header header;
     int fd;           /* -1 in an empty message */
     const void *data; /* NULL until message_map() */
-    size_t size;
 };
 
 #define MESSAGE_EMPTY ((struct message){.fd = -1})
 
-/* -EAGAIN if the server has left several messages unread. */
-int channel_send(int channel, struct message_header header, const void *data, size_t size);
+/* Gives `parcel` new memory. A message already sent keeps the old. */
+int parcel_renew(struct parcel *parcel, size_t capacity);
+void parcel_done(struct parcel *parcel);
+
+/* 0 if the server has received everything, 1 if not, -EAGAIN if it is several messages behind. */
+int channel_backlog(int channel);
+
+int channel_send(int channel, struct message_header header, const struct parcel *parcel);
 
 /* -EAGAIN if there is no message, -EPIPE once the sampler is gone, -EBADMSG for a malformed one. */
 int channel_receive(int channel, struct message *ret);

@@ -16,13 +16,15 @@ struct peer peer_from_address(const struct sockaddr *address) {
     return peer;
 }
 
-static void set_peer_connections(struct connections *table, struct peer peer, int change,
-                                 unsigned *count) {
+/* Counts one connection of `peer` in or out. Returns the new count, or 1 for a new peer. */
+static unsigned count_peer(struct connections *table, struct peer peer, int change) {
+    unsigned count = 1;
     CONNECTIONS_FOREACH (c, table) {
         if (memcmp(&c->peer, &peer, sizeof(peer)) == 0)
-            *count = c->peer_connections += change;
+            count = c->peer_connections += change;
     }
     table->count += change;
+    return count;
 }
 
 struct connection *connections_add(struct connections *table, struct MHD_Connection *handle,
@@ -30,8 +32,7 @@ struct connection *connections_add(struct connections *table, struct MHD_Connect
     for (struct connection *c = table->slots; c < table->slots + CONNECTION_SLOTS; c++) {
         if (c->handle)
             continue;
-        unsigned count = 1;
-        set_peer_connections(table, peer, +1, &count);
+        unsigned count = count_peer(table, peer, +1);
         *c = (struct connection){handle, peer, count, .last_turn = ++table->turn};
         return c;
     }
@@ -45,7 +46,7 @@ void connections_mark_served(struct connections *table, struct connection *c) {
 
 void connections_mark_evicted(struct connections *table, struct connection *c) {
     if (!c->is_evicted)
-        set_peer_connections(table, c->peer, -1, &c->peer_connections);
+        count_peer(table, c->peer, -1);
     c->is_evicted = true;
 }
 

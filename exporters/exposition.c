@@ -22,15 +22,19 @@ static const struct {
     [METRIC_INFO] = {"_info", {[FORMAT_TEXT] = "gauge", [FORMAT_OPENMETRICS] = "info"}},
 };
 
-static bool is_plain(char c) {
-    return c >= ' ' && c <= '~' && c != '"' && c != '\\';
+/* Bytes at the start of `text` that need no escape and no closer look. */
+static size_t plain_length(const char *text) {
+    static const bool plain[256] = {
+        [' ' ... '!'] = true, ['#' ... '['] = true, [']' ... '~'] = true};
+    size_t length = 0;
+    while (plain[(unsigned char)text[length]])
+        length++;
+    return length;
 }
 
 static void append_escaped(struct buffer *b, const char *text, bool escape_quotes) {
     for (;;) {
-        size_t length = 0;
-        while (is_plain(text[length]))
-            length++;
+        size_t length = plain_length(text);
         buffer_append(b, text, length);
         text += length;
         if (!*text)
@@ -60,34 +64,41 @@ void label_add_int(struct buffer *labels, const char *name, int value) {
     buffer_printf(labels, "%s=\"%d\",", name, value);
 }
 
-/* Writes at least `width` digits, and may overwrite up to 20 bytes. */
+/* Writes the last `width` digits of `n`, two at a time. */
 static char *put_digits(char *to, uint64_t n, int width) {
-    enum {
-        MOST = 20
-    };
-    char digits[2 * MOST] = {0};
-    char *end = digits + MOST, *first = end;
-    for (; n || end - first < width; n /= 10)
-        *--first = (char)('0' + n % 10);
-    memcpy(to, first, MOST);
-    return to + (end - first);
+    static const char pairs[] =
+        "0001020304050607080910111213141516171819202122232425262728293031323334"
+        "3536373839404142434445464748495051525354555657585960616263646566676869"
+        "707172737475767778798081828384858687888990919293949596979899";
+    char *digit = to + width;
+    for (; digit - to >= 2; n /= 100)
+        memcpy(digit -= 2, pairs + n % 100 * 2, 2);
+    if (digit > to)
+        *to = (char)('0' + n);
+    return to + width;
 }
 
-/* Whole numbers exactly and fractions to nine places, at a tenth of printf's cost. */
+static char *put_whole(char *to, uint64_t n) {
+    int width = 1;
+    for (uint64_t power = 10; n >= power; power *= 10)
+        width++;
+    return put_digits(to, n, width);
+}
+
+/* Whole numbers exactly and fractions to nine places, at a fraction of printf's cost. */
 static char *put_number(char *to, double value) {
     if (value >= 0x1p63)
         return to + snprintf(to, MAX_NUMBER, "%.17g", value);
     int64_t whole = (int64_t)value;
-    int64_t billionths = (int64_t)((value - (double)whole) * 1e9 + 0.5);
+    int64_t billionths = (int64_t)((value - (double)whole) * 2e9 + 1) / 2;
     if (billionths == 0 || billionths == NS_PER_S)
-        return put_digits(to, whole + (billionths != 0), 1);
-    char *point = put_digits(to, whole, 1); /* under 2^53, so 16 digits at most */
-    char fraction[MAX_NUMBER];
-    char *end = put_digits(fraction, billionths, 9);
-    while (end[-1] == '0')
-        end--;
-    *point = '.';
-    return mempcpy(point + 1, fraction, end - fraction);
+        return put_whole(to, whole + (billionths != 0));
+    to = put_whole(to, whole);
+    *to++ = '.';
+    to = put_digits(to, billionths, 9);
+    while (to[-1] == '0')
+        to--;
+    return to;
 }
 
 void exposition_family(struct exposition *e, const char *prefix, const char *name,

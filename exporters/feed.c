@@ -1,5 +1,6 @@
 #include "exporters/feed.h"
 
+#include "base/macros.h"
 #include "collector/snapshot/process.h"
 #include "collector/snapshot/wire.h"
 
@@ -23,7 +24,7 @@ int feed_snapshot(struct feed *feed, const struct snapshot **ret) {
     if (!feed->decoded) {
         int r = message_map(&feed->message);
         if (r >= 0)
-            r = snapshot_decode(feed->message.data, feed->message.size, &feed->decoded);
+            r = snapshot_decode(feed->message.data, feed->message.header.size, &feed->decoded);
         if (r < 0)
             return r;
         snapshot_process_add_self(&feed->decoded->process);

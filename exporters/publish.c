@@ -14,14 +14,47 @@ enum {
     FRESH_GRACE_S = 5,
 };
 
-int server_publish(int channel, const struct snapshot *snapshot) {
-    _cleanup_(buffer_done) struct buffer wire = {0};
-    int r = snapshot_encode(snapshot, &wire);
+/* Fresh memory for each sample would cost more than all the rest, so two parcels take turns. The
+ * server holds only the last snapshot that it received: with no backlog, the other one is free. */
+int server_publish(int channel, struct server_outbox *outbox, const struct snapshot *snapshot) {
+    struct parcel *parcel = &outbox->parcels[outbox->next];
+    int backlog = channel_backlog(channel);
+    if (backlog < 0)
+        return backlog;
+    if (backlog)
+        parcel_done(parcel);
+
+    size_t size = snapshot_encode(snapshot, parcel->data, parcel->capacity);
+    if (size > parcel->capacity || size < parcel->capacity / 4) {
+        int r = parcel_renew(parcel, size + size / 4);
+        if (r < 0)
+            return r;
+        snapshot_encode(snapshot, parcel->data, parcel->capacity);
+    }
+    double fresh_s = snapshot->health.interval_seconds * FRESH_INTERVALS + FRESH_GRACE_S;
+    uint64_t expires_us = monotonic_us() + (uint64_t)(fresh_s * 1e6);
+    int r =
+        channel_send(channel, (struct message_header){MESSAGE_SNAPSHOT, size, expires_us}, parcel);
+    if (r == 0)
+        outbox->next = !outbox->next;
+    return r;
+}
+
+void server_outbox_done(struct server_outbox *outbox) {
+    for (size_t i = 0; i < ARRAY_SIZE(outbox->parcels); i++)
+        parcel_done(&outbox->parcels[i]);
+}
+
+static int send_bundle(int channel, const struct buffer *bundle) {
+    _cleanup_(parcel_done) struct parcel parcel = {0};
+    int r = channel_backlog(channel);
+    if (r >= 0)
+        r = parcel_renew(&parcel, bundle->size);
     if (r < 0)
         return r;
-    double fresh_s = snapshot->health.interval_seconds * FRESH_INTERVALS + FRESH_GRACE_S;
-    struct message_header header = {MESSAGE_SNAPSHOT, monotonic_us() + (uint64_t)(fresh_s * 1e6)};
-    return channel_send(channel, header, wire.data, wire.size);
+    memcpy(parcel.data, bundle->data, bundle->size);
+    return channel_send(channel, (struct message_header){MESSAGE_WEB_CONFIG, bundle->size},
+                        &parcel);
 }
 
 int server_check_web_config(const char *path, struct problem *problem) {
@@ -43,8 +76,7 @@ int server_publish_web_config(int channel, const char *path, uint64_t *fingerpri
     uint64_t current = hash_bytes(HASH_START, bundle.data, bundle.size) | 1;
     if (current == *fingerprint)
         return 0;
-    r = channel_send(channel, (struct message_header){MESSAGE_WEB_CONFIG}, bundle.data,
-                     bundle.size);
+    r = send_bundle(channel, &bundle);
     if (r < 0)
         return problem_set(problem, r, "cannot hand %s to the server: %s", path, strerror(-r));
     *fingerprint = current;

@@ -39,7 +39,7 @@ static int apply_web_config(struct server *server, struct message *message) {
     int r = message_map(message);
     if (r < 0)
         return r;
-    r = gate_configure(server->gate, message->data, message->size, &problem);
+    r = gate_configure(server->gate, message->data, message->header.size, &problem);
     if (r < 0) {
         log_limited(&server->config_log, LOG_ERR, "%s; %s", problem.text,
                     is_first ? "answering nobody until that is fixed"
@@ -63,8 +63,11 @@ static int on_messages(sd_event_source *source, int channel, uint32_t events, vo
         site_set_snapshot(server->site, &message);
     else if (r == 0 && message.header.kind == MESSAGE_WEB_CONFIG)
         r = apply_web_config(server, &message);
-    else if (r == 0 || r == -EBADMSG)
-        log_limited(&server->message_log, LOG_ERR, "ignoring a malformed message from the sampler");
+    else if (r == 0 || r == -EBADMSG) {
+        log_limited(&server->message_log, LOG_ERR, "cannot use a message from the sampler");
+        /* If it was a snapshot, the sampler now takes the memory of the one before for free. */
+        site_set_snapshot(server->site, &MESSAGE_EMPTY);
+    }
 
     if (r >= 0 || r == -EBADMSG || r == -EAGAIN || r == -EINTR)
         return 0;

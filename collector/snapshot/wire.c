@@ -3,15 +3,17 @@
 #include "collector/snapshot/wire.h"
 
 #include <errno.h>
+#include <string.h>
+
+#include "base/macros.h"
 
 #define WORD sizeof(uint64_t)
 
 struct wire {
     bool decoding, failed;
     char *data;
-    size_t word, words_end; /* offsets into `data` */
-    size_t text, size;      /* decoding: the next string, and the end */
-    struct buffer *out;     /* encoding: its size is where the next string goes */
+    size_t word, words_end; /* offsets into `data`: the next word, and where they end */
+    size_t text, size;      /* the same for strings */
 };
 
 static void *take_words(struct wire *w, size_t size) {
@@ -20,10 +22,10 @@ static void *take_words(struct wire *w, size_t size) {
         return NULL;
     }
     w->word += size;
-    return (w->decoding ? w->data : w->out->data) + w->word - size;
+    return w->data + w->word - size;
 }
 
-static void move_word(struct wire *w, void *field) {
+static inline void move_word(struct wire *w, void *field) {
     void *word = take_words(w, WORD);
     if (word)
         memcpy(w->decoding ? field : word, w->decoding ? word : field, WORD);
@@ -45,16 +47,21 @@ static void move_word(struct wire *w, void *field) {
 #define MOVE_INDEX(w, field, count) MOVE_INTEGER(w, field, 0, (int64_t)(count)-1)
 #define MOVE_BOOL(w, field) MOVE_INTEGER(w, field, false, true)
 
-static void move_string(struct wire *w, const char **field) {
-    if (!w->decoding) {
-        buffer_append(w->out, *field, strlen(*field) + 1);
-        return;
+static inline void move_string(struct wire *w, const char **field) {
+    if (w->decoding) {
+        w->failed |= w->text == w->size;
+        *field = w->failed ? "" : w->data + w->text;
     }
-    const char *start = w->data + w->text;
-    const char *end = memchr(start, '\0', w->size - w->text);
-    w->failed |= !end;
-    *field = end ? start : "";
-    w->text += end ? (size_t)(end - start) + 1 : 0;
+    /* Most labels are empty, and this is the hot spot. */
+    size_t size = **field ? strlen(*field) + 1 : 1;
+    if (!w->decoding && w->text + size <= w->size) {
+        if (size == 1)
+            w->data[w->text] = '\0';
+        else
+            memcpy(w->data + w->text, *field, size);
+    }
+    if (!w->decoding || !w->failed)
+        w->text += size;
 }
 
 static void move_values(struct wire *w, const struct snapshot *s, struct snapshot_value **field) {
@@ -183,19 +190,18 @@ static size_t words_needed(const struct snapshot *s) {
            (s->n_cpus + s->n_units) * (values + FEW) + s->n_cgroups * (values + 2);
 }
 
-int snapshot_encode(const struct snapshot *snapshot, struct buffer *out) {
+size_t snapshot_encode(const struct snapshot *snapshot, void *data, size_t capacity) {
     struct snapshot s = *snapshot;
-    struct wire w = {.words_end = words_needed(&s) * WORD, .out = out};
-    out->size = 0;
-    out->failed = false;
-    if (!buffer_reserve(out, w.words_end))
-        return -ENOMEM;
-    out->size = w.words_end;
-    MOVE_INTEGER(&w, w.words_end, 0, 0);
+    size_t words_end = words_needed(&s) * WORD;
+    struct wire w = {.failed = words_end > capacity,
+                     .data = data,
+                     .words_end = words_end,
+                     .text = words_end,
+                     .size = capacity};
+    move_word(&w, &(uint64_t){words_end});
     move_counts(&w, &s);
     move_contents(&w, &s);
-    memset(out->data + w.word, 0, w.words_end - w.word);
-    return out->failed || w.failed ? -ENOMEM : 0;
+    return w.text;
 }
 
 /* One block for the snapshot and the arrays that `counts` calls for. */
@@ -226,7 +232,7 @@ int snapshot_decode(const void *data, size_t size, struct snapshot **ret) {
     MOVE_INTEGER(&w, w.words_end, WORD, size);
     w.text = w.words_end;
     move_counts(&w, &counts);
-    if (w.failed)
+    if (w.failed || w.data[size - 1] != '\0') /* so every string ends within the data */
         return -EBADMSG;
 
     _cleanup_free_ struct snapshot *s = allocate(&counts);

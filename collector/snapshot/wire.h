@@ -4,11 +4,11 @@
  * It is a run of 64-bit words, the first of which gives their size, then NUL-terminated strings. */
 #pragma once
 
-#include "base/buffer.h"
 #include "collector/snapshot/snapshot.h"
 
-/* Replaces the contents of `out`, reusing its memory. -ENOMEM is the only failure. */
-int snapshot_encode(const struct snapshot *snapshot, struct buffer *out);
+/* Returns the encoded size. As with snprintf, `data` is of use only if that is within `capacity`.
+ */
+size_t snapshot_encode(const struct snapshot *snapshot, void *data, size_t capacity);
 
 /* Checks and decodes any bytes: -EBADMSG unless they are a snapshot. `data` must be aligned to 8
  * bytes and outlive the result, whose strings and values point into it. Release it with free().
