@@ -20,3 +20,13 @@ $(BUILD)/gen/catalog_presets.inc: collector/catalog/presets.yaml
 
 $(foreach kind,obj san,$(call objects,$(kind),collector/catalog/embedded.c)): \
 	$(BUILD)/gen/catalog_cores.inc $(BUILD)/gen/catalog_presets.inc
+
+$(BUILD)/catalog-dump: $(BUILD)/obj/tests/catalog/dump.o $(BUILD)/obj/libmemstall.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+.PHONY: test-programs signals-page
+test-programs: $(BUILD)/catalog-dump
+
+signals-page: $(BUILD)/catalog-dump ## Write docs/signals.md from the catalog
+	$< | $(PYTHON) tests/catalog/signals_page.py >$(BUILD)/gen/signals.md
+	cp $(BUILD)/gen/signals.md docs/signals.md

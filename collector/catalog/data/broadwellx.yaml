@@ -75,3 +75,7 @@ signals:
     note: >-
       Retired loads served by a cache in another socket, with the line modified or clean. Erratum
       BDE70: it may miscount.
+
+presets:
+  PAPI_L2_DCR:
+    note: Demand data reads that reached L2, speculative ones too.

@@ -222,7 +222,9 @@ presets:
     fidelity: direct
     events:
       - {name: L2_RQSTS.ALL_DEMAND_DATA_RD, config: 0xe124}
-    note: Demand data reads that reached L2, speculative ones too.
+    note: >-
+      Demand data reads that reached L2, speculative ones too. Intel lists errata HSD78 and HSM80
+      against it.
   PAPI_L2_ICM:
     fidelity: direct
     events:

@@ -67,6 +67,8 @@ signals:
     note: Cycles in which a demand request was held back because no fill buffer was free.
 
 presets:
+  PAPI_BR_INS:
+    note: Branches retired.
   PAPI_L2_DCR:
     events:
       - {name: L2_RQSTS.ALL_DEMAND_DATA_RD, config: 0xe124, counters: 0-3}

@@ -88,3 +88,7 @@ signals:
     note: >-
       64-byte write commands of both halves of every memory channel, whoever asked: cores,
       prefetchers or devices.
+
+presets:
+  PAPI_BR_INS:
+    note: Branches retired. Intel lists errata SRF6 and SRF7 against it.

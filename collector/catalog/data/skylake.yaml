@@ -210,7 +210,7 @@ presets:
     fidelity: direct
     events:
       - {name: BR_INST_RETIRED.ALL_BRANCHES, config: 0xc4}
-    note: Branches retired.
+    note: Branches retired. Intel lists erratum SKL091 against it.
   PAPI_BR_MSP:
     fidelity: direct
     events:
