@@ -46,6 +46,8 @@ struct catalog_core {
     const char *pmu;        /* "cpu", "cpu_core", "cpu_atom" or "armv8_pmuv3" */
     const char *libpfm_pmu; /* libpfm4's name for it, or NULL */
     unsigned general_counters_smt, general_counters_no_smt;
+    /* With SMT, Linux leaves a thread half of them while events 0xd0 to 0xd3 are in use. */
+    bool smt_halves_counters;
     int watchdog_fixed_counter; /* what the NMI watchdog holds; -1 for a general counter */
     /* One for each built-in signal but the kernel's own, which need no entry. */
     struct catalog_entry entries[SIGNAL_COUNT];

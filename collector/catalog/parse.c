@@ -95,6 +95,7 @@ static void read_header(struct reader *r, const yaml_node_t *root, struct catalo
         reader_number(r, reader_required(r, root, "general_counters_smt"), CATALOG_MAX_COUNTERS, 0);
     core->general_counters_no_smt = reader_number(
         r, reader_required(r, root, "general_counters_no_smt"), CATALOG_MAX_COUNTERS, 0);
+    core->smt_halves_counters = reader_flag(r, reader_optional(r, root, "smt_halves_counters"));
     core->watchdog_fixed_counter =
         watchdog ? (int)reader_number(r, watchdog, CATALOG_MAX_COUNTERS - 1, 0) : -1;
 }
@@ -186,6 +187,7 @@ static int load_core(struct loader *loader, size_t index, size_t depth) {
                                        "libpfm_pmu",
                                        "general_counters_smt",
                                        "general_counters_no_smt",
+                                       "smt_halves_counters",
                                        "watchdog_fixed_counter",
                                        "signals",
                                        "presets",

@@ -144,6 +144,14 @@ const char *reader_string(struct reader *r, const yaml_node_t *node, const char 
     return node ? reader_keep(r, reader_text(r, node)) : fallback;
 }
 
+bool reader_flag(struct reader *r, const yaml_node_t *node) {
+    bool value = strcmp(reader_text(r, node), "true") == 0;
+
+    if (node && !value && strcmp(reader_text(r, node), "false") != 0)
+        reader_fail(r, node, "expected true or false");
+    return value;
+}
+
 uint64_t reader_number(struct reader *r, const yaml_node_t *node, uint64_t max, uint64_t fallback) {
     const char *text = reader_text(r, node);
     char *end;

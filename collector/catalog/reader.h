@@ -42,5 +42,7 @@ const char *reader_text(struct reader *r, const yaml_node_t *node);
 /* A copy that lasts as long as the catalog. */
 const char *reader_keep(struct reader *r, const char *text);
 const char *reader_string(struct reader *r, const yaml_node_t *node, const char *fallback);
+/* "true" or "false"; false if absent. */
+bool reader_flag(struct reader *r, const yaml_node_t *node);
 /* Decimal, or hexadecimal after 0x. */
 uint64_t reader_number(struct reader *r, const yaml_node_t *node, uint64_t max, uint64_t fallback);

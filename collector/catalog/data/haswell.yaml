@@ -8,6 +8,7 @@ example_id: "GenuineIntel-6-3C-3"
 libpfm_pmu: hsw
 general_counters_smt: 4
 general_counters_no_smt: 8
+smt_halves_counters: true
 watchdog_fixed_counter: 1
 
 signals:

@@ -1,0 +1,244 @@
+#include <errno.h>
+
+#include "base/buffer.h"
+#include "collector/catalog/internal.h"
+#include "tests/support/unit.h"
+
+static int load(void **state) {
+    struct problem problem;
+
+    if (catalog_load((struct catalog **)state, &problem) < 0)
+        fail_msg("%s", problem.text);
+    return 0;
+}
+
+static int unload(void **state) {
+    catalog_free(*state);
+    return 0;
+}
+
+static bool is_zen(const struct catalog_core *core) {
+    return strncmp(core->microarch, "amdzen", 6) == 0;
+}
+
+static unsigned unit_mask(const struct catalog_core *core, int signal) {
+    return core->entries[signal].events[0].config >> 8 & 0xff;
+}
+
+UNIT_TEST(each_example_selects_its_own_core) {
+    assert_true(catalog_size(*state) >= 23);
+    for (size_t c = 0; c < catalog_size(*state); c++) {
+        const struct catalog_core *core = catalog_at(*state, c);
+
+        assert_ptr_equal(catalog_match(*state, core->example_id, core->pmu), core);
+        assert_ptr_equal(catalog_by_name(*state, core->microarch), core);
+        assert_int_equal(core->smt_halves_counters, strncmp(core->microarch, "haswell", 7) == 0);
+    }
+    assert_null(catalog_match(*state, "GenuineIntel-6-55-4", "cpu_atom"));
+    assert_null(catalog_match(*state, "AuthenticAMD-23-1-2", "cpu"));
+    assert_null(catalog_match(*state, "", "cpu"));
+    assert_null(catalog_by_name(*state, "generic"));
+}
+
+/* In the worst case the watchdog has pushed cycles onto a general counter. */
+UNIT_TEST(every_signal_fits_beside_cycles_instructions_and_the_watchdog) {
+    for (size_t c = 0; c < catalog_size(*state); c++) {
+        const struct catalog_core *core = catalog_at(*state, c);
+        unsigned taken = 1 + (core->entries[SIGNAL_INSTRUCTIONS].events[0].fixed_counter < 0) +
+                         (core->watchdog_fixed_counter < 0);
+
+        for (const struct catalog_entry *e = core->entries; e < core->entries + SIGNAL_COUNT; e++) {
+            uint32_t counters = 0;
+
+            if (e->pmu)
+                continue;
+            for (size_t i = 0; i < e->n_events; i++) {
+                counters |= e->events[i].counters_smt;
+                /* Linux takes event 0x00 for a fixed counter, or a field of PERF_METRICS. */
+                assert_int_not_equal(e->events[i].config & 0xff, 0);
+            }
+            assert_true(taken + e->n_events <= core->general_counters_smt);
+            assert_true((size_t)__builtin_popcount(counters) >= e->n_events);
+        }
+    }
+}
+
+/* The generic cache-misses and cache-references are L2 events there: 0x64 and 0x60. */
+UNIT_TEST(nothing_named_l3_on_zen_counts_the_l2) {
+    unsigned seen = 0;
+
+    for (size_t c = 0; c < catalog_size(*state); c++) {
+        const struct catalog_core *core = catalog_at(*state, c);
+
+        for (int id = 0; id < SIGNAL_COUNT && is_zen(core); id++) {
+            const struct catalog_entry *entry = &core->entries[id];
+
+            if (!strstr(signal_definitions[id].name, "l3") || entry->n_events == 0)
+                continue;
+            seen++;
+            if (entry->pmu) {
+                assert_string_equal(entry->pmu, "amd_l3");
+                continue;
+            }
+            assert_int_equal(entry->events[0].config & ~0xff00ULL, 0x43); /* fills, by source */
+            assert_int_equal(unit_mask(core, id) & 0x01, 0);              /* not from the L2 */
+        }
+    }
+    assert_true(seen >= 28);
+}
+
+UNIT_TEST(the_sources_of_an_l3_miss_on_zen_make_up_the_whole) {
+    const unsigned extension_memory = 0x80;
+
+    for (size_t c = 0; c < catalog_size(*state); c++) {
+        const struct catalog_core *core = catalog_at(*state, c);
+
+        if (!is_zen(core))
+            continue;
+        unsigned misses = unit_mask(core, SIGNAL_L3_MISSES);
+        assert_int_equal(unit_mask(core, SIGNAL_L3_LOCAL_DRAM_LOADS) +
+                             unit_mask(core, SIGNAL_L3_REMOTE_DRAM_LOADS) +
+                             unit_mask(core, SIGNAL_L3_REMOTE_CACHE_LOADS),
+                         misses & ~extension_memory);
+        assert_int_equal(misses & ~unit_mask(core, SIGNAL_L3_ACCESSES), 0);
+        assert_int_equal(unit_mask(core, SIGNAL_L2_MISSES) & ~unit_mask(core, SIGNAL_L1D_MISSES),
+                         0);
+        assert_int_equal(unit_mask(core, SIGNAL_DTLB_L2_HITS) ^ unit_mask(core, SIGNAL_DTLB_MISSES),
+                         0xff);
+    }
+}
+
+UNIT_TEST(the_presets_that_people_ask_for_get_an_answer_everywhere) {
+    static const struct {
+        const char *name;
+        int signal;
+    } wanted[] = {{"PAPI_MEM_SCY", SIGNAL_MEMORY_STALL_CYCLES},
+                  {"PAPI_RES_STL", SIGNAL_DISPATCH_STALL_CYCLES},
+                  {"PAPI_LD_INS", SIGNAL_LOADS}};
+    const struct catalog_entry *entry;
+    int signal;
+
+    for (size_t c = 0; c < catalog_size(*state); c++) {
+        const struct catalog_core *core = catalog_at(*state, c);
+
+        for (size_t i = 0; i < ARRAY_SIZE(wanted); i++) {
+            assert_int_equal(catalog_preset(*state, core, wanted[i].name, &signal, &entry), 0);
+            assert_int_equal(signal, wanted[i].signal);
+            assert_null(entry);
+            /* Without events, the note names a signal or a custom event to use instead. */
+            const struct catalog_entry *e = &core->entries[signal];
+            assert_true(e->n_events > 0 || strchr(e->note, '_') || strstr(e->note, "event="));
+        }
+    }
+}
+
+UNIT_TEST(a_preset_has_events_only_where_the_core_gives_them) {
+    const struct catalog_core *intel = catalog_by_name(*state, "emeraldrapids");
+    const struct catalog_core *others[] = {catalog_by_name(*state, "amdzen4"), NULL};
+    const struct catalog_entry *entry;
+    int signal;
+
+    assert_int_equal(catalog_preset(*state, intel, "PAPI_L3_TCM", &signal, &entry), 0);
+    assert_int_equal(signal, -1);
+    assert_int_equal(entry->events[0].config, 0x412e);
+    assert_int_equal(entry->events[0].counters_smt, 0xff);
+    for (size_t i = 0; i < 2; i++) {
+        assert_int_equal(catalog_preset(*state, others[i], "PAPI_L3_TCM", &signal, &entry), 0);
+        assert_int_equal(entry->fidelity, FIDELITY_UNSUPPORTED);
+        assert_non_null(strstr(entry->note, "l3_misses"));
+    }
+    assert_int_equal(catalog_preset(*state, intel, "PAPI_L4_TCM", &signal, &entry), -ENOENT);
+}
+
+#define HEADER                                                                                     \
+    "title: T\ncpus: {cpu: [a]}\nexample_id: a\ngeneral_counters_smt: 2\n"                         \
+    "general_counters_no_smt: 4\n"
+#define CHILD HEADER "based_on: parent\n"
+#define LOADS(event) CHILD "signals:\n  loads: {events: [" event "]}\n"
+
+/* Loads `text` beside a parent on which every signal is event 0x1. */
+static int parse_child(const char *text, struct catalog **ret, struct problem *problem) {
+    _cleanup_(buffer_done) struct buffer parent = {0};
+
+    buffer_puts(&parent, HEADER "signals:\n");
+    for (int id = 0; id < SIGNAL_COUNT; id++)
+        if (catalog_covers(id))
+            buffer_printf(&parent,
+                          "  %s: {fidelity: direct, note: N, events: [{name: E, config: 1}]%s}\n",
+                          signal_definitions[id].name,
+                          signal_definitions[id].scope == SCOPE_CPU ? "" : ", pmu_counters: 1");
+    const struct catalog_file cores[] = {{"child", text}, {"parent", parent.data}};
+    return catalog_parse(cores, 2, &(struct catalog_file){"presets", "{}"}, ret, problem);
+}
+
+UNIT_TEST(a_file_amends_or_replaces_what_it_is_based_on) {
+    static const char text[] =
+        CHILD "signals:\n"
+              "  loads: {events: [{name: L, config: 0x81d0, counters: 1-2, factor: 1/4}]}\n"
+              "  stores: {fidelity: unsupported, note: None}\n"
+              "  dram_read_bytes: {fidelity: direct, note: N, pmu: a, module: m,\n"
+              "    pmu_counters: 1, events: [{name: A, terms: x}],\n"
+              "    otherwise: {fidelity: unsupported, note: Second}}\n";
+    _cleanup_(catalog_freep) struct catalog *catalog = NULL;
+
+    assert_int_equal(parse_child(text, &catalog, NULL), 0);
+    const struct catalog_entry *entries = catalog_by_name(catalog, "child")->entries;
+    assert_string_equal(entries[SIGNAL_LOADS].note, "N");
+    assert_int_equal(entries[SIGNAL_LOADS].events[0].counters_smt, 0x2);
+    assert_int_equal(entries[SIGNAL_LOADS].events[0].counters_no_smt, 0x6);
+    assert_near(entries[SIGNAL_LOADS].events[0].factor, 0.25, 0);
+    assert_int_equal(entries[SIGNAL_STORES].n_events, 0);
+    assert_int_equal(entries[SIGNAL_CYCLES].events[0].counters_no_smt, 0xf);
+    assert_string_equal(entries[SIGNAL_DRAM_READ_BYTES].otherwise->note, "Second");
+    assert_int_equal(catalog_by_name(catalog, "parent")->entries[SIGNAL_LOADS].events[0].config, 1);
+}
+
+UNIT_TEST(a_mistake_in_a_file_is_named) {
+    static const char *const cases[][2] = {
+        {"", "child.yaml:1: the file is empty"},
+        {"title: [\n", "child.yaml:2: "},
+        {"- a\n", "expected keys and values"},
+        {HEADER, "signal 'cycles' has no entry"},
+        {CHILD "titel: x\n", "child.yaml:7: unknown key 'titel'; the nearest is 'title'"},
+        {CHILD "title: x\n", "child.yaml:7: 'title' is given twice"},
+        {HEADER "based_on: child\n", "goes round in a circle"},
+        {HEADER "based_on: nobody\n", "no core named 'nobody'"},
+        {CHILD "signals: {page_faults: {}}\n", "'page_faults' is not a hardware signal"},
+        {CHILD "signals: {loads: {fidelity: good}}\n", "fidelity is direct, approximate or"},
+        {CHILD "signals: {loads: {fidelity: direct, note: N}}\n", "has events unless"},
+        {CHILD "signals: {loads: {fidelity: unsupported}}\n", "'note' is missing"},
+        {CHILD "signals: {dram_read_bytes: {pmu: a, module: m}}\n", "events with 'terms'"},
+        {CHILD "presets: {PAPI_X: {}}\n", "'PAPI_X' is not in presets.yaml"},
+        {LOADS("{name: L}"), "child.yaml:8: 'config' is missing"},
+        {LOADS("{name: L, config: -1}"), "'-1' is not a number"},
+        {LOADS("{name: L, config: 1, factor: -1}"), "not a positive whole number"},
+        {LOADS("{name: L, config: 1, counters: x}"), "not a list of counters"},
+        {LOADS("{name: L, config: 1, counters: 3}"), "'loads' needs a counter that the core lacks"},
+        {LOADS("a, b, c, d, e"), "at most 4 events"},
+    };
+
+    for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+        struct catalog *catalog = NULL;
+        struct problem problem = {0};
+
+        if (parse_child(cases[i][0], &catalog, &problem) != -EINVAL ||
+            !strstr(problem.text, cases[i][1]))
+            fail_msg("wanted \"%s\", got \"%s\"", cases[i][1], problem.text);
+        assert_null(catalog);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_example_selects_its_own_core),
+        cmocka_unit_test(every_signal_fits_beside_cycles_instructions_and_the_watchdog),
+        cmocka_unit_test(nothing_named_l3_on_zen_counts_the_l2),
+        cmocka_unit_test(the_sources_of_an_l3_miss_on_zen_make_up_the_whole),
+        cmocka_unit_test(the_presets_that_people_ask_for_get_an_answer_everywhere),
+        cmocka_unit_test(a_preset_has_events_only_where_the_core_gives_them),
+        cmocka_unit_test(a_file_amends_or_replaces_what_it_is_based_on),
+        cmocka_unit_test(a_mistake_in_a_file_is_named),
+    };
+
+    return cmocka_run_group_tests(tests, load, unload);
+}
