@@ -9,7 +9,7 @@
 
 struct sampler;
 
-/* Starts counting. Fails if nothing at all can be counted. `kernel` must outlive the sampler,
+/* Starts counting. Fails if it is not allowed to count anything. `kernel` must outlive the sampler,
  * and `config` its use here. */
 int sampler_new(struct kernel *kernel, const struct config *config, struct sampler **ret,
                 struct problem *problem);

@@ -1,0 +1,34 @@
+#include "collector/sampler/attribution.h"
+#include "collector/sampler/fallback.h"
+#include "collector/sampler/health.h"
+#include "collector/sampler/hook_books.h"
+#include "collector/sampler/rotation.h"
+#include "collector/sampler/units.h"
+
+void sampler_collect(struct sampler *s) {
+    STATION_FOREACH (station, s)
+        place_begin_period(&station->place);
+    attribution_refresh(s);
+
+    if (s->mode == CGROUP_MODE_BPF) {
+        hook_books_collect(s);
+    } else {
+        STATION_FOREACH (station, s)
+            station_read(station, &s->ledger);
+        health_read_busy_time(s);
+    }
+    if (s->fallback)
+        fallback_collect(s);
+    units_collect(s);
+
+    STATION_FOREACH (station, s) {
+        station->enabled_ns += (double)station->span_ns;
+        health_judge(s->plan, station);
+        rotation_note_load(station);
+        s->needs_plan |= station->is_broken;
+    }
+    ledger_settle(&s->ledger);
+    units_settle(s);
+    if (s->fallback)
+        fallback_settle(s);
+}

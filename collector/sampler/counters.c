@@ -1,0 +1,106 @@
+#include "collector/sampler/counters.h"
+
+#include <errno.h>
+#include <string.h>
+
+size_t site_events_before(const struct plan_site *site, size_t group) {
+    size_t n = 0;
+    for (size_t g = 0; g < group; g++)
+        n += site->groups[g].n_events;
+    return n;
+}
+
+static int open_event(struct kernel *kernel, const struct plan_event *event, int cpu, int leader_fd,
+                      int cgroup_fd) {
+    /* Members that join an enabled leader read zero, so the leader starts disabled. exclude_guest
+     * stays clear, or a virtual machine's cgroup would look idle. */
+    const struct perf_event_attr attr = {
+        .size = PERF_ATTR_SIZE_VER1,
+        .type = event->type,
+        .config = event->config,
+        .config1 = event->config1,
+        .config2 = event->config2,
+        .exclude_user = event->exclude_user,
+        .exclude_kernel = event->exclude_kernel,
+        .disabled = leader_fd < 0,
+        .read_format =
+            PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
+    };
+    return kernel->ops->perf_open(kernel, &attr, cpu, leader_fd, cgroup_fd);
+}
+
+static bool opens_alone(struct kernel *kernel, const struct plan_event *event, int cpu) {
+    int fd = open_event(kernel, event, cpu, -1, -1);
+    if (fd >= 0)
+        kernel->ops->close(kernel, fd);
+    return fd >= 0;
+}
+
+int counters_open(struct kernel *kernel, const struct plan_site *site, int cpu, int cgroup_fd,
+                  struct counters **ret, struct refusal *refusal) {
+    _cleanup_(counters_freep) struct counters *counters = calloc(1, sizeof(*counters));
+    if (!counters)
+        return -ENOMEM;
+    counters->kernel = kernel;
+
+    for (size_t g = 0; g < site->n_groups; g++) {
+        const int *leader = &counters->fds[counters->n_fds];
+        for (size_t e = 0; e < site->groups[g].n_events; e++) {
+            const struct plan_event *event = &site->groups[g].events[e];
+            int fd = open_event(kernel, event, cpu, e ? *leader : -1, cgroup_fd);
+            if (fd < 0 && refusal)
+                *refusal = (struct refusal){g, e, e > 0 && opens_alone(kernel, event, cpu)};
+            if (fd < 0)
+                return fd;
+            counters->fds[counters->n_fds++] = fd;
+        }
+    }
+    *ret = TAKE_PTR(counters);
+    return 0;
+}
+
+void counters_free(struct counters *counters) {
+    /* Members first: closing a leader would set them counting on their own. */
+    while (counters && counters->n_fds > 0)
+        counters->kernel->ops->close(counters->kernel, counters->fds[--counters->n_fds]);
+    free(counters);
+}
+
+int counters_enable(struct counters *counters, const struct plan_site *site, size_t group,
+                    bool enable) {
+    int leader = counters->fds[site_events_before(site, group)];
+    return counters->kernel->ops->perf_enable(counters->kernel, leader, enable);
+}
+
+static uint64_t advance(__u64 *last, uint64_t now) {
+    uint64_t before = TAKE(*last, now);
+    return now > before ? now - before : 0;
+}
+
+void counters_read(struct counters *counters, const struct plan_site *site, struct reading *ret) {
+    memset(ret, 0, sizeof(*ret));
+    for (size_t g = 0, first = 0; g < site->n_groups; first += site->groups[g++].n_events) {
+        struct {
+            uint64_t n, enabled_ns, running_ns, counts[PLAN_MAX_GROUP_EVENTS];
+        } now;
+        size_t n = site->groups[g].n_events, word = first + g, size = (3 + n) * sizeof(uint64_t);
+        if (counters->kernel->ops->read(counters->kernel, counters->fds[first], &now, size) !=
+            (ssize_t)size) {
+            ret->is_broken = true;
+            continue;
+        }
+        ret->times[g].enabled_ns = advance(&counters->last_enabled_ns[g], now.enabled_ns);
+        ret->times[g].running_ns = advance(&counters->last_words[word], now.running_ns);
+        for (size_t e = 0; e < n; e++)
+            ret->words[word + 1 + e] = advance(&counters->last_words[word + 1 + e], now.counts[e]);
+    }
+}
+
+void reading_fit_to_span(struct reading *reading, const struct plan_site *site, uint64_t span_ns) {
+    for (size_t g = 0; g < site->n_groups; g++) {
+        const struct group_times *t = &reading->times[g];
+        bool is_whole = !site->groups[g].rotates && !reading->is_broken && t->running_ns > 0 &&
+                        t->running_ns >= t->enabled_ns;
+        reading->words[site_time_word(site, g)] = is_whole ? span_ns : MIN(t->running_ns, span_ns);
+    }
+}

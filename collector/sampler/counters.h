@@ -1,0 +1,58 @@
+/* A site's groups, open on one CPU: for all that runs there, or for one cgroup. */
+#pragma once
+
+#include "collector/kernel/kernel.h"
+#include "collector/plan/plan.h"
+
+/* A site's counts, in the layout of hook_tally.words. */
+#define MAX_WORDS (HOOK_MAX_EVENTS + HOOK_MAX_GROUPS)
+
+struct group_times {
+    uint64_t enabled_ns, running_ns;
+};
+
+/* What a set of counters did between two readings. */
+struct reading {
+    struct group_times times[HOOK_MAX_GROUPS];
+    __u64 words[MAX_WORDS]; /* the times are left to reading_fit_to_span() */
+    bool is_broken;         /* a read failed, or the kernel has dissolved a group */
+};
+
+struct counters {
+    struct kernel *kernel;
+    size_t n_fds;
+    int fds[HOOK_MAX_EVENTS]; /* group after group, each leader first */
+    __u64 last_enabled_ns[HOOK_MAX_GROUPS];
+    __u64 last_words[MAX_WORDS];
+};
+
+/* The event that could not be opened. */
+struct refusal {
+    size_t group, event;
+    bool opens_alone; /* so its group is at fault */
+};
+
+size_t site_events_before(const struct plan_site *site, size_t group);
+
+static inline size_t site_events(const struct plan_site *site) {
+    return site_events_before(site, site->n_groups);
+}
+
+/* The word with a group's time; its counts follow. */
+static inline size_t site_time_word(const struct plan_site *site, size_t group) {
+    return site_events_before(site, group) + group;
+}
+
+/* Opens every group, disabled. `cgroup_fd` is -1 for the whole CPU; `refusal` may be NULL. */
+int counters_open(struct kernel *kernel, const struct plan_site *site, int cpu, int cgroup_fd,
+                  struct counters **ret, struct refusal *refusal);
+void counters_free(struct counters *counters);
+DEFINE_CLEANUP(struct counters *, counters_free)
+
+/* `site` is the one that they were opened for, or one with the same groups. */
+int counters_enable(struct counters *counters, const struct plan_site *site, size_t group,
+                    bool enable);
+void counters_read(struct counters *counters, const struct plan_site *site, struct reading *ret);
+
+/* Fills in how much of `span_ns` each group counted, by the rule that the hook follows. */
+void reading_fit_to_span(struct reading *reading, const struct plan_site *site, uint64_t span_ns);

@@ -1,0 +1,22 @@
+/* Charging cgroups without BPF, through the kernel's cgroup events. These include descendants, so
+ * only cgroups that do not nest get them, and "/" takes whatever else the CPUs counted. */
+#pragma once
+
+#include "collector/sampler/state.h"
+
+/* Sets s->fallback. */
+int fallback_new(struct sampler *s);
+void fallback_free(struct fallback *fallback);
+
+/* Opens events for the cgroups that lack them, as far as the descriptor budget goes. */
+void fallback_open(struct sampler *s);
+
+/* Closes the events that mirror a station's. */
+void fallback_forget(struct sampler *s, const struct station *station);
+
+/* Enter the cgroups' work in the ledger, and once that is settled give "/" the rest. */
+void fallback_collect(struct sampler *s);
+void fallback_settle(struct sampler *s);
+
+/* Cgroups that qualify for a series, but have no events. */
+uint64_t fallback_left_out(const struct fallback *fallback);

@@ -1,0 +1,184 @@
+#include "collector/sampler/hook_books.h"
+
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+
+#include "collector/sampler/attribution.h"
+#include "collector/sampler/rotation.h"
+
+/* Both halves together. With the per-CPU maps of 256 CPUs that stays under 64 MB. */
+#define MAX_TALLY_BYTES 56000000U
+#define TALLY_OVERHEAD_BYTES 96U /* the kernel's element header, the key and two buckets */
+#define LEAST_TALLIES 2048U
+#define TALLIES_PER_CPU 64U
+
+static __u32 most_tallies(__u32 words) {
+    return MAX_TALLY_BYTES / 2 / (HOOK_TALLY_SIZE(words) + TALLY_OVERHEAD_BYTES);
+}
+
+static struct hook_params needed_params(const struct sampler *s) {
+    struct hook_params p = {.n_cpus = s->host->n_possible, .cgroup_v1 = s->hierarchy.v1};
+    for (size_t t = 0; t < s->plan->n_core_types; t++) {
+        const struct plan_site *site = &s->plan->core_types[t];
+        p.n_slots = MAX(p.n_slots, site_events(site));
+        p.tally_words = MAX(p.tally_words, site_time_word(site, site->n_groups));
+    }
+    uint64_t tallies = LEAST_TALLIES + 2ULL * s->config->cgroups.max_count +
+                       TALLIES_PER_CPU * cpuset_count(&s->host->online);
+    tallies = MAX(tallies, (uint64_t)s->hook.max_tallies * (s->hook_has_overflowed ? 4 : 1));
+    p.max_tallies = MIN(tallies, most_tallies(p.tally_words));
+    return p;
+}
+
+int hook_books_load(struct sampler *s) {
+    struct hook_params params = needed_params(s);
+    int r = s->kernel->ops->hook_load(s->kernel, &params);
+    if (r < 0)
+        return r;
+    s->hook = params;
+    s->hook_has_overflowed = false;
+    return 0;
+}
+
+static bool wants_to_grow(const struct sampler *s) {
+    return s->hook_has_overflowed && s->hook.max_tallies < most_tallies(s->hook.tally_words);
+}
+
+bool hook_books_fits(const struct sampler *s) {
+    struct hook_params p = needed_params(s);
+    return p.n_cpus <= s->hook.n_cpus && p.n_slots <= s->hook.n_slots &&
+           p.tally_words <= s->hook.tally_words && !wants_to_grow(s);
+}
+
+static __u32 hook_budget(const struct sampler *s, const struct station *station) {
+    double share = s->config->cgroups.overhead_budget;
+    if (station->active_group != NO_GROUP)
+        share *= 1 - ROTATION_BUDGET_SHARE;
+    return (__u32)ceil(ldexp(share, HOOK_BUDGET_SHIFT));
+}
+
+/* Takes the hook's running sums, and makes the station's latest period of what they have gained. */
+static int read_state(struct sampler *s, struct station *station) {
+    struct hook_cpu state;
+    int r = s->kernel->ops->hook_get_cpu(s->kernel, station->cpu, &state);
+    if (r < 0)
+        return r;
+    for (const struct hook_slot *slot = state.slots; slot < state.slots + state.n_slots; slot++) {
+        if (!slot->is_leader)
+            continue;
+        struct group_times now = {slot->enabled_ns, slot->running_ns};
+        struct group_times before = TAKE(station->hook_times[slot->group], now);
+        station->times[slot->group] = (struct group_times){now.enabled_ns - before.enabled_ns,
+                                                           now.running_ns - before.running_ns};
+    }
+    double spent_ns = (double)(state.spent_ns - TAKE(station->hook_spent_ns, state.spent_ns));
+    station->attribution_ns += spent_ns;
+    s->health.attribution_seconds += spent_ns / NS_PER_S;
+
+    /* The CPU goes on reading while we look, so the times just taken are from somewhere between
+     * the flush and now. Only the shortest period that this allows is certain. */
+    uint64_t flushed_ns = state.started ? state.half_start_ns : state.last_read_ns;
+    uint64_t before_ns = TAKE(station->read_ns, kernel_now(s->kernel));
+    if (station->is_started && flushed_ns > before_ns &&
+        station_has_stalled(station, flushed_ns - before_ns))
+        return -ENODEV;
+    return state.failed_reads ? -EIO : 0;
+}
+
+int hook_books_start(struct sampler *s, struct station *station) {
+    const struct plan_site *site = station->site;
+    const struct kernel_ops *ops = s->kernel->ops;
+    struct hook_cpu state = {.budget = hook_budget(s, station),
+                             .active_group = (__u32)station->active_group};
+    for (size_t g = 0; g < site->n_groups; g++)
+        for (size_t e = 0; e < site->groups[g].n_events; e++) {
+            __u32 i = state.n_slots++;
+            state.slots[i] = (struct hook_slot){.group = (__u8)g,
+                                                .is_leader = e == 0,
+                                                .rotates = site->groups[g].rotates,
+                                                .word = (__u8)(i + g + 1)};
+            int r = ops->hook_set_event(s->kernel, station->cpu, i, station->counters->fds[i]);
+            if (r < 0)
+                return r;
+        }
+    station->hook_spent_ns = 0;
+    int r = ops->hook_set_cpu(s->kernel, station->cpu, &state);
+    if (r >= 0)
+        r = ops->hook_command(s->kernel, station->cpu, HOOK_START, s->half);
+    if (r >= 0)
+        r = read_state(s, station);
+    station->is_started = r >= 0;
+    return r;
+}
+
+void hook_books_forget(struct sampler *s, struct station *station) {
+    /* A CPU that was offline when it was told to stop would start again on its return. */
+    static const struct hook_cpu stopped;
+    s->kernel->ops->hook_set_cpu(s->kernel, station->cpu, &stopped);
+    /* A slot keeps its event open. */
+    for (unsigned i = 0; i < station->counters->n_fds && i < s->hook.n_slots; i++)
+        s->kernel->ops->hook_set_event(s->kernel, station->cpu, i, -1);
+}
+
+static void book_unread(struct station *station, const struct hook_tally *tally) {
+    struct observation unread[PLAN_MAX_SIGNALS];
+    station_observe(station, tally->words, unread);
+    for (size_t i = 0; i < station->place.n_lanes; i++)
+        station->place.lanes[i].unread = unread[i];
+}
+
+static void book_tally(void *context, const struct hook_key *key, const struct hook_tally *tally) {
+    struct sampler *s = context;
+    struct station *station = key->cpu < s->n_stations ? s->stations[key->cpu] : NULL;
+    if (!station || !station->is_started)
+        return;
+    for (size_t i = 0; i < s->hook.tally_words; i++)
+        station->words[i] += tally->words[i];
+    if (key->spare == HOOK_UNREAD)
+        book_unread(station, tally);
+    if (tally->ns == 0)
+        return;
+    if (key->spare == HOOK_OVERFLOW) {
+        s->hook_has_overflowed = true;
+        s->health.overflow_seconds += (double)tally->ns / NS_PER_S;
+    }
+
+    struct cgroup_series *series =
+        key->spare == HOOK_CGROUP
+            ? cgroup_tree_resolve(s->tree, key->cgroup, tally->ancestors, HOOK_ANCESTORS)
+            : cgroup_tree_root(s->tree);
+    struct account *account = attribution_account(s, series);
+    struct work *work = ledger_add(&s->ledger, &station->place);
+    if (!work)
+        return;
+    work->kind = key->spare == HOOK_IDLE ? WORK_OF_PLACE : WORK_OF_CGROUP;
+    work->cgroup = account;
+    work->ns = (double)tally->ns;
+    work->unread_ns = (double)tally->unread_ns;
+    station_observe(station, tally->words, work->observations);
+    station->span_ns += tally->ns;
+    station->busy_ns += key->spare == HOOK_IDLE ? 0 : (int64_t)tally->ns;
+}
+
+static void flush(struct sampler *s, struct station *station) {
+    memset(station->words, 0, sizeof(station->words));
+    memset(station->times, 0, sizeof(station->times));
+    station->span_ns = 0;
+    station->busy_ns = 0;
+    enum hook_command command = station->is_retiring ? HOOK_STOP : HOOK_FLIP;
+    if (s->kernel->ops->hook_command(s->kernel, station->cpu, command, !s->half) < 0 ||
+        read_state(s, station) < 0)
+        station->is_broken = true;
+}
+
+void hook_books_collect(struct sampler *s) {
+    STATION_FOREACH (station, s)
+        flush(s, station);
+    int r = s->kernel->ops->hook_drain(s->kernel, s->half, book_tally, s);
+    if (r < 0)
+        log_limited(&s->log_limit, LOG_WARNING, "cannot read the cgroups' tallies: %s",
+                    strerror(-r));
+    s->half = !s->half;
+    s->needs_plan |= wants_to_grow(s);
+}

@@ -1,0 +1,103 @@
+#include "collector/sampler/learning.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "collector/sampler/health.h"
+
+/* Trying whole groups again costs a sample or two if they still do not run. */
+#define FIRST_UNSPLIT_WAIT_NS (60 * NS_PER_S)
+#define LAST_UNSPLIT_WAIT_NS (24ULL * 3600 * NS_PER_S)
+
+static bool is_base(const struct plan *plan, const struct plan_group *group) {
+    int id = plan->signals[group->lead].id;
+    return id == SIGNAL_CYCLES || id == SIGNAL_INSTRUCTIONS;
+}
+
+/* False if the planner has been asked for smaller groups before, and so has none to offer. */
+static bool split(struct sampler *s, size_t core_type, const struct plan_group *group) {
+    struct plan_core_limits *limits = &s->limits.core_types[core_type];
+    unsigned smaller = (unsigned)group->n_events - 1;
+    if (!group->hardware || smaller == 0)
+        return false;
+    if (is_base(s->plan, group))
+        return !TAKE(limits->split_base, true);
+    if (limits->max_group_events && limits->max_group_events <= smaller)
+        return false;
+    limits->max_group_events = smaller;
+    return true;
+}
+
+static bool source_uses(const struct plan_source *source, const struct refusal *refusal) {
+    for (size_t t = 0; source->group == (int)refusal->group && t < source->n_terms; t++)
+        if (source->terms[t].event == refusal->event)
+            return true;
+    return false;
+}
+
+static bool is_about_the_event(int error) {
+    static const int errors[] = {ENOENT, EOPNOTSUPP, EINVAL, ENODEV, ENOSPC,  ENXIO,
+                                 EACCES, EPERM,      ENOSYS, EBUSY,  ENODATA, E2BIG};
+    for (size_t i = 0; i < ARRAY_SIZE(errors); i++)
+        if (error == -errors[i])
+            return true;
+    return false;
+}
+
+bool learn_from_refusal(struct sampler *s, size_t core_type, const struct plan_site *site,
+                        const struct refusal *refusal, int error) {
+    if (!is_about_the_event(error))
+        return false;
+    if (refusal->opens_alone && site->scope == SCOPE_CPU &&
+        split(s, core_type, &site->groups[refusal->group]))
+        return true;
+    bool is_news = false;
+    for (size_t i = 0; i < s->plan->n_signals; i++)
+        if (source_uses(&site->sources[i], refusal))
+            is_news |= !TAKE(s->limits.refused[core_type][i], -error);
+    return is_news;
+}
+
+/* What held the counters may have gone. */
+static bool unsplit(struct sampler *s) {
+    static const struct plan_core_limits none;
+    bool has_changed = false;
+    for (size_t t = 0; t < PLAN_MAX_CORE_TYPES; t++) {
+        struct plan_core_limits old = TAKE(s->limits.core_types[t], none);
+        has_changed |= old.max_group_events || old.split_base;
+        for (size_t i = 0; i < PLAN_MAX_SIGNALS; i++)
+            if (s->limits.refused[t][i] == EBUSY) {
+                s->limits.refused[t][i] = 0;
+                has_changed = true;
+            }
+    }
+    return has_changed;
+}
+
+bool learn_from_starvation(struct sampler *s, uint64_t now) {
+    bool has_split = false, is_starved = false, is_stuck = false;
+    STATION_FOREACH (station, s) {
+        for (size_t i = 0; i < station->place.n_lanes; i++)
+            is_starved |= station->starved >> station->recipes[i].signal & 1;
+        for (size_t g = 0; g < station->site->n_groups; g++)
+            if (health_group_is_starved(station, g)) {
+                has_split |= split(s, station->core_type, &station->site->groups[g]);
+                is_stuck |= station->site->groups[g].n_events == 1;
+            }
+    }
+    /* If even single events starve, size was not the trouble: somebody holds every counter. */
+    s->split_in_vain |= is_stuck;
+    if (is_starved || !s->unsplit_ns) {
+        s->unsplit_ns = now + MAX(s->unsplit_wait_ns, FIRST_UNSPLIT_WAIT_NS);
+        return has_split;
+    }
+    if (TAKE(s->split_in_vain, false))
+        return unsplit(s);
+    if (now < s->unsplit_ns)
+        return false;
+    bool has_changed = unsplit(s);
+    uint64_t longer = 4 * MAX(s->unsplit_wait_ns, FIRST_UNSPLIT_WAIT_NS);
+    s->unsplit_wait_ns = has_changed ? MIN(longer, LAST_UNSPLIT_WAIT_NS) : 0;
+    s->unsplit_ns = 0;
+    return has_changed;
+}

@@ -1,0 +1,11 @@
+/* Learning what the kernel will not open or will not run, for the planner to work around. */
+#pragma once
+
+#include "collector/sampler/state.h"
+
+/* Splits the group or gives up on the event. False if `error` says nothing about either. */
+bool learn_from_refusal(struct sampler *s, size_t core_type, const struct plan_site *site,
+                        const struct refusal *refusal, int error);
+
+/* Splits groups that are starved, and in time undoes that. True if the limits have changed. */
+bool learn_from_starvation(struct sampler *s, uint64_t now);

@@ -1,0 +1,110 @@
+#include "collector/sampler/station.h"
+
+#include <string.h>
+
+/* Staggered by CPU, so that a cgroup on several CPUs is seen by several groups at once. */
+static size_t first_active_group(const struct plan_site *site, int cpu) {
+    size_t rotating[HOOK_MAX_GROUPS], n = 0;
+    for (size_t g = 0; g < site->n_groups; g++)
+        if (site->groups[g].rotates)
+            rotating[n++] = g;
+    return n ? rotating[(size_t)cpu % n] : NO_GROUP;
+}
+
+int station_open(struct station *station, struct kernel *kernel, const struct plan_site *site,
+                 struct refusal *refusal) {
+    _cleanup_(counters_freep) struct counters *counters = NULL;
+    int r = counters_open(kernel, site, station->cpu, -1, &counters, refusal);
+    size_t active = first_active_group(site, station->cpu);
+    for (size_t g = 0; r >= 0 && g < site->n_groups; g++)
+        if (!site->groups[g].rotates || g == active)
+            r = counters_enable(counters, site, g, true);
+    if (r < 0)
+        return r;
+    station->site = site;
+    station->counters = TAKE_PTR(counters);
+    station->active_group = active;
+    station->rotate_ns = 0;
+    station->is_idle = false;
+    memset(station->health, 0, sizeof(station->health));
+    return 0;
+}
+
+void station_close(struct station *station) {
+    counters_free(TAKE_PTR(station->counters));
+    station->site = NULL;
+    station->place.n_lanes = 0;
+    station->is_started = station->is_retiring = station->is_broken = false;
+}
+
+void station_follow(struct station *station, const struct plan *plan, const struct plan_site *site,
+                    const struct columns *columns) {
+    struct place *place = &station->place;
+    station->site = site;
+    place->time_column = columns->of_time[station->core_type];
+    place->n_lanes = 0;
+    for (size_t i = 0; i < plan->n_signals; i++) {
+        const struct plan_source *source = &site->sources[i];
+        size_t column = columns->of_signal[station->core_type][i];
+        if (source->group < 0 || column == NO_COLUMN)
+            continue;
+        station->recipes[place->n_lanes] =
+            (struct recipe){i, source, site_time_word(site, (size_t)source->group)};
+        place->lanes[place->n_lanes++] = (struct lane){.column = column};
+    }
+}
+
+void station_observe(const struct station *station, const __u64 *words, struct observation *ret) {
+    for (size_t i = 0; i < station->place.n_lanes; i++) {
+        const struct plan_source *source = station->recipes[i].source;
+        const __u64 *group = words + station->recipes[i].time_word;
+        double count = 0;
+        for (size_t t = 0; t < source->n_terms; t++)
+            count += (double)group[1 + source->terms[t].event] * source->terms[t].factor;
+        /* A difference of events that are read one after the other can dip below zero. */
+        ret[i] = (struct observation){MAX(count, 0), (double)group[0]};
+    }
+}
+
+bool station_has_stalled(const struct station *station, uint64_t span_ns) {
+    uint64_t tolerance = span_ns / 100 + 200 * NS_PER_US;
+    for (size_t g = 0; g < station->site->n_groups; g++)
+        if (!station->site->groups[g].rotates && station->times[g].enabled_ns + tolerance < span_ns)
+            return true;
+    return false;
+}
+
+static void take_reading(struct station *station, struct reading *ret) {
+    struct kernel *kernel = station->counters->kernel;
+    uint64_t before = kernel_now(kernel);
+    counters_read(station->counters, station->site, ret);
+    uint64_t after = kernel_now(kernel), certain_ns = before - station->read_ns;
+    station->span_ns = after - TAKE(station->read_ns, after);
+    memcpy(station->times, ret->times, sizeof(ret->times));
+    if (station->is_started && station_has_stalled(station, certain_ns))
+        ret->is_broken = true;
+    station->is_broken |= ret->is_broken;
+}
+
+void station_start(struct station *station) {
+    struct reading discarded;
+    take_reading(station, &discarded);
+    station->rest_ns = 0;
+    station->is_started = true;
+}
+
+void station_read(struct station *station, struct ledger *ledger) {
+    struct reading reading;
+    take_reading(station, &reading);
+    reading_fit_to_span(&reading, station->site, station->span_ns);
+    memcpy(station->words, reading.words, sizeof(reading.words));
+
+    struct work *work = ledger_add(ledger, &station->place);
+    if (!work) {
+        station->span_ns = 0; /* a period that was lost is not covered */
+        return;
+    }
+    work->kind = WORK_OF_PLACE;
+    work->ns = (double)station->span_ns;
+    station_observe(station, reading.words, work->observations);
+}

@@ -1,0 +1,132 @@
+#include "collector/sampler/units.h"
+
+#include <errno.h>
+
+#include "collector/sampler/health.h"
+
+static bool unit_has_site(const struct unit *unit, const struct plan_site *site) {
+    return unit->scope == site->scope && unit->socket == site->socket &&
+           (unit->scope != SCOPE_CACHE || unit->cache == site->cache);
+}
+
+static struct unit *unit_of(const struct sampler *s, const struct plan_site *site) {
+    for (size_t i = 0; i < s->n_units; i++)
+        if (unit_has_site(&s->units[i], site))
+            return &s->units[i];
+    return NULL;
+}
+
+static int reserve_unit(struct sampler *s, const struct plan_site *site) {
+    struct unit *unit = unit_of(s, site);
+    if (unit)
+        return account_reserve(&unit->account, s->columns.n);
+
+    struct unit *units = reallocarray(s->units, s->n_units + 1, sizeof(*units));
+    if (!units)
+        return -ENOMEM;
+    s->units = units;
+    units[s->n_units] = (struct unit){site->scope, site->socket, site->cache};
+    int r = account_reserve(&units[s->n_units].account, s->columns.n);
+    s->n_units += r >= 0;
+    return r;
+}
+
+static int open_instance(struct sampler *s, struct station *station, const struct plan_site *site,
+                         struct refusal *refusal) {
+    station->cpu = cpuset_next(&site->cpus, 0);
+    int r = reserve_unit(s, site) ?: account_reserve(&station->place.account, s->columns.n);
+    if (r >= 0)
+        r = station_open(station, s->kernel, site, refusal);
+    if (r < 0)
+        return r;
+    station_follow(station, s->plan, site, &s->columns);
+    station_start(station);
+    return 0;
+}
+
+int units_open(struct sampler *s, const struct plan_site **failed, struct refusal *refusal) {
+    if (s->plan->n_units == 0)
+        return 0;
+    s->unit_stations = calloc(s->plan->n_units, sizeof(*s->unit_stations));
+    if (!s->unit_stations)
+        return -ENOMEM;
+    for (size_t i = 0; i < s->plan->n_units; i++) {
+        s->n_unit_stations++;
+        int r = open_instance(s, &s->unit_stations[i], &s->plan->units[i], refusal);
+        if (r < 0) {
+            *failed = &s->plan->units[i];
+            units_close(s);
+            return r;
+        }
+    }
+    return 0;
+}
+
+void units_close(struct sampler *s) {
+    for (size_t i = 0; i < s->n_unit_stations; i++) {
+        station_close(&s->unit_stations[i]);
+        free(s->unit_stations[i].place.account);
+    }
+    free(TAKE_PTR(s->unit_stations));
+    s->n_unit_stations = 0;
+}
+
+void units_collect(struct sampler *s) {
+    for (size_t i = 0; i < s->n_unit_stations; i++) {
+        struct station *station = &s->unit_stations[i];
+        place_begin_period(&station->place);
+        station_read(station, &s->ledger);
+        health_judge(s->plan, station);
+        s->needs_plan |= station->is_broken;
+    }
+}
+
+struct unit_sum unit_sum(const struct sampler *s, const struct unit *unit, size_t signal) {
+    struct unit_sum sum = {.status = STATUS_COUNTING};
+    for (size_t i = 0; i < s->n_unit_stations; i++) {
+        const struct station *station = &s->unit_stations[i];
+        if (!unit_has_site(unit, station->site))
+            continue;
+        for (size_t l = 0; l < station->place.n_lanes; l++) {
+            const struct lane *lane = &station->place.lanes[l];
+            if (station->recipes[l].signal != signal)
+                continue;
+            sum.n_instances++;
+            sum.lead = station->site->groups[station->recipes[l].source->group].lead;
+            sum.count += lane->estimated.count;
+            sum.counted_ns += lane->estimated.counted_ns;
+            sum.span_ns += (double)station->span_ns;
+            sum.is_measured = station->place.account->cells[lane->column].measured &&
+                              (sum.is_measured || sum.n_instances == 1);
+            if (lane->withdrawn)
+                sum.status = health_of_signal(station, signal);
+        }
+    }
+    return sum;
+}
+
+void units_settle(struct sampler *s) {
+    for (size_t i = 0; i < s->n_units; i++) {
+        struct unit *unit = &s->units[i];
+        double span_ns = 0;
+        for (size_t signal = 0; signal < s->plan->n_signals; signal++) {
+            if (s->plan->signals[signal].scope != unit->scope)
+                continue;
+            struct unit_sum sum = unit_sum(s, unit, signal);
+            if (sum.n_instances == 0)
+                continue;
+            struct cell *cell = &unit->account->cells[s->columns.of_signal[0][signal]];
+            if (span_ns <= 0)
+                span_ns = sum.span_ns / (double)sum.n_instances;
+            /* A sum that lacks an instance would be wrong. */
+            cell->withdrawn =
+                sum.status != STATUS_COUNTING || (cell->withdrawn && !sum.is_measured);
+            cell->measured |= sum.is_measured;
+            if (sum.status != STATUS_COUNTING || sum.span_ns <= 0)
+                continue;
+            cell->total += sum.count;
+            cell->counted_ns += span_ns * sum.counted_ns / sum.span_ns;
+        }
+        unit->enabled_ns += span_ns;
+    }
+}
