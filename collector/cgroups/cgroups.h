@@ -53,3 +53,12 @@ struct cgroup_series *cgroup_tree_at(const struct cgroup_tree *tree, size_t inde
 
 /* Live cgroups whose work goes, or would go, to an ancestor. */
 uint64_t cgroup_tree_folded(const struct cgroup_tree *tree);
+
+/* Changes whenever what cgroup_tree_leaves() lists may have. */
+uint64_t cgroup_tree_generation(const struct cgroup_tree *tree);
+
+/* Lists, oldest first, the live cgroups other than the root that qualify for a series (max_count
+ * aside) and have no descendant that does. `directory` is the full path in the filesystem. `fn` may
+ * call cgroup_tree_resolve(); a negative return from it stops the listing and is the result. */
+int cgroup_tree_leaves(struct cgroup_tree *tree,
+                       int (*fn)(void *context, uint64_t id, const char *directory), void *context);

@@ -1,0 +1,91 @@
+/* Choosing among the mounted cgroup hierarchies. */
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "collector/cgroups/cgroups.h"
+#include "collector/cgroups/mountinfo.h"
+
+struct choice {
+    struct cgroup_hierarchy hierarchy;
+    int rank; /* 0 while there is none */
+};
+
+static bool has_file(struct kernel *kernel, const char *directory, const char *name) {
+    char path[PATH_MAX];
+    uint64_t inode;
+    snprintf(path, sizeof(path), "%s/%s", directory, name);
+    return kernel->ops->inode(kernel, path, &inode) >= 0;
+}
+
+/* What follows `directory` in `path`; NULL if that lies elsewhere. */
+static const char *below(const char *path, const char *directory) {
+    size_t length = strlen(directory);
+    while (length > 0 && directory[length - 1] == '/')
+        length--;
+    return strncmp(path, directory, length) == 0 && path[length] == '/' ? path + length : NULL;
+}
+
+/* A mount may be hidden by a later one, and inside a cgroup namespace mountinfo calls any subtree
+ * "/". So the directory's own files decide what it is: some exist only at the real root, some
+ * everywhere else. */
+static void consider(struct kernel *kernel, const char *prefix, const char *point, bool v1,
+                     struct choice *best) {
+    struct cgroup_hierarchy h = {.v1 = v1};
+    if (snprintf(h.mount, sizeof(h.mount), "%s%s", prefix, point) >= (int)sizeof(h.mount) ||
+        !has_file(kernel, h.mount, v1 ? "tasks" : "cgroup.controllers"))
+        return;
+    h.partial = v1 ? !has_file(kernel, h.mount, "release_agent")
+                   : has_file(kernel, h.mount, "cgroup.events");
+    int rank = 1 + (below(h.mount, kernel->sysfs) != NULL) + 2 * !h.partial;
+    if (rank > best->rank)
+        *best = (struct choice){h, rank};
+}
+
+static void consider_mounts(struct kernel *kernel, char *text, struct choice *v1,
+                            struct choice *v2) {
+    struct mount_entry entry;
+    while (mountinfo_next(&text, &entry)) {
+        bool is_v1 = strcmp(entry.type, "cgroup") == 0 && mount_has_option(&entry, "perf_event");
+        if (!is_v1 && strcmp(entry.type, "cgroup2") != 0)
+            continue;
+        consider(kernel, "", entry.point, is_v1, is_v1 ? v1 : v2);
+        const char *in_sysfs = below(entry.point, "/sys");
+        if (in_sysfs)
+            consider(kernel, kernel->sysfs, in_sysfs, is_v1, is_v1 ? v1 : v2);
+    }
+}
+
+/* The controller serves v2 unless a v1 hierarchy has it, even one that is not mounted here. */
+static bool perf_event_is_on_v2(struct kernel *kernel) {
+    static const char row_start[] = "\nperf_event\t";
+    _cleanup_free_ char *text = NULL;
+    if (kernel_read_text(kernel, &text, "%s/cgroups", kernel->procfs) < 0)
+        return true;
+    const char *row = strstr(text, row_start);
+    return !row || row[strlen(row_start)] == '0';
+}
+
+int cgroup_hierarchy_find(struct kernel *kernel, enum cgroup_mode mode,
+                          struct cgroup_hierarchy *ret, struct problem *problem) {
+    _cleanup_free_ char *text = NULL;
+    int r = kernel_read_text(kernel, &text, "%s/self/mountinfo", kernel->procfs);
+    if (r < 0)
+        return problem_set(problem, r, "cannot read %s/self/mountinfo: %s; check --path.procfs",
+                           kernel->procfs, strerror(-r));
+
+    struct choice v1 = {0}, v2 = {0};
+    consider_mounts(kernel, text, &v1, &v2);
+    if (!v1.rank && !v2.rank)
+        return problem_set(problem, -ENOENT,
+                           "neither cgroup v2 nor a v1 hierarchy with perf_event is mounted; mount "
+                           "one or, in a container, the host's /sys/fs/cgroup");
+    if (mode == CGROUP_MODE_PERF && !v1.rank && !perf_event_is_on_v2(kernel))
+        return problem_set(problem, -ENOENT,
+                           "the perf_event controller belongs to a cgroup v1 hierarchy that is not "
+                           "mounted here; mount the host's /sys/fs/cgroup/perf_event");
+    bool use_v1 = mode == CGROUP_MODE_PERF ? v1.rank > 0 : v2.rank == 0;
+    *ret = use_v1 ? v1.hierarchy : v2.hierarchy;
+    return 0;
+}

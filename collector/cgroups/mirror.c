@@ -1,0 +1,302 @@
+#include "collector/cgroups/mirror.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/inotify.h>
+
+#define WATCH_MASK (IN_CREATE | IN_DELETE | IN_MOVED_FROM | IN_MOVED_TO | IN_ONLYDIR)
+
+/* Work done just before a refresh may be drained only after the next. */
+#define REFRESHES_KEPT 2
+
+/* More than the kernel queues by default; it ends a refresh that churn would keep going. */
+#define MAX_EVENT_READS 256
+
+/* Rescans take about a hundredth of a CPU, within these bounds on the pause between them. */
+#define RESCAN_PAUSE_FACTOR 100
+#define MIN_RESCAN_PAUSE_NS NS_PER_S
+#define MAX_RESCAN_PAUSE_NS (60 * NS_PER_S)
+
+static size_t path_length(const struct mirror *m, const struct node *node) {
+    size_t length = strlen(m->mount);
+    for (; node->parent; node = node->parent)
+        length += 1 + strlen(node->name);
+    return length;
+}
+
+const char *mirror_path(const struct mirror *m, const struct node *node, char ret[PATH_MAX]) {
+    char *at = ret + path_length(m, node);
+    *at = '\0';
+    for (; node->parent; node = node->parent) {
+        size_t length = strlen(node->name);
+        at = memcpy(at - length, node->name, length);
+        *--at = '/';
+    }
+    memcpy(ret, m->mount, (size_t)(at - ret));
+    return at;
+}
+
+static struct node *find_child(const struct mirror *m, const struct node *parent,
+                               const char *name) {
+    struct table_link *link = table_find(&m->by_name, table_key_of_text(parent->by_id.key, name));
+    for (; link; link = table_find_next(link)) {
+        struct node *node = OWNER(link, struct node, by_name);
+        if (node->parent == parent && strcmp(node->name, name) == 0)
+            return node;
+    }
+    return NULL;
+}
+
+static void remove_leaf(struct mirror *m, struct node *node) {
+    m->observer->removed(m->context, node);
+    /* The kernel keeps the watch of a removed cgroup, and with it the cgroup. */
+    if (node->by_watch.from)
+        m->kernel->ops->watch_remove(m->kernel, m->inotify_fd, (int)node->by_watch.key);
+    table_remove(&m->by_watch, &node->by_watch);
+    table_remove(&m->by_name, &node->by_name);
+    if (m->next_to_scan == node)
+        m->next_to_scan = node_younger(node);
+    queue_remove(&node->parent->children, &node->sibling);
+    queue_remove(&m->live, &node->by_age);
+    queue_append(&m->removed, &node->by_age);
+    node->removed = true;
+    node->removed_in = m->refreshes;
+}
+
+static void remove_subtree(struct mirror *m, struct node *top) {
+    for (struct node *node = top; !top->removed; node = node->parent) {
+        while (node->children.first)
+            node = OWNER(node->children.first, struct node, sibling);
+        remove_leaf(m, node);
+    }
+}
+
+static void forget_removed(struct mirror *m, bool all) {
+    while (m->removed.first) {
+        struct node *node = OWNER(m->removed.first, struct node, by_age);
+        if (!all && node->removed_in + REFRESHES_KEPT > m->refreshes)
+            return;
+        m->observer->forgotten(m->context, node);
+        table_remove(&m->by_id, &node->by_id);
+        queue_remove(&m->removed, &node->by_age);
+        free(node);
+    }
+}
+
+static struct node *add_node(struct mirror *m, struct node *parent, const char *name, uint64_t id) {
+    struct node *node = calloc(1, sizeof(*node) + strlen(name) + 1);
+    if (!node)
+        return NULL;
+    memcpy(node->name, name, strlen(name) + 1);
+    node->parent = parent;
+    node->found_ns = m->now_ns;
+    node->original = m->refreshes == 0;
+    node->needs_scan = node->listed = true;
+    table_add(&m->by_id, &node->by_id, id);
+    queue_append(&m->live, &node->by_age);
+    if (!m->next_to_scan)
+        m->next_to_scan = node;
+    if (parent) {
+        table_add(&m->by_name, &node->by_name, table_key_of_text(parent->by_id.key, name));
+        queue_append(&parent->children, &node->sibling);
+        m->observer->added(m->context, node);
+    }
+    return node;
+}
+
+static bool is_within(const struct node *node, const struct node *top) {
+    while (node && node != top)
+        node = node->parent;
+    return node;
+}
+
+/* Records that `parent` has this child now. */
+static int put_child(struct mirror *m, struct node *parent, const char *name, uint64_t id) {
+    struct node *known = find_child(m, parent, name);
+    if (known && known->by_id.key == id) {
+        known->listed = true;
+        return 0;
+    }
+    if (known)
+        remove_subtree(m, known);
+    /* No system call takes a longer path. Such a cgroup's work is placed by its ancestors. */
+    if (path_length(m, parent) + 1 + strlen(name) >= PATH_MAX)
+        return 0;
+
+    /* A v1 cgroup keeps its id when it is renamed. */
+    struct node *renamed = mirror_find(m, id);
+    if (renamed) {
+        if (is_within(parent, renamed))
+            return 0;
+        remove_subtree(m, renamed);
+        table_remove(&m->by_id, &renamed->by_id);
+    }
+    return add_node(m, parent, name, id) ? 0 : -ENOMEM;
+}
+
+static void lack_watches(struct mirror *m, int error, const char *sysctl) {
+    m->out_of_watches = true;
+    if (!TAKE(m->warned_of_watches, true))
+        log_warning("cannot watch every cgroup (%s), so new ones are found by slower rescans; "
+                    "raise fs.inotify.%s",
+                    error == -ENOSPC ? "out of inotify watches" : strerror(-error), sysctl);
+}
+
+static void watch(struct mirror *m, struct node *node, const char *directory) {
+    if (node->by_watch.from || m->out_of_watches)
+        return;
+    if (m->inotify_fd < 0 && (m->inotify_fd = m->kernel->ops->watch_open(m->kernel)) < 0) {
+        lack_watches(m, m->inotify_fd, "max_user_instances");
+        return;
+    }
+    int r = m->kernel->ops->watch_add(m->kernel, m->inotify_fd, directory, WATCH_MASK);
+    if (r == -ENOSPC)
+        lack_watches(m, r, "max_user_watches");
+    /* After a rename, the path may lead to a directory that another node still watches. */
+    if (r >= 0 && !table_find(&m->by_watch, (uint64_t)r))
+        table_add(&m->by_watch, &node->by_watch, (uint64_t)r);
+}
+
+struct listing {
+    struct mirror *mirror;
+    struct node *parent;
+};
+
+static int on_entry(void *context, const struct kernel_dirent *entry) {
+    const struct listing *l = context;
+    return entry->is_directory ? put_child(l->mirror, l->parent, entry->name, entry->inode) : 0;
+}
+
+static int scan(struct mirror *m, struct node *node) {
+    char directory[PATH_MAX];
+    mirror_path(m, node, directory);
+    /* The watch comes first, so that nothing falls between it and the listing. */
+    watch(m, node, directory);
+    for (struct queue_link *link = node->children.first; link; link = link->next)
+        OWNER(link, struct node, sibling)->listed = false;
+    int r =
+        m->kernel->ops->list_directory(m->kernel, directory, on_entry, &(struct listing){m, node});
+    if (r < 0) /* Gone or private: its parent tells of the first, and takes the children's work. */
+        return node->parent && (r == -ENOENT || r == -ENODEV || r == -EACCES) ? 0 : r;
+
+    for (struct queue_link *link = node->children.first, *next; link; link = next) {
+        struct node *child = OWNER(link, struct node, sibling);
+        next = link->next;
+        if (!child->listed)
+            remove_subtree(m, child);
+    }
+    return 0;
+}
+
+/* Scans append what they find, so this goes breadth first with one directory open at a time. */
+static int scan_pending(struct mirror *m) {
+    int result = 0;
+    while (m->next_to_scan) {
+        struct node *node = m->next_to_scan;
+        m->next_to_scan = node_younger(node);
+        int r = node->needs_scan ? scan(m, node) : 0;
+        node->needs_scan = false;
+        if (r < 0)
+            result = r;
+    }
+    return result;
+}
+
+static int on_event(struct mirror *m, const struct inotify_event *event) {
+    if (event->mask & IN_Q_OVERFLOW)
+        m->lost_events = true;
+    struct node *parent =
+        OWNER(table_find(&m->by_watch, (uint64_t)event->wd), struct node, by_watch);
+    if (parent && (event->mask & IN_IGNORED))
+        table_remove(&m->by_watch, &parent->by_watch);
+    if (!parent || !(event->mask & IN_ISDIR) || event->len == 0)
+        return 0;
+
+    if (event->mask & (IN_DELETE | IN_MOVED_FROM)) {
+        struct node *child = find_child(m, parent, event->name);
+        if (child)
+            remove_subtree(m, child);
+        return 0;
+    }
+    char path[PATH_MAX + NAME_MAX + 1];
+    mirror_path(m, parent, path);
+    snprintf(path + strlen(path), NAME_MAX + 2, "/%s", event->name);
+    uint64_t id;
+    int r = m->kernel->ops->inode(m->kernel, path, &id);
+    if (r < 0)
+        return r == -ENOENT || r == -EACCES || r == -ENAMETOOLONG ? 0 : r;
+    return put_child(m, parent, event->name, id);
+}
+
+static int read_events(struct mirror *m) {
+    _Alignas(struct inotify_event) char data[16384];
+    int result = 0;
+    for (int i = 0; m->inotify_fd >= 0 && i < MAX_EVENT_READS; i++) {
+        ssize_t size = m->kernel->ops->read(m->kernel, m->inotify_fd, data, sizeof(data));
+        if (size <= 0)
+            return size == 0 || size == -EAGAIN ? result : (int)size;
+        for (const char *at = data; at < data + size;) {
+            const struct inotify_event *event = (const void *)at;
+            int r = on_event(m, event);
+            if (r < 0)
+                result = r;
+            at += sizeof(*event) + event->len;
+        }
+    }
+    return result;
+}
+
+/* Scans the directories without a watch or, if events were lost, all. */
+static int rescan(struct mirror *m) {
+    for (struct node *node = m->root; node; node = node_younger(node))
+        node->needs_scan |= m->lost_events || !node->by_watch.from;
+    m->next_to_scan = m->root;
+    m->lost_events = m->out_of_watches = false;
+
+    uint64_t start_ns = kernel_now(m->kernel);
+    int r = scan_pending(m);
+    uint64_t pause_ns = (kernel_now(m->kernel) - start_ns) * RESCAN_PAUSE_FACTOR;
+    m->next_rescan_ns = m->now_ns + MIN(MAX(pause_ns, MIN_RESCAN_PAUSE_NS), MAX_RESCAN_PAUSE_NS);
+    return r;
+}
+
+int mirror_refresh(struct mirror *m, uint64_t now_ns) {
+    m->now_ns = now_ns;
+    m->refreshes++;
+    forget_removed(m, false);
+
+    int results[] = {read_events(m), 0, 0};
+    results[1] = scan_pending(m);
+    if ((m->lost_events || m->by_watch.size < m->live.size) && now_ns >= m->next_rescan_ns)
+        results[2] = rescan(m);
+    int r = MIN(results[0], MIN(results[1], results[2]));
+    m->lost_events |= r < 0;
+    return r;
+}
+
+int mirror_init(struct mirror *m, struct kernel *kernel, const char *mount,
+                const struct mirror_observer *observer, void *context) {
+    *m = (struct mirror){kernel,          mount, observer, context, .now_ns = kernel_now(kernel),
+                         .inotify_fd = -1};
+    uint64_t id;
+    int r = kernel->ops->inode(kernel, mount, &id);
+    if (r < 0)
+        return r;
+    if (table_init(&m->by_id) < 0 || table_init(&m->by_name) < 0 || table_init(&m->by_watch) < 0)
+        return -ENOMEM;
+    m->root = add_node(m, NULL, "", id);
+    return m->root ? scan_pending(m) : -ENOMEM;
+}
+
+void mirror_done(struct mirror *m) {
+    while (m->root && m->root->children.first)
+        remove_subtree(m, OWNER(m->root->children.first, struct node, sibling));
+    forget_removed(m, true);
+    if (m->inotify_fd >= 0)
+        m->kernel->ops->close(m->kernel, m->inotify_fd);
+    free(m->root);
+    table_done(&m->by_id);
+    table_done(&m->by_name);
+    table_done(&m->by_watch);
+}

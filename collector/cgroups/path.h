@@ -1,0 +1,52 @@
+/* What a cgroup's path alone says about it. These functions read no file. */
+#pragma once
+
+#include <limits.h>
+#include <stdbool.h>
+
+#include "base/buffer.h"
+
+#define CONTAINER_ID_LENGTH 64
+#define POD_UID_LENGTH 36
+
+enum cgroup_kind {
+    CGROUP_PLAIN, /* a systemd unit, or anything unrecognised */
+    CGROUP_POD,
+    CGROUP_CONTAINER,
+    CGROUP_MACHINE,
+    CGROUP_JOB,
+    CGROUP_PART, /* a monitor, or a cgroup inside a container, machine or job: it always folds */
+};
+
+enum runtime {
+    RUNTIME_UNKNOWN, /* a bare id in a pod */
+    RUNTIME_CONTAINERD,
+    RUNTIME_CRIO,
+    RUNTIME_DOCKER,
+    RUNTIME_PODMAN,
+};
+
+/* Texts are raw bytes, and empty where they do not apply. */
+struct cgroup_path {
+    enum cgroup_kind kind;
+    enum runtime runtime;
+    unsigned depth;
+    unsigned long user; /* whose slice it is in; 0 for none */
+    char container_id[CONTAINER_ID_LENGTH + 1];
+    char pod_uid[POD_UID_LENGTH + 1];
+    char unit[NAME_MAX + 1];
+    char workload[NAME_MAX + 1]; /* of a unit, machine or job */
+};
+
+void cgroup_path_parse(const char *path, struct cgroup_path *ret);
+
+/* Shortens a unit's name, in place, by the part that differs each time it is started. */
+void unit_strip_instance(char *unit);
+
+/* The length of a pod's name without the suffixes that its controllers added. */
+size_t pod_stem_length(const char *pod);
+
+/* Appends `text` as printable UTF-8. Any other byte becomes U+FFFD and two hex digits, and so do
+ * the bytes of a real U+FFFD, so that different texts stay different. Backslashes cannot serve
+ * for that: systemd's names are full of \xNN, and must stay as they are. */
+void label_append(struct buffer *b, const char *text);

@@ -1,0 +1,131 @@
+#include "collector/cgroups/series.h"
+
+#include <errno.h>
+#include <string.h>
+
+#define MIN_CAPACITY 64
+
+struct series *series_new(const struct cgroup_labels *labels) {
+    struct cgroup_labels copy = *labels;
+    const char **values[] = {&copy.cgroup,    &copy.workload, &copy.namespace,    &copy.pod,
+                             &copy.container, &copy.unit,     &copy.container_id, &copy.uid};
+    size_t size = 0;
+    for (size_t i = 0; i < ARRAY_SIZE(values); i++)
+        size += strlen(*values[i]) + 1;
+    struct series *series = calloc(1, sizeof(*series) + size);
+    if (!series)
+        return NULL;
+    char *at = series->text;
+    for (size_t i = 0; i < ARRAY_SIZE(values); i++)
+        at = stpcpy(at, TAKE(*values[i], at)) + 1;
+    series->public.labels = copy;
+
+    /* Nothing tells which nameless cgroup succeeds which, so they all count as one workload. */
+    bool nameless = strcmp(copy.workload, copy.cgroup) == 0;
+    series->workload_key = table_key_of_text(0, nameless ? "" : copy.workload);
+    return series;
+}
+
+static void series_free(struct series *series) {
+    free(series->public.account);
+    free(series);
+}
+
+int series_set_init(struct series_set *set) {
+    *set = (struct series_set){0};
+    return table_init(&set->by_path) < 0 ? -ENOMEM : table_init(&set->reserved);
+}
+
+void series_set_done(struct series_set *set) {
+    for (size_t i = 0; i < set->size; i++)
+        series_free(set->all[i]);
+    free(set->all);
+    table_done(&set->by_path);
+    table_done(&set->reserved);
+}
+
+size_t series_set_live(const struct series_set *set) {
+    return set->size - set->lingering.size - (set->size > 0);
+}
+
+size_t series_set_slots(const struct series_set *set) {
+    return series_set_live(set) + set->reserved.size;
+}
+
+static int set_capacity(struct series_set *set, size_t capacity) {
+    struct series **all = reallocarray(set->all, capacity, sizeof(struct series *));
+    if (!all)
+        return -ENOMEM;
+    set->all = all;
+    set->capacity = capacity;
+    return 0;
+}
+
+int series_set_admit(struct series_set *set, struct series *series, size_t max_count) {
+    /* Series that have passed their slots on still linger, so their number needs a bound too. */
+    if (set->size > 2 * max_count)
+        return -ENOSPC;
+    struct table_link *predecessor = table_find(&set->reserved, series->workload_key);
+    if (series_set_slots(set) - (predecessor != NULL) >= max_count)
+        return -ENOSPC;
+    if (set->size == set->capacity && set_capacity(set, MAX(2 * set->size, MIN_CAPACITY)) < 0)
+        return -ENOMEM;
+
+    if (predecessor)
+        table_remove(&set->reserved, predecessor);
+    series->state = SERIES_LIVE;
+    series->index = set->size;
+    set->all[set->size++] = series;
+    table_add(&set->by_path, &series->by_path, table_key_of_text(0, series->public.labels.cgroup));
+    return 0;
+}
+
+void series_set_retire(struct series_set *set, struct series *series, uint64_t now_ns,
+                       bool keep_slot) {
+    series->state = SERIES_LINGERING;
+    series->retired_ns = now_ns;
+    queue_append(&set->lingering, &series->lingering);
+    if (keep_slot)
+        table_add(&set->reserved, &series->by_workload, series->workload_key);
+}
+
+struct series *series_set_find(const struct series_set *set, const char *cgroup_label) {
+    struct table_link *link = table_find(&set->by_path, table_key_of_text(0, cgroup_label));
+    for (; link; link = table_find_next(link)) {
+        struct series *series = OWNER(link, struct series, by_path);
+        if (strcmp(series->public.labels.cgroup, cgroup_label) == 0)
+            return series;
+    }
+    return NULL;
+}
+
+static void stop_lingering(struct series_set *set, struct series *series) {
+    queue_remove(&set->lingering, &series->lingering);
+    table_remove(&set->reserved, &series->by_workload);
+}
+
+void series_set_revive(struct series_set *set, struct series *series) {
+    stop_lingering(set, series);
+    series->state = SERIES_LIVE;
+}
+
+void series_set_release_slots(struct series_set *set, size_t max_count) {
+    struct queue_link *link = set->lingering.first;
+    for (; link && series_set_slots(set) > max_count; link = link->next)
+        table_remove(&set->reserved, &OWNER(link, struct series, lingering)->by_workload);
+}
+
+void series_set_expire(struct series_set *set, uint64_t now_ns, uint64_t linger_ns) {
+    while (set->lingering.first) {
+        struct series *series = OWNER(set->lingering.first, struct series, lingering);
+        if (series->holders > 0 || now_ns - series->retired_ns < linger_ns)
+            break;
+        stop_lingering(set, series);
+        table_remove(&set->by_path, &series->by_path);
+        set->all[series->index] = set->all[--set->size];
+        set->all[series->index]->index = series->index;
+        series_free(series);
+    }
+    if (set->capacity > MIN_CAPACITY && set->size < set->capacity / 4)
+        set_capacity(set, MAX(2 * set->size, MIN_CAPACITY));
+}
