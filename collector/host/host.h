@@ -1,24 +1,62 @@
-/* What this machine is: its online CPUs and where they sit. */
+/* What this machine is: its online CPUs, where they sit, and its PMUs. */
 #pragma once
 
 #include "base/cpuset.h"
 #include "base/problem.h"
+#include "collector/host/pmu.h"
 #include "collector/kernel/kernel.h"
+
+#define HOST_MAX_CORE_TYPES 4
 
 struct host_cpu {
     int core, socket, numa_node;
     int l3_cache; /* the id of its level 3 cache, or -1 */
+    int die;
+};
+
+/* The CPUs behind one core PMU, or those that have none. */
+struct host_core_type {
+    char id[64];                /* "GenuineIntel-6-55-4" or a MIDR; empty if unknown or mixed */
+    const struct host_pmu *pmu; /* NULL if there is none */
+    struct cpuset cpus;         /* those online */
 };
 
 struct host {
     struct cpuset online;
     unsigned n_possible;   /* one more than the highest possible CPU */
     struct host_cpu *cpus; /* n_possible of them; meaningful for those online */
+
+    struct host_pmu *pmus; /* in the natural order of their names */
+    size_t n_pmus;
+    struct host_core_type core_types[HOST_MAX_CORE_TYPES]; /* each online CPU is in one */
+    size_t n_core_types;
+
+    bool smt;            /* the firmware has split each core's counters between its threads */
+    bool smt_in_use;     /* and the kernel runs them */
+    bool nmi_watchdog;   /* it holds a counter on every CPU */
+    bool under_hypervisor;
+    bool imagined; /* described by host_imagine(), not found */
 };
 
 int host_discover(struct kernel *kernel, struct host **ret, struct problem *problem);
 void host_free(struct host *host);
 DEFINE_CLEANUP(struct host *, host_free)
+
+/* A machine with the CPU `id`, to plan for without having it: one CPU for each of the named core
+ * PMUs, with SMT and the NMI watchdog on, as on most servers. */
+int host_imagine(const char *id, const char *const *pmus, size_t n_pmus, struct host **ret);
+
+static inline bool host_core_is_arm(const struct host_core_type *type) {
+    return strncmp(type->id, "0x", 2) == 0 || (type->pmu && strncmp(type->pmu->name, "armv", 4) == 0);
+}
+
+static inline bool host_core_is_intel(const struct host_core_type *type) {
+    return strncmp(type->id, "GenuineIntel-", 13) == 0;
+}
+
+/* The value in the first "key : value" line of a procfs file's `text`, running to the end of the
+ * text; NULL if there is no such line. */
+const char *host_find_field(const char *text, const char *key);
 
 /* Says why perf_event_open gave `error` (-EACCES, -EPERM or -ENOSYS) and what to do about it:
  * a missing capability, perf_event_paranoid or a seccomp filter. Returns `error`. */

@@ -8,7 +8,7 @@
 
 #define PLAN_MAX_SIGNALS (SIGNAL_COUNT + CONFIG_MAX_CUSTOM_SIGNALS)
 #define PLAN_MAX_GROUP_EVENTS (4 + CONFIG_MAX_CUSTOM_SIGNALS)
-#define PLAN_MAX_CORE_TYPES 4
+#define PLAN_MAX_CORE_TYPES HOST_MAX_CORE_TYPES
 
 struct plan_event {
     char name[96];
@@ -21,8 +21,7 @@ struct plan_event {
 struct plan_group {
     size_t lead;   /* the first signal that it counts, and whose name it takes */
     bool hardware; /* it takes counters that other programs may want */
-    bool
-        rotates; /* it takes turns with the site's other rotating groups, of which there are some */
+    bool rotates;  /* it takes turns with the site's other rotating groups; there are some */
     size_t n_events;
     struct plan_event events[PLAN_MAX_GROUP_EVENTS];
 };
@@ -32,6 +31,7 @@ struct plan_source {
     enum signal_status status; /* STATUS_COUNTING if it is planned */
     enum fidelity fidelity;
     char reason[384]; /* why it is not planned, with the remedy */
+    char caveat[192]; /* what the plan could not do for it, such as share a group; or empty */
     const char *note; /* never NULL; lives as long as the catalog */
     char event[256];  /* "A + B", for people */
     int group;        /* -1 if this site does not count it */

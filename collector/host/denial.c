@@ -1,0 +1,76 @@
+/* The kernel gives the same errno for several causes, each with a different cure. */
+#include <errno.h>
+#include <linux/capability.h>
+#include <linux/seccomp.h>
+
+#include "collector/host/host.h"
+
+#define PARANOID_NEEDS_ADMIN 3 /* Debian's and Ubuntu's addition */
+
+struct standing {
+    bool perfmon, sys_admin; /* effective capabilities */
+    bool user_namespace;     /* in which they are worth nothing to perf */
+    bool filtered;
+    bool has_perf;
+    long long paranoid;
+};
+
+static unsigned long long status_field(const char *status, const char *key, int base) {
+    const char *value = status ? host_find_field(status, key) : NULL;
+    return value ? strtoull(value, NULL, base) : 0;
+}
+
+/* What cannot be read counts as the usual case: no privilege, and the upstream default. */
+static struct standing read_standing(struct kernel *kernel) {
+    _cleanup_free_ char *status = NULL;
+    _cleanup_free_ char *uid_map = NULL;
+    struct standing s = {.paranoid = 2};
+    (void)kernel_read_text(kernel, &status, "%s/self/status", kernel->procfs);
+    (void)kernel_read_text(kernel, &uid_map, "%s/self/uid_map", kernel->procfs);
+    s.has_perf = kernel_read_number(kernel, &s.paranoid, "%s/sys/kernel/perf_event_paranoid",
+                                    kernel->procfs) >= 0;
+    unsigned long long effective = status_field(status, "CapEff", 16);
+    s.perfmon = effective >> CAP_PERFMON & 1;
+    s.sys_admin = effective >> CAP_SYS_ADMIN & 1;
+    s.filtered = status_field(status, "Seccomp", 10) == SECCOMP_MODE_FILTER;
+    s.user_namespace = uid_map && !strstr(uid_map, "4294967295");
+    return s;
+}
+
+int host_explain_denial(struct kernel *kernel, int error, struct problem *problem) {
+    struct standing s = read_standing(kernel);
+    bool capable = s.sys_admin || (s.perfmon && s.paranoid < PARANOID_NEEDS_ADMIN);
+    bool allowed = s.paranoid <= 0 || (capable && !s.user_namespace);
+
+    /* The kernel's own checks of privilege give EACCES. */
+    if (s.filtered && (error != -EACCES || allowed))
+        return problem_set(problem, error,
+                           "a seccomp filter blocks perf_event_open; allow perf_event_open and bpf "
+                           "in the unit's SystemCallFilter= or in the container's seccomp profile");
+    if (error == -ENOSYS)
+        return problem_set(problem, error,
+                           "this kernel has no perf_event_open%s; boot one that was built with "
+                           "CONFIG_PERF_EVENTS",
+                           s.has_perf ? ", or a sandbox hides it" : "");
+    if (allowed)
+        return problem_set(problem, error,
+                           "perf_event_open is refused although this process has the privilege, "
+                           "so a security module is the likely cause; look for SELinux or AppArmor "
+                           "denials in the audit log, and allow perf_event there");
+    if (s.user_namespace)
+        return problem_set(problem, error,
+                           "this process is in a user namespace, where capabilities give no right "
+                           "to count; run it outside one (no rootless container or PrivateUsers=) "
+                           "with %s",
+                           s.paranoid >= PARANOID_NEEDS_ADMIN ? "CAP_SYS_ADMIN" : "CAP_PERFMON");
+    if (s.paranoid >= PARANOID_NEEDS_ADMIN)
+        return problem_set(problem, error,
+                           "kernel.perf_event_paranoid is %lld, which allows counting only with "
+                           "CAP_SYS_ADMIN; run as root or grant CAP_SYS_ADMIN, or run `sysctl "
+                           "kernel.perf_event_paranoid=2`, after which CAP_PERFMON is enough",
+                           s.paranoid);
+    return problem_set(problem, error,
+                       "this process lacks CAP_PERFMON, which counting on whole CPUs needs; run as "
+                       "root, or grant CAP_PERFMON and CAP_BPF (AmbientCapabilities= in a unit, "
+                       "--cap-add in a container)");
+}

@@ -1,0 +1,223 @@
+#include "collector/host/host.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#define CPUS "%s/devices/system/cpu"
+#define NODES "%s/devices/system/node"
+#define MIDR_PART_MASK 0xff0ffff0 /* all but the variant and the revision */
+
+/* Much of sysfs is there only on some kernels and architectures. */
+static int optional(int r) {
+    return r == -ENOENT || r == -EINVAL ? 0 : r;
+}
+
+const char *host_find_field(const char *text, const char *key) {
+    size_t length = strlen(key);
+    for (const char *line = text; *line; line += *line == '\n') {
+        if (strncmp(line, key, length) == 0) {
+            const char *colon = line + length + strspn(line + length, " \t");
+            if (*colon == ':')
+                return colon + 1 + strspn(colon + 1, " \t");
+        }
+        line = strchrnul(line, '\n');
+    }
+    return NULL;
+}
+
+/* Leaves *value alone if the file is missing. */
+static int read_cpu_number(struct kernel *kernel, int cpu, const char *file, int *value) {
+    long long number;
+    int r = kernel_read_number(kernel, &number, CPUS "/cpu%d/%s", kernel->sysfs, cpu, file);
+    if (r >= 0 && number >= 0)
+        *value = (int)number;
+    return optional(r);
+}
+
+static int read_l3_cache(struct kernel *kernel, int cpu, int *id) {
+    for (int index = 3; index >= 2; index--) {
+        char file[32];
+        int level = 0;
+        snprintf(file, sizeof(file), "cache/index%d/level", index);
+        int r = read_cpu_number(kernel, cpu, file, &level);
+        if (r < 0)
+            return r;
+        snprintf(file, sizeof(file), "cache/index%d/id", index);
+        if (level == 3)
+            return read_cpu_number(kernel, cpu, file, id);
+    }
+    return 0;
+}
+
+static int read_place(struct kernel *kernel, int cpu, struct host_cpu *place) {
+    *place = (struct host_cpu){.core = cpu, .l3_cache = -1};
+    int r = read_cpu_number(kernel, cpu, "topology/core_id", &place->core);
+    if (r >= 0)
+        r = read_cpu_number(kernel, cpu, "topology/physical_package_id", &place->socket);
+    if (r >= 0)
+        r = read_cpu_number(kernel, cpu, "topology/die_id", &place->die);
+    return r < 0 ? r : read_l3_cache(kernel, cpu, &place->l3_cache);
+}
+
+static int read_numa_nodes(struct kernel *kernel, struct host *host) {
+    struct cpuset nodes = {0};
+    int r = optional(kernel_read_cpus(kernel, &nodes, NODES "/online", kernel->sysfs));
+    if (r < 0)
+        return r;
+    CPUSET_FOREACH (node, &nodes) {
+        struct cpuset cpus = {0};
+        r = optional(kernel_read_cpus(kernel, &cpus, NODES "/node%d/cpulist", kernel->sysfs, node));
+        if (r < 0)
+            return r;
+        CPUSET_FOREACH (cpu, &cpus)
+            if (cpuset_has(&host->online, cpu))
+                host->cpus[cpu].numa_node = node;
+    }
+    return 0;
+}
+
+static int read_topology(struct kernel *kernel, struct host *host) {
+    struct cpuset possible = {0};
+    int r = kernel_read_cpus(kernel, &host->online, CPUS "/online", kernel->sysfs);
+    if (r >= 0)
+        r = optional(kernel_read_cpus(kernel, &possible, CPUS "/possible", kernel->sysfs));
+    if (r < 0)
+        return r;
+    for (int cpu = 0; cpu < CPUSET_SIZE; cpu++)
+        if (cpuset_has(&possible, cpu) || cpuset_has(&host->online, cpu))
+            host->n_possible = (unsigned)cpu + 1;
+    if (cpuset_count(&host->online) == 0 || host->n_possible == 0)
+        return -ENODATA;
+
+    host->cpus = calloc(host->n_possible, sizeof(*host->cpus));
+    if (!host->cpus)
+        return -ENOMEM;
+    CPUSET_FOREACH (cpu, &host->online) {
+        r = read_place(kernel, cpu, &host->cpus[cpu]);
+        if (r < 0)
+            return r;
+    }
+    return read_numa_nodes(kernel, host);
+}
+
+/* Turning SMT off in the kernel does not give a thread its sibling's counters: only the firmware
+ * can, and then the kernel reports SMT as not supported. */
+static int read_counter_sharers(struct kernel *kernel, struct host *host) {
+    _cleanup_free_ char *control = NULL;
+    long long active = 0, watchdog = 0;
+    int r = optional(kernel_read_text(kernel, &control, CPUS "/smt/control", kernel->sysfs));
+    if (r >= 0)
+        r = optional(kernel_read_number(kernel, &active, CPUS "/smt/active", kernel->sysfs));
+    if (r >= 0)
+        r = optional(
+            kernel_read_number(kernel, &watchdog, "%s/sys/kernel/nmi_watchdog", kernel->procfs));
+    host->smt_in_use = active || (control && strcmp(control, "on") == 0);
+    host->smt = host->smt_in_use || (control && strstr(control, "off"));
+    host->nmi_watchdog = watchdog;
+    return r;
+}
+
+static long number_field(const char *cpuinfo, const char *key) {
+    const char *value = host_find_field(cpuinfo, key);
+    return value ? strtol(value, NULL, 10) : 0;
+}
+
+/* On x86 every CPU has the same identity, even where the cores differ. */
+static int read_x86_identity(struct kernel *kernel, struct host *host) {
+    _cleanup_free_ char *cpuinfo = NULL;
+    int r = kernel_read_text(kernel, &cpuinfo, "%s/cpuinfo", kernel->procfs);
+    if (r < 0)
+        return optional(r);
+    const char *vendor = host_find_field(cpuinfo, "vendor_id");
+    for (size_t i = 0; vendor && i < host->n_core_types; i++)
+        snprintf(host->core_types[i].id, sizeof(host->core_types[i].id), "%.*s-%ld-%lX-%lX",
+                 (int)strcspn(vendor, " \n"), vendor, number_field(cpuinfo, "cpu family"),
+                 number_field(cpuinfo, "model"), number_field(cpuinfo, "stepping"));
+    host->under_hypervisor = strstr(cpuinfo, " hypervisor");
+    return 0;
+}
+
+static int read_arm_identity(struct kernel *kernel, struct host_core_type *type) {
+    long long first = 0;
+    CPUSET_FOREACH (cpu, &type->cpus) {
+        long long midr;
+        int r = kernel_read_number(kernel, &midr, CPUS "/cpu%d/regs/identification/midr_el1",
+                                   kernel->sysfs, cpu);
+        if (r < 0)
+            return optional(r);
+        if (first && ((first ^ midr) & MIDR_PART_MASK))
+            return 0;
+        first = first ?: midr;
+    }
+    if (first)
+        snprintf(type->id, sizeof(type->id), "0x%016llx", first);
+    return 0;
+}
+
+static int read_identities(struct kernel *kernel, struct host *host) {
+    int r = read_x86_identity(kernel, host);
+    for (size_t i = 0; r >= 0 && i < host->n_core_types; i++)
+        if (!host->core_types[i].id[0])
+            r = read_arm_identity(kernel, &host->core_types[i]);
+    return r;
+}
+
+static void add_core_type(struct host *host, const struct host_pmu *pmu, struct cpuset *unclaimed) {
+    if (pmu->kind != PMU_CORE || host->n_core_types == HOST_MAX_CORE_TYPES)
+        return;
+    struct host_core_type *type = &host->core_types[host->n_core_types++];
+    type->pmu = pmu;
+    CPUSET_FOREACH (cpu, &pmu->cpus)
+        if (cpuset_has(unclaimed, cpu)) {
+            cpuset_add(&type->cpus, cpu);
+            cpuset_remove(unclaimed, cpu);
+        }
+}
+
+/* A PMU keeps its place while all its CPUs are offline. Performance cores come first. */
+static void find_core_types(struct host *host) {
+    struct cpuset unclaimed = host->online;
+    for (int first = 1; first >= 0; first--)
+        for (size_t i = 0; i < host->n_pmus; i++)
+            if ((strcmp(host->pmus[i].name, "cpu_core") == 0) == first)
+                add_core_type(host, &host->pmus[i], &unclaimed);
+    if (cpuset_count(&unclaimed) == 0)
+        return;
+
+    /* With no room left, the last kind of core gives up its PMU to take in the rest. */
+    host->n_core_types = MIN(host->n_core_types + 1, HOST_MAX_CORE_TYPES);
+    struct host_core_type *rest = &host->core_types[host->n_core_types - 1];
+    rest->pmu = NULL;
+    CPUSET_FOREACH (cpu, &unclaimed)
+        cpuset_add(&rest->cpus, cpu);
+}
+
+int host_discover(struct kernel *kernel, struct host **ret, struct problem *problem) {
+    _cleanup_(host_freep) struct host *host = calloc(1, sizeof(*host));
+    int r = host ? read_topology(kernel, host) : -ENOMEM;
+    if (r < 0)
+        return problem_set(problem, r, "cannot read the CPUs in " CPUS ": %s%s", kernel->sysfs,
+                           strerror(-r),
+                           r == -ENOENT ? "; mount sysfs, or point --path.sysfs at it" : "");
+    r = host_pmus_discover(kernel, &host->online, &host->pmus, &host->n_pmus);
+    if (r < 0)
+        return problem_set(problem, r, "cannot list the PMUs in %s/bus/event_source: %s",
+                           kernel->sysfs, strerror(-r));
+    find_core_types(host);
+    r = read_identities(kernel, host);
+    if (r >= 0)
+        r = read_counter_sharers(kernel, host);
+    if (r < 0)
+        return problem_set(problem, r, "cannot identify the CPU from %s and %s: %s", kernel->procfs,
+                           kernel->sysfs, strerror(-r));
+    *ret = TAKE_PTR(host);
+    return 0;
+}
+
+void host_free(struct host *host) {
+    if (!host)
+        return;
+    free(host->cpus);
+    free(host->pmus);
+    free(host);
+}

@@ -1,0 +1,137 @@
+#include "collector/host/pmu.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <limits.h>
+#include <stdio.h>
+
+#define DEVICES "%s/bus/event_source/devices"
+
+/* Directory entries, sorted, since the kernel lists them in no useful order. */
+struct names {
+    char (*at)[NAME_MAX + 1];
+    size_t n, capacity;
+};
+
+static void names_done(struct names *names) {
+    free(names->at);
+}
+
+static int add_name(void *context, const struct kernel_dirent *entry) {
+    struct names *names = context;
+    if (names->n == names->capacity) {
+        void *grown = reallocarray(names->at, names->capacity + 64, sizeof(*names->at));
+        if (!grown)
+            return -ENOMEM;
+        names->at = grown;
+        names->capacity += 64;
+    }
+    snprintf(names->at[names->n++], sizeof(*names->at), "%s", entry->name);
+    return 0;
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strverscmp(a, b);
+}
+
+/* A missing directory is an empty one. */
+static int list_names(struct kernel *kernel, const char *path, struct names *names) {
+    int r = kernel->ops->list_directory(kernel, path, add_name, names);
+    if (r < 0 && r != -ENOENT)
+        return r;
+    if (names->n > 0)
+        qsort(names->at, names->n, sizeof(*names->at), compare_names);
+    return 0;
+}
+
+static int read_pmu(struct kernel *kernel, const struct cpuset *online, struct host_pmu *pmu) {
+    long long type;
+    int r = kernel_read_number(kernel, &type, DEVICES "/%s/type", kernel->sysfs, pmu->name);
+    if (r < 0)
+        return r;
+    pmu->type = (uint32_t)type;
+
+    pmu->kind = PMU_CORE;
+    r = kernel_read_cpus(kernel, &pmu->cpus, DEVICES "/%s/cpus", kernel->sysfs, pmu->name);
+    if (r != -ENOENT)
+        return r;
+    pmu->kind = PMU_SHARED;
+    r = kernel_read_cpus(kernel, &pmu->cpus, DEVICES "/%s/cpumask", kernel->sysfs, pmu->name);
+    if (r != -ENOENT)
+        return r;
+    pmu->kind = strcmp(pmu->name, "cpu") == 0 ? PMU_CORE : PMU_PER_CPU;
+    pmu->cpus = *online;
+    return 0;
+}
+
+int host_pmus_discover(struct kernel *kernel, const struct cpuset *online, struct host_pmu **ret,
+                       size_t *ret_n) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof(path), DEVICES, kernel->sysfs);
+    _cleanup_(names_done) struct names names = {0};
+    int r = list_names(kernel, path, &names);
+    if (r < 0)
+        return r;
+
+    _cleanup_free_ struct host_pmu *pmus = calloc(names.n + 1, sizeof(*pmus));
+    if (!pmus)
+        return -ENOMEM;
+    size_t n = 0;
+    for (size_t i = 0; i < names.n; i++) {
+        snprintf(pmus[n].name, sizeof(pmus[n].name), "%s", names.at[i]);
+        r = read_pmu(kernel, online, &pmus[n]);
+        /* One driver's odd files, or its module being unloaded, must not hide the others. */
+        if (r == -ENOENT || r == -EINVAL || r == -ERANGE)
+            continue;
+        if (r < 0)
+            return r;
+        n++;
+    }
+    *ret = TAKE_PTR(pmus);
+    *ret_n = n;
+    return 0;
+}
+
+static bool name_matches(const char *name, const char *pattern) {
+    size_t length = strlen(pattern);
+    if (strncmp(name, pattern, length) == 0 && name[length] == '_') {
+        const char *number = name + length + 1;
+        return *number && strspn(number, "0123456789") == strlen(number);
+    }
+    return fnmatch(pattern, name, 0) == 0;
+}
+
+bool host_pmu_matches(const struct host_pmu *pmu, const char *pattern) {
+    return name_matches(pmu->name, pattern) ||
+           (strncmp(pmu->name, "uncore_", 7) == 0 && name_matches(pmu->name + 7, pattern));
+}
+
+int host_pmu_read(struct kernel *kernel, const struct host_pmu *pmu, const char *folder,
+                  const char *name, char **ret) {
+    if (!pmu->formats)
+        return kernel_read_text(kernel, ret, DEVICES "/%s/%s/%s", kernel->sysfs, pmu->name, folder,
+                                name);
+    for (const char *const *format = pmu->formats; *format; format += 2)
+        if (strcmp(folder, "format") == 0 && strcmp(format[0], name) == 0)
+            return (*ret = strdup(format[1])) ? 0 : -ENOMEM;
+    return -ENOENT;
+}
+
+int host_pmu_list_events(struct kernel *kernel, const struct host_pmu *pmu, host_pmu_event_fn fn,
+                         void *context) {
+    if (pmu->formats)
+        return 0;
+    char path[PATH_MAX];
+    snprintf(path, sizeof(path), DEVICES "/%s/events", kernel->sysfs, pmu->name);
+    _cleanup_(names_done) struct names names = {0};
+    int r = list_names(kernel, path, &names);
+    for (size_t i = 0; r >= 0 && i < names.n; i++) {
+        if (strchr(names.at[i], '.')) /* an event's scale, unit and so on */
+            continue;
+        _cleanup_free_ char *terms = NULL;
+        r = host_pmu_read(kernel, pmu, "events", names.at[i], &terms);
+        if (r >= 0)
+            r = fn(context, names.at[i], terms);
+    }
+    return r;
+}
