@@ -11,3 +11,6 @@ int command_doctor(int argc, char **argv);
 int command_events(int argc, char **argv);
 int command_verify(int argc, char **argv);
 int command_top(int argc, char **argv);
+
+/* Not for users: the daemon starts its server process with it. */
+int command_server(int argc, char **argv);

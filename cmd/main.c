@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cmd/commands.h"
+#include "daemon/server_process.h"
 
 /* Until every command has landed, those that are missing are left out of the link. */
 #pragma weak command_run
@@ -25,6 +26,8 @@ static const struct {
 int main(int argc, char **argv) {
     if (argc < 2 || argv[1][0] == '-')
         return command_run(argc, argv);
+    if (strcmp(argv[1], SERVER_COMMAND) == 0)
+        return command_server(argc - 1, argv + 1);
 
     const char *names[ARRAY_SIZE(commands)];
     for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {

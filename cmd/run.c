@@ -1,0 +1,82 @@
+#include <errno.h>
+#include <stdio.h>
+
+#include "base/log.h"
+#include "cmd/commands.h"
+#include "cmd/options.h"
+#include "config/listen_address.h"
+#include "daemon/daemon.h"
+
+static const struct usage usage = {
+    .synopsis = "[COMMAND] [FLAG]...",
+    .about = "Counts cache misses, TLB misses and stalls per CPU and per cgroup, for Prometheus.\n"
+             "\n"
+             "Commands, each with its own --help:\n"
+             "  run                The daemon, with the flags below; the default\n"
+             "  check-config FILE  Check a configuration file\n"
+             "  doctor             Say what this host can count, and what stands in the way\n"
+             "  events             List the signals and the events behind them\n"
+             "  verify             Grade the counters on workloads of known behaviour\n"
+             "  top                Watch a running daemon\n"
+             "\n"
+             "SIGHUP reloads, SIGUSR1 releases the PMU and SIGUSR2 takes it back.",
+};
+
+static bool listen_flags_are_valid(const struct daemon_options *options) {
+    struct listen_address address;
+    struct problem problem;
+    if (!options->listen_address)
+        return true;
+    if (options->needs_systemd_socket)
+        log_error("--web.listen-address and --web.systemd-socket exclude each other");
+    else if (listen_address_parse(options->listen_address, &address, &problem) < 0)
+        log_error("--web.listen-address: %s", problem.text);
+    else
+        return true;
+    return false;
+}
+
+static int run(const struct host_options *host, const struct daemon_options *options) {
+    _cleanup_(kernel_freep) struct kernel *kernel = NULL;
+    _cleanup_(config_freep) struct config *config = NULL;
+    struct problem problem;
+    daemon_block_signals();
+    int r = daemon_load_config(options, &config, &problem);
+    if (r < 0) {
+        log_error("%s", problem.text);
+        return r == -ENOMEM ? EXIT_FAILURE : EXIT_USAGE;
+    }
+    r = kernel_new(host->procfs, host->sysfs, &kernel);
+    if (r < 0) {
+        log_error("cannot start: %s", strerror(-r));
+        return EXIT_FAILURE;
+    }
+    return daemon_run(kernel, options, TAKE_PTR(config)) < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+int command_run(int argc, char **argv) {
+    struct daemon_options options = {0};
+    struct host_options host;
+    bool version = false;
+    const struct flag flags[] = {
+        {"web.listen-address", "ADDRESS", "Overrides the file's listen (127.0.0.1:10064)",
+         .text = &options.listen_address},
+        {"web.config.file", "FILE", "TLS and authentication, in the exporter toolkit's format",
+         .text = &options.web_config_file},
+        {"web.systemd-socket", NULL, "Fail unless systemd passes a socket to listen on",
+         .given = &options.needs_systemd_socket},
+        {"version", NULL, "Show the version", .given = &version},
+        {0},
+    };
+    int status;
+    if (options_parse(argc, argv, &usage, flags, &host, &status) < 0)
+        return status;
+    if (version) {
+        puts("memstall " MEMSTALL_VERSION);
+        return EXIT_SUCCESS;
+    }
+    if (!listen_flags_are_valid(&options))
+        return EXIT_USAGE;
+    options.config_file = host.config_file;
+    return run(&host, &options);
+}
