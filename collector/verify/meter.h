@@ -1,0 +1,34 @@
+/* Measures one signal over one run of a job, as the daemon would export it. */
+#pragma once
+
+#include "collector/sampler/sampler.h"
+#include "collector/verify/verify.h"
+
+struct meter {
+    struct kernel *kernel;
+    struct runner *runner;
+    struct sampler *sampler;
+    const struct config *base;
+    /* The sampler holds on to one while it is offered the other. */
+    struct config configs[2];
+    unsigned current;
+};
+
+struct measurement {
+    double count; /* NaN if there is no trustworthy figure */
+    double nanoseconds;
+    bool implausible; /* the sampler itself disowned the counter */
+    char reason[VERIFY_REASON_SIZE];
+};
+
+/* Starts with every signal on every CPU that `base` allows, so that a snapshot tells what the host
+ * has. The meter must not move afterwards. */
+int meter_start(struct meter *meter, struct problem *problem);
+void meter_done(struct meter *meter);
+
+/* The runner has prepared `job`. Background traffic is taken off a socket's or a cache's count. */
+void meter_measure(struct meter *meter, const struct job *job, size_t core_type, int signal,
+                   struct measurement *ret);
+
+/* A built-in signal's place in a snapshot, or -1. */
+int meter_find_signal(const struct snapshot *snapshot, int signal);

@@ -1,0 +1,65 @@
+/* Finds what the workloads are sized and placed by. */
+#include <stdio.h>
+#include <string.h>
+
+#include "collector/host/host.h"
+#include "collector/snapshot/snapshot.h"
+#include "collector/verify/workloads.h"
+
+#define CACHE_FILE "%s/devices/system/cpu/cpu%d/cache/index%d/%s"
+
+static void read_caches(struct kernel *k, struct setting *s) {
+    long long level;
+
+    for (int i = 0; kernel_read_number(k, &level, CACHE_FILE, k->sysfs, s->cpu, i, "level") >= 0;
+         i++) {
+        _cleanup_free_ char *type = NULL, *size = NULL;
+
+        if (level < 1 || level >= (long long)ARRAY_SIZE(s->cache_bytes) ||
+            kernel_read_text(k, &type, CACHE_FILE, k->sysfs, s->cpu, i, "type") < 0 ||
+            kernel_read_text(k, &size, CACHE_FILE, k->sysfs, s->cpu, i, "size") < 0)
+            continue;
+        if (strcmp(type, "Instruction") != 0)
+            s->cache_bytes[level] = strtoul(size, NULL, 10) * 1024; /* always as "32K" */
+    }
+}
+
+static size_t read_free_bytes(struct kernel *k) {
+    _cleanup_free_ char *text = NULL;
+
+    if (kernel_read_text(k, &text, "%s/meminfo", k->procfs) < 0)
+        return 0;
+    const char *value = host_find_field(text, "MemAvailable");
+    return value ? strtoul(value, NULL, 10) * 1024 : 0;
+}
+
+void setting_find(struct kernel *kernel, const struct snapshot *snapshot,
+                  const struct cpuset *allowed, int cpu, struct setting *ret) {
+    const struct snapshot_cpu *home = snapshot->cpus;
+
+    while (home->cpu != cpu)
+        home++;
+    *ret = (struct setting){.cpu = cpu,
+                            .other_cpu = -1,
+                            .far_cpu = -1,
+                            .near_node = -1,
+                            .far_node = -1,
+                            .free_bytes = read_free_bytes(kernel)};
+    read_caches(kernel, ret);
+
+    for (const struct snapshot_cpu *c = snapshot->cpus; c < snapshot->cpus + snapshot->n_cpus;
+         c++) {
+        /* Vendors disagree on whether a node in the same socket is remote; another socket is. */
+        bool far = c->socket != home->socket && c->numa_node != home->numa_node;
+
+        if (far) {
+            ret->near_node = home->numa_node;
+            ret->far_node = c->numa_node;
+        }
+        if (c == home || !cpuset_has(allowed, c->cpu))
+            continue;
+        ret->other_cpu = c->cpu;
+        if (far)
+            ret->far_cpu = c->cpu;
+    }
+}
