@@ -64,8 +64,12 @@ int yml_mapping(const struct yml_node *node, const char *const *keys, struct pro
         const char *const *key = keys;
         while (*key && strcmp(*key, member->key) != 0)
             key++;
-        if (!*key)
-            return fail_unknown(member, "unknown key", member->key, keys, problem);
+        if (*key)
+            continue;
+        /* Between braces, what follows a comma in an unquoted value becomes a key of its own. */
+        if (member->kind == YML_EMPTY && i > 0 && node->children[i - 1]->line == member->line)
+            return yml_fail(member, problem, "unknown key; quote a value that has a comma");
+        return fail_unknown(member, "unknown key", member->key, keys, problem);
     }
     return 0;
 }
