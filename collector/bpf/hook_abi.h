@@ -45,6 +45,12 @@ struct hook_tally {
 
 #define HOOK_TALLY_SIZE(words) (sizeof(struct hook_tally) + (words) * sizeof(__u64))
 
+/* The most that max_tallies may be: 56 MB for both halves, which with the per-CPU maps of 256 CPUs
+ * stays under 64. The kernel adds at most 96 bytes to each for its header, key and buckets. */
+static inline __u32 hook_most_tallies(__u32 words) {
+    return (__u32)(56000000 / 2 / (HOOK_TALLY_SIZE(words) + 96));
+}
+
 struct hook_slot {
     __u64 count;      /* the last reading */
     __u64 enabled_ns; /* leaders only */

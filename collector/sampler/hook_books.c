@@ -7,15 +7,9 @@
 #include "collector/sampler/attribution.h"
 #include "collector/sampler/rotation.h"
 
-/* Both halves together. With the per-CPU maps of 256 CPUs that stays under 64 MB. */
-#define MAX_TALLY_BYTES 56000000U
-#define TALLY_OVERHEAD_BYTES 96U /* the kernel's element header, the key and two buckets */
+/* The maps start at a size that suits most hosts, and grow if they overflow. */
 #define LEAST_TALLIES 2048U
 #define TALLIES_PER_CPU 64U
-
-static __u32 most_tallies(__u32 words) {
-    return MAX_TALLY_BYTES / 2 / (HOOK_TALLY_SIZE(words) + TALLY_OVERHEAD_BYTES);
-}
 
 static struct hook_params needed_params(const struct sampler *s) {
     struct hook_params p = {.n_cpus = s->host->n_possible, .cgroup_v1 = s->hierarchy.v1};
@@ -27,7 +21,7 @@ static struct hook_params needed_params(const struct sampler *s) {
     uint64_t tallies = LEAST_TALLIES + 2ULL * s->config->cgroups.max_count +
                        TALLIES_PER_CPU * cpuset_count(&s->host->online);
     tallies = MAX(tallies, (uint64_t)s->hook.max_tallies * (s->hook_has_overflowed ? 4 : 1));
-    p.max_tallies = MIN(tallies, most_tallies(p.tally_words));
+    p.max_tallies = MIN(tallies, hook_most_tallies(p.tally_words));
     return p;
 }
 
@@ -42,7 +36,7 @@ int hook_books_load(struct sampler *s) {
 }
 
 static bool wants_to_grow(const struct sampler *s) {
-    return s->hook_has_overflowed && s->hook.max_tallies < most_tallies(s->hook.tally_words);
+    return s->hook_has_overflowed && s->hook.max_tallies < hook_most_tallies(s->hook.tally_words);
 }
 
 bool hook_books_fits(const struct sampler *s) {

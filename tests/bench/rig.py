@@ -1,0 +1,123 @@
+"""What the benchmarks share: cgroups, the daemon, its peers, and measuring processes."""
+import contextlib
+import os
+import signal
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import harness
+from processes import server_of
+
+LOAD = harness.BUILD / "bench/load"
+PERF_EVENTS = ("page-faults,major-faults,context-switches,cpu-migrations,"
+               "cpu-clock,minor-faults,alignment-faults,emulation-faults")
+SAME_EVENTS = """
+signals: [page_faults, major_page_faults, context_switches, migrations]
+custom_signals:
+  - {name: clock, event: software/config=0/}
+  - {name: minor_faults, event: software/config=5/}
+  - {name: alignment_faults, event: software/config=7/}
+  - {name: emulation_faults, event: software/config=8/}
+"""
+
+
+def cgroup_mount():
+    mounts = [line.split() for line in Path("/proc/mounts").read_text().splitlines()]
+    return Path(next(fields[1] for fields in mounts if fields[2] == "cgroup2"))
+
+
+@contextlib.contextmanager
+def cgroups(names):
+    """Directories for `names`, under a parent of this run's own."""
+    parent = cgroup_mount() / f"memstall-bench-{os.getpid()}"
+    made = [parent, *(parent / str(name) for name in names)]
+    for path in made:
+        path.mkdir()
+    try:
+        yield made[1:]
+    finally:
+        (parent / "cgroup.kill").write_text("1")
+        harness.wait_for(lambda: "populated 0" in (parent / "cgroup.events").read_text(),
+                         "the workloads to end", 120)
+        for path in reversed(made):
+            path.rmdir()
+
+
+def label(path):
+    return "/" + str(path.relative_to(cgroup_mount()))
+
+
+@contextlib.contextmanager
+def running(*command, stop=signal.SIGTERM):
+    process = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL,
+                               stderr=subprocess.DEVNULL)
+    try:
+        yield process
+        assert process.poll() is None, f"{command[0]} ended early"
+    finally:
+        process.send_signal(stop)
+        process.wait()
+
+
+@contextlib.contextmanager
+def memstall(cgroups_config="{mode: bpf}"):
+    with tempfile.TemporaryDirectory() as folder:
+        daemon = harness.Daemon(Path(folder), f"{SAME_EVENTS}cgroups: {cgroups_config}\n")
+        try:
+            daemon.wait_ready()
+            daemon.pids = [daemon.process.pid, server_of(daemon.process.pid)]
+            assert daemon.scrape().select("memstall_cpu_custom_clock_total"), daemon.log
+            assert "mode: off" in cgroups_config or daemon.scrape().total(
+                "memstall_cgroup_mode", mode="bpf"), daemon.log
+            yield daemon
+        finally:
+            daemon.stop()
+
+
+@contextlib.contextmanager
+def perf_stat(paths):
+    """Yields once perf has printed its first interval."""
+    names = ",".join(label(path)[1:] for path in paths)
+    with tempfile.NamedTemporaryFile() as output, running(
+            "perf", "stat", "-a", "-I", 1000, "-e", PERF_EVENTS, "--for-each-cgroup", names,
+            "-o", output.name, stop=signal.SIGINT) as process:
+        def has_printed():
+            assert process.poll() is None, "perf stat ended early"
+            return b"page-faults" in Path(output.name).read_bytes()
+        harness.wait_for(has_printed, "perf stat", 300)
+        yield process
+
+
+def cpu_seconds(pids):
+    return sum(int((task / "schedstat").read_text().split()[0])
+               for pid in pids for task in Path(f"/proc/{pid}/task").iterdir()) / 1e9
+
+
+def megabytes(pids, kind="Pss"):
+    return sum(int(line.split()[1]) for pid in pids
+               for line in Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines()
+               if line.startswith(kind + ":")) * 1024 / 1e6
+
+
+def descriptors(pids):
+    return sum(len(os.listdir(f"/proc/{pid}/fd")) for pid in pids)
+
+
+def cpu_ms_per_second(pids, periods, each_period=lambda: None):
+    """Over `periods` of five seconds."""
+    start, before = time.monotonic(), cpu_seconds(pids)
+    for period in range(1, periods + 1):
+        each_period()
+        time.sleep(max(0, start + 5 * period - time.monotonic()))
+    return 1000 * (cpu_seconds(pids) - before) / (time.monotonic() - start)
+
+
+def table(title, header, rows):
+    rows = [[str(cell) for cell in row] for row in [header, *rows]]
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    rows.insert(1, ["-" * width for width in widths])
+    print(f"\n{title}\n")
+    for row in rows:
+        print("| " + " | ".join(cell.ljust(w) for cell, w in zip(row, widths)) + " |", flush=True)

@@ -1,0 +1,76 @@
+"""A pipe ping-pong between two cgroups: what it costs, and how right the counts stay."""
+import contextlib
+import os
+import random
+import statistics
+import subprocess
+
+import rig
+
+ROUNDS = 20
+T_95 = 2.093  # Student's t for 19 degrees of freedom
+PINNED = ["taskset", "-c", str(max(os.sched_getaffinity(0))), rig.LOAD]
+
+
+def start(*arguments):
+    return subprocess.Popen([*PINNED, *map(str, arguments)], stdout=subprocess.PIPE, text=True)
+
+
+def output(process):
+    lines = [line.split() for line in process.communicate()[0].splitlines()]
+    assert process.returncode == 0
+    return lines
+
+
+def switch_ns(pair):
+    return next(float(fields[1]) for fields in output(start("ping-pong", *pair, 0.6, 0, 0))
+                if fields[0] == "switch_ns")
+
+
+def slowdown(times, baseline):
+    changes = [100 * (t / b - 1) for t, b in zip(times, baseline)]
+    margin = T_95 * statistics.stdev(changes) / len(changes) ** 0.5
+    return f"{statistics.mean(changes):+.1f}% ± {margin:.1f}"
+
+
+def run_cost():
+    with rig.cgroups("ab") as pair:
+        observers = {
+            "nothing": contextlib.nullcontext,
+            "memstall, cgroups off": lambda: rig.memstall("{mode: off}"),
+            "memstall": rig.memstall,
+            "memstall, no budget": lambda: rig.memstall("{mode: bpf, overhead_budget: off}"),
+            "perf stat": lambda: rig.perf_stat(pair),
+        }
+        times = {name: [] for name in observers}
+        order = random.Random(1)
+        for _ in range(ROUNDS):
+            for name in order.sample(list(observers), len(observers)):
+                with observers[name]():
+                    times[name].append(switch_ns(pair))
+    rig.table(f"Ping-pong between two cgroups: {ROUNDS} interleaved rounds, 95% intervals",
+              ["", "ns a switch", "Against nothing", "Against cgroups off"],
+              [[name, f"{statistics.median(t):.0f}", slowdown(t, times["nothing"]),
+                slowdown(t, times["memstall, cgroups off"])] for name, t in times.items()])
+
+
+def errors(scrape, path, truths):
+    cgroup = rig.label(path)
+    seconds = scrape.total("memstall_cgroup_cpu_seconds_total", cgroup=cgroup)
+    coverage = scrape.total("memstall_cgroup_counted_seconds_total", cgroup=cgroup) / seconds
+    totals = [scrape.total(f"memstall_cgroup_{name}_total", cgroup=cgroup)
+              for name in ("page_faults", "context_switches", "cpu_seconds")]
+    return [path.name, f"{truths[0] / truths[2]:.0f}", f"{coverage:.1%}",
+            *(f"{total / truth - 1:+.2%}" for total, truth in zip(totals, truths))]
+
+
+def run_accuracy():
+    with rig.cgroups(["ping", "pong", "bursty", "cpu-bound"]) as paths, rig.memstall() as daemon:
+        workloads = [start("ping-pong", *paths[:2], 60, 7, 70), start("bursts", paths[2], 60),
+                     start("spin", paths[3], 60)]
+        truth = {fields[1]: [float(fields[i]) for i in (3, 4, 2)]
+                 for workload in workloads for fields in output(workload) if fields[0] == "usage"}
+        scrape = daemon.next_scrape()
+        rig.table("One minute on the ping-pong's CPU: error against getrusage()",
+                  ["Cgroup", "Faults a CPU second", "Coverage", "page_faults", "context_switches",
+                   "cpu_seconds"], [errors(scrape, path, truth[str(path)]) for path in paths])
