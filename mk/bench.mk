@@ -9,6 +9,6 @@ $(BUILD)/bench/load $(BUILD)/bench/large_host:
 .PHONY: bench bench-programs
 bench-programs: all $(BUILD)/bench/load $(BUILD)/bench/large_host
 bench: ## Measure beside perf and node_exporter (root, 10 minutes); $ARGS picks benchmarks
-	@scripts/install-packages bench
+	@scripts/install-packages test
 	@$(MAKE) $(ALL_CORES) -s bench-programs
 	@BUILD=$(BUILD) MAKE='$(MAKE)' $(PYTHON) tests/bench/run.py $(ARGS)
