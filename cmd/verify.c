@@ -51,10 +51,11 @@ int command_verify(int argc, char **argv) {
     struct host_options host;
     int status;
 
-    /* The sampler would announce each of its many plans; the report has all that matters. */
-    log_set_level("error");
     if (options_parse(argc, argv, &usage, flags, &host, &status) < 0)
         return status;
+    /* The sampler would announce each of its many plans; the report has all that matters. */
+    if (strcmp(log_get_level(), "debug") != 0)
+        log_set_level("error");
 
     _cleanup_(config_freep) struct config *config = NULL;
     struct problem problem;

@@ -21,6 +21,7 @@ struct probe {
     const struct job *job;
     size_t core_type;
     int signal;
+    double least;
     struct measurement *result;
 };
 
@@ -142,10 +143,10 @@ static int subtract_background(struct probe *p, struct problem *problem) {
     if (r < 0)
         return r;
     double background = idle.count * p->result->nanoseconds / idle.nanoseconds;
-    if (background > MAX_BACKGROUND * p->result->count)
+    if (background > MAX_BACKGROUND * MAX(p->result->count, p->least))
         return problem_set(problem, -EBUSY,
                            "other work made too much of this traffic; try on a quieter host");
-    p->result->count -= background;
+    p->result->count = MAX(0, p->result->count - background);
     return 0;
 }
 
@@ -170,8 +171,8 @@ static int attempt(struct probe *p, struct problem *problem) {
 }
 
 void meter_measure(struct meter *meter, const struct job *job, size_t core_type, int signal,
-                   struct measurement *ret) {
-    struct probe probe = {meter, job, core_type, signal, ret};
+                   double least, struct measurement *ret) {
+    struct probe probe = {meter, job, core_type, signal, least, ret};
     struct problem problem;
 
     *ret = (struct measurement){0};

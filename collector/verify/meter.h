@@ -26,9 +26,10 @@ struct measurement {
 int meter_start(struct meter *meter, struct problem *problem);
 void meter_done(struct meter *meter);
 
-/* The runner has prepared `job`. Background traffic is taken off a socket's or a cache's count. */
+/* The runner has prepared `job`. Background traffic is taken off a socket's or a cache's count,
+ * if it is small beside that count or beside `least`, what an honest counter would show. */
 void meter_measure(struct meter *meter, const struct job *job, size_t core_type, int signal,
-                   struct measurement *ret);
+                   double least, struct measurement *ret);
 
 /* A built-in signal's place in a snapshot, or -1. */
 int meter_find_signal(const struct snapshot *snapshot, int signal);

@@ -26,9 +26,9 @@ static bool is_countable(const struct graded_core *core, int signal) {
     return signal < 0 || !*core->signals[signal].reason;
 }
 
-static const struct measurement *measure(struct trial *t, int signal) {
+static const struct measurement *measure(struct trial *t, int signal, double least) {
     if (!t->is_measured[signal])
-        meter_measure(t->meter, &t->job, t->core_type, signal, &t->measurements[signal]);
+        meter_measure(t->meter, &t->job, t->core_type, signal, least, &t->measurements[signal]);
     t->is_measured[signal] = true;
     return &t->measurements[signal];
 }
@@ -40,8 +40,9 @@ static void grade(struct trial *t, struct check *check) {
         SET_TEXT(check->reason, t->obstacle ?: "the signal to divide it by cannot be counted");
         return;
     }
-    const struct measurement *part = measure(t, e->signal);
-    const struct measurement *whole = e->per >= 0 ? measure(t, e->per) : part;
+    double least = e->per == PER_OPERATION ? e->min * (double)t->job.operations : 0;
+    const struct measurement *part = measure(t, e->signal, least);
+    const struct measurement *whole = e->per >= 0 ? measure(t, e->per, 0) : part;
     if (isnan(part->count) || isnan(whole->count)) {
         SET_TEXT(check->reason, isnan(part->count) ? part->reason : whole->reason);
         check->verdict = part->implausible ? VERDICT_FAIL : VERDICT_NOT_CHECKED;

@@ -163,6 +163,8 @@ const struct workload workloads[] = {
         EACH(L3_MISSES, 0, 0.6)}}, /* other cores evict some; an L2 event would read 1 */
     {"dram_chase", "load", fit_dram, {
         ALWAYS(L1D_MISSES),
+        ALWAYS(L2_MISSES),
+        ALWAYS(L3_ACCESSES),
         ALWAYS(L3_MISSES),
         ALWAYS(L3_LOCAL_DRAM_LOADS),
         NEVER(L3_REMOTE_DRAM_LOADS),

@@ -4,7 +4,7 @@
 #include "collector/kernel/kernel.h"
 #include "collector/verify/runner.h"
 
-#define WORKLOAD_MAX_CHECKS 12
+#define WORKLOAD_MAX_CHECKS 16
 
 /* What a count is divided by, if not by another signal's. */
 enum {
