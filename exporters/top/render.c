@@ -1,0 +1,270 @@
+#include "exporters/top/render.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <wchar.h>
+
+#include "base/text.h"
+
+#define PLAIN "\033[m"
+#define BOLD "\033[1m"
+#define INVERSE "\033[7m"
+
+enum {
+    OTHER_LINES = 5, /* two above the table, its titles, and two below */
+    CELL_SIZE = 32,
+    MIN_CELL_WIDTH = 6,
+    MICROARCH_WIDTH = 12,
+};
+
+/* Appends what fits in `columns` of `*text`, moves past it, and returns its width. */
+static int put_text(struct buffer *out, const char **text, int columns, bool escape_spaces) {
+    int used = 0;
+    while (**text) {
+        wchar_t c = 0;
+        size_t length = escape_spaces && **text == ' ' ? 0 : text_printable_length(*text);
+        int width =
+            length && mbrtowc(&c, *text, length, &(mbstate_t){0}) == length ? wcwidth(c) : -1;
+        if (used + (width < 0 ? 4 : width) > columns)
+            break;
+        if (out && width < 0)
+            buffer_printf(out, "\\x%02x", (unsigned char)**text);
+        else if (out)
+            buffer_append(out, *text, length);
+        used += width < 0 ? 4 : width;
+        *text += width < 0 ? 1 : length;
+    }
+    return used;
+}
+
+static int text_width(const char *text, bool escape_spaces) {
+    return put_text(NULL, &text, 1 << 20, escape_spaces);
+}
+
+/* A text that is too long loses its start, since paths and workloads differ most at the end. */
+static void put_field(struct buffer *out, const char *text, int width, bool escape_spaces) {
+    int excess = text_width(text, escape_spaces) - width;
+    if (excess > 0 && width > 0) {
+        for (int dropped = 0; *text && dropped <= excess;)
+            dropped += put_text(NULL, &text, MAX(excess + 1 - dropped, 4), escape_spaces);
+        buffer_puts(out, "~");
+        width--;
+    }
+    buffer_printf(out, "%*s", width - put_text(out, &text, width, escape_spaces), "");
+}
+
+static int name_width(const struct table *t, bool escape_spaces) {
+    int width = (int)strlen(view_definitions[t->view].title);
+    for (size_t i = 0; i < t->n_rows; i++)
+        width = MAX(width, text_width(t->rows[i].name, escape_spaces));
+    return width;
+}
+
+static void format_cell(const struct column *column, double value, bool brief, char *cell) {
+    static const char prefixes[] = " kMGTP";
+    size_t scale = 0;
+    for (; brief && value >= 999.95 && (scale || value >= 1e4 || column->kind == COLUMN_RATE) &&
+           prefixes[scale + 1];
+         scale++)
+        value /= 1000;
+    /* A thin coverage must not be rounded to none. */
+    int decimals = scale || (value > 0 && value < 1) ? MAX(column->decimals, 1) : column->decimals;
+    if (isnan(value))
+        snprintf(cell, CELL_SIZE, "-");
+    else if (scale)
+        snprintf(cell, CELL_SIZE, "%.1f%c", value, prefixes[scale]);
+    else
+        snprintf(cell, CELL_SIZE, "%.*f", brief && value >= 1000 ? 0 : decimals, value);
+}
+
+/* Which columns to show, and how. */
+struct layout {
+    bool plain;
+    int name_width;
+    int widths[TABLE_MAX_COLUMNS]; /* 0 for one that is left out */
+    int sort_column;
+    bool reversed;
+};
+
+static void put_names(struct buffer *out, const struct table *t, const struct layout *layout,
+                      const char *name, const char *microarch) {
+    put_field(out, *name ? name : "-", layout->name_width, layout->plain);
+    if (!t->is_hybrid)
+        return;
+    buffer_puts(out, " ");
+    put_field(out, microarch, MAX(MICROARCH_WIDTH, layout->plain * text_width(microarch, true)),
+              layout->plain);
+}
+
+static void put_titles(struct buffer *out, const struct table *t, const struct layout *layout) {
+    put_names(out, t, layout, view_definitions[t->view].title, "MICROARCH");
+    for (int i = 0; i < (int)t->n_columns; i++) {
+        if (!layout->widths[i])
+            continue;
+        const char *title = t->columns[i].title;
+        bool marked = !layout->plain && i == layout->sort_column;
+        buffer_printf(out, "%*s%s", layout->widths[i] - (int)strlen(title) + !marked, "",
+                      marked ? (layout->reversed ? PLAIN BOLD "^" : PLAIN BOLD "v") : "");
+        buffer_printf(out, "%s%s", title, marked ? PLAIN INVERSE : "");
+    }
+}
+
+static void put_row(struct buffer *out, const struct table *t, const struct layout *layout,
+                    const struct table_row *row) {
+    put_names(out, t, layout, row->name, row->microarch);
+    for (size_t i = 0; i < t->n_columns; i++) {
+        char cell[CELL_SIZE];
+        format_cell(&t->columns[i], row->cells[i], !layout->plain, cell);
+        if (layout->widths[i])
+            buffer_printf(out, " %*s", layout->widths[i], cell);
+    }
+}
+
+static int title_width(const struct column *column) {
+    return MAX((int)strlen(column->title), MIN_CELL_WIDTH);
+}
+
+void render_plain(const struct table *t, struct buffer *out) {
+    struct layout layout = {.plain = true, .name_width = name_width(t, true)};
+    for (size_t i = 0; i < t->n_columns; i++) {
+        layout.widths[i] = title_width(&t->columns[i]);
+        for (size_t r = 0; r < t->n_rows; r++) {
+            char cell[CELL_SIZE];
+            format_cell(&t->columns[i], t->rows[r].cells[i], false, cell);
+            layout.widths[i] = MAX(layout.widths[i], (int)strlen(cell));
+        }
+    }
+    put_titles(out, t, &layout);
+    buffer_puts(out, "\n");
+    for (size_t r = 0; r < t->n_rows; r++) {
+        put_row(out, t, &layout, &t->rows[r]);
+        buffer_puts(out, "\n");
+    }
+}
+
+/* Takes columns from the left while they fit, after the one that is sorted by.
+ * Returns how many it left out. */
+static size_t fit_columns(const struct screen *s, struct layout *layout) {
+    const struct table *t = s->table;
+    int longest = name_width(t, false);
+    layout->name_width = MIN(longest, s->width * 3 / 10);
+    int room = s->width - layout->name_width - (t->is_hybrid ? MICROARCH_WIDTH + 1 : 0);
+    size_t left_out = t->n_columns;
+    for (int turn = -1; turn < (int)t->n_columns; turn++) {
+        int i = turn < 0 ? s->sort_column : turn;
+        if (i < 0 || layout->widths[i])
+            continue;
+        int width = title_width(&t->columns[i]) + (i == s->sort_column);
+        if (width >= room)
+            break;
+        layout->widths[i] = width;
+        room -= width + 1;
+        left_out--;
+    }
+    layout->name_width = MIN(longest, layout->name_width + MAX(room, 0));
+    return left_out;
+}
+
+void render_absent(const struct scrape *scrape, struct buffer *out) {
+    for (size_t t = 0; t < scrape->n_core_types; t++) {
+        const struct scrape_core_type *type = &scrape->core_types[t];
+        bool listed[SCRAPE_MAX_SIGNALS] = {0};
+        for (size_t first = 0; first < scrape->n_signals; first++) {
+            const char *status = type->statuses[first];
+            if (listed[first] || !*status || strcmp(status, "counting") == 0)
+                continue;
+            buffer_printf(out, "%s%s", out->size ? "; " : "Not counted, as ", status);
+            if (scrape->n_core_types > 1)
+                buffer_printf(out, " on %s", type->microarch);
+            for (size_t i = first; i < scrape->n_signals; i++)
+                if (strcmp(type->statuses[i], status) == 0) {
+                    buffer_printf(out, "%s %s", i == first ? ":" : ",", scrape->signals[i]);
+                    listed[i] = true;
+                }
+        }
+    }
+}
+
+const char *render_why_empty(const struct scrape *scrape, enum view view) {
+    if (view_definitions[view].level == LEVEL_CGROUP && strcmp(scrape->cgroup_mode, "off") == 0)
+        return "The daemon does not count for each cgroup: its cgroup mode is off.";
+    return "The daemon counts nothing for this view; `memstall doctor` on its host says why.";
+}
+
+size_t render_page_size(int height) {
+    return (size_t)MAX(height - OTHER_LINES, 1);
+}
+
+/* Lines past the last one of the screen are never begun, so the frame cannot scroll. */
+static bool begin_line(struct buffer *out, const struct screen *s, int line) {
+    if (line < 1 || line > s->height)
+        return false;
+    buffer_printf(out, PLAIN "\033[%d;1H\033[K", line);
+    return true;
+}
+
+/* Returns the rest of `text`, which did not fit. */
+static const char *put_line(struct buffer *out, const struct screen *s, int line,
+                            const char *text) {
+    if (begin_line(out, s, line))
+        put_text(out, &text, s->width, false);
+    return text;
+}
+
+static void put_tabs(struct buffer *out, const struct screen *s) {
+    int room = begin_line(out, s, 2) ? s->width : 0;
+    for (int view = 0; view < VIEW_COUNT; view++) {
+        const struct view_definition *d = &view_definitions[view];
+        room -= (int)strlen(d->name) + 5;
+        if (room >= 0)
+            buffer_printf(out, "%s %c %s " PLAIN " ", view == (int)s->view ? INVERSE : "", d->key,
+                          d->name);
+    }
+}
+
+static void put_notice(struct buffer *out, const struct screen *s, const char *text) {
+    put_line(out, s, 3, "");
+    for (int line = 4; line < s->height; line++)
+        text = put_line(out, s, line, text);
+}
+
+/* Adds to `summary` what is out of sight. */
+static void put_table(struct buffer *out, const struct screen *s, struct buffer *summary) {
+    const struct table *t = s->table;
+    struct layout layout = {.sort_column = s->sort_column, .reversed = s->reversed};
+    size_t left_out = fit_columns(s, &layout), page = render_page_size(s->height);
+    if (begin_line(out, s, 3)) {
+        buffer_puts(out, INVERSE);
+        put_titles(out, t, &layout);
+    }
+    for (size_t i = 0; i < page; i++)
+        if (begin_line(out, s, 4 + (int)i) && s->first_row + i < t->n_rows)
+            put_row(out, t, &layout, &t->rows[s->first_row + i]);
+    if (t->n_rows > page)
+        buffer_printf(summary, "  rows %zu-%zu of %zu", s->first_row + 1, s->first_row + page,
+                      t->n_rows);
+    if (left_out)
+        buffer_printf(summary, "  +%zu column%s", left_out, left_out > 1 ? "s" : "");
+}
+
+void render_screen(const struct screen *s, struct buffer *out) {
+    _cleanup_(buffer_done) struct buffer summary = {0};
+    _cleanup_(buffer_done) struct buffer absent = {0};
+    buffer_printf(&summary, "memstall top  %s", s->source);
+    if (!s->notice && s->table->seconds > 0)
+        buffer_printf(&summary, "  last %.1f s", s->table->seconds);
+    if (s->notice || s->table->n_rows == 0)
+        put_notice(out, s, s->notice ? s->notice : render_why_empty(s->scrape, s->view));
+    else
+        put_table(out, s, &summary);
+    put_line(out, s, 1, summary.size ? summary.data : "");
+    put_tabs(out, s);
+    if (s->height <= OTHER_LINES)
+        return;
+    if (!s->notice) {
+        render_absent(s->scrape, &absent);
+        if (*put_line(out, s, s->height - 1, absent.size ? absent.data : ""))
+            buffer_printf(out, "\033[%dG...", MAX(s->width - 2, 1));
+    }
+    put_line(out, s, s->height, "q quit   < > sort   r reverse   up/down scroll   - not measured");
+}
