@@ -1,0 +1,196 @@
+# Written by `make deploy-files` from deploy/generate. Edit it there.
+groups:
+  - name: memstall-l3-mpki
+    interval: 1m
+    rules:
+      - record: replica:memstall_l3_mpki:median2h
+        expr: |-
+          quantile_over_time(0.5, replica:memstall_l3_mpki:ratio_rate5m[2h] offset 1h)
+          and count_over_time(replica:memstall_l3_mpki:ratio_rate5m[2h] offset 1h) >= 45
+      - record: workload:memstall_l3_mpki:p90
+        expr: |-
+          quantile by (job, cluster, microarch, namespace, workload) (0.9, replica:memstall_l3_mpki:ratio_rate5m)
+      - record: workload:memstall_l3_mpki:p90_median2h
+        expr: |-
+          quantile_over_time(0.5, workload:memstall_l3_mpki:p90[2h] offset 1h)
+          and count_over_time(workload:memstall_l3_mpki:p90[2h] offset 1h) >= 45
+      # The replica's own history; for a new one, that of the workload on its host;
+      # on a new host, that of the workload's worse replicas anywhere.
+      - record: replica:memstall_l3_mpki:baseline
+        expr: |-
+          replica:memstall_l3_mpki:median2h and replica:memstall_l3_mpki:ratio_rate5m
+          or 0 * replica:memstall_l3_mpki:ratio_rate5m
+            + on (job, cluster, microarch, namespace, workload, instance) group_left
+            max by (job, cluster, microarch, namespace, workload, instance) (replica:memstall_l3_mpki:median2h)
+          or 0 * replica:memstall_l3_mpki:ratio_rate5m
+            + on (job, cluster, microarch, namespace, workload) group_left
+            workload:memstall_l3_mpki:p90_median2h
+      - alert: MemstallCacheMissRegression
+        expr: |-
+          100 * (replica:memstall_l3_mpki:ratio_rate5m / replica:memstall_l3_mpki:baseline - 1)
+          and replica:memstall_l3_mpki:ratio_rate5m > 1.15 * replica:memstall_l3_mpki:baseline
+          and replica:memstall_l3_mpki:ratio_rate5m > 0.02 + replica:memstall_l3_mpki:baseline
+        for: 12m
+        keep_firing_for: 10m
+        labels:
+          severity: "warning"
+        annotations:
+          summary: "{{ $labels.workload }} on {{ $labels.instance }}: L3 misses per thousand instructions up {{ printf \"%.0f\" $value }}%."
+          description: "L3 misses per thousand instructions: {{ with printf `replica:memstall_l3_mpki:ratio_rate5m{job=%q,cluster=%q,instance=%q,microarch=%q,workload=%q,pod=%q}` $labels.job $labels.cluster $labels.instance $labels.microarch $labels.workload $labels.pod | query }}{{ . | first | value | printf \"%.3g\" }}{{ end }} against a baseline of {{ with printf `replica:memstall_l3_mpki:baseline{job=%q,cluster=%q,instance=%q,microarch=%q,workload=%q,pod=%q}` $labels.job $labels.cluster $labels.instance $labels.microarch $labels.workload $labels.pod | query }}{{ . | first | value | printf \"%.3g\" }}{{ end }} on {{ $labels.microarch }}{{ with $labels.pod }}, in pod {{ . }}{{ end }}."
+          runbook: "docs/runbook.md#memstallcachemissregression"
+
+  - name: memstall-dtlb-mpki
+    interval: 1m
+    rules:
+      - record: replica:memstall_dtlb_mpki:median2h
+        expr: |-
+          quantile_over_time(0.5, replica:memstall_dtlb_mpki:ratio_rate5m[2h] offset 1h)
+          and count_over_time(replica:memstall_dtlb_mpki:ratio_rate5m[2h] offset 1h) >= 45
+      - record: workload:memstall_dtlb_mpki:p90
+        expr: |-
+          quantile by (job, cluster, microarch, namespace, workload) (0.9, replica:memstall_dtlb_mpki:ratio_rate5m)
+      - record: workload:memstall_dtlb_mpki:p90_median2h
+        expr: |-
+          quantile_over_time(0.5, workload:memstall_dtlb_mpki:p90[2h] offset 1h)
+          and count_over_time(workload:memstall_dtlb_mpki:p90[2h] offset 1h) >= 45
+      # The replica's own history; for a new one, that of the workload on its host;
+      # on a new host, that of the workload's worse replicas anywhere.
+      - record: replica:memstall_dtlb_mpki:baseline
+        expr: |-
+          replica:memstall_dtlb_mpki:median2h and replica:memstall_dtlb_mpki:ratio_rate5m
+          or 0 * replica:memstall_dtlb_mpki:ratio_rate5m
+            + on (job, cluster, microarch, namespace, workload, instance) group_left
+            max by (job, cluster, microarch, namespace, workload, instance) (replica:memstall_dtlb_mpki:median2h)
+          or 0 * replica:memstall_dtlb_mpki:ratio_rate5m
+            + on (job, cluster, microarch, namespace, workload) group_left
+            workload:memstall_dtlb_mpki:p90_median2h
+      - alert: MemstallTLBMissRegression
+        expr: |-
+          100 * (replica:memstall_dtlb_mpki:ratio_rate5m / replica:memstall_dtlb_mpki:baseline - 1)
+          and replica:memstall_dtlb_mpki:ratio_rate5m > 1.15 * replica:memstall_dtlb_mpki:baseline
+          and replica:memstall_dtlb_mpki:ratio_rate5m > 0.02 + replica:memstall_dtlb_mpki:baseline
+        for: 12m
+        keep_firing_for: 10m
+        labels:
+          severity: "warning"
+        annotations:
+          summary: "{{ $labels.workload }} on {{ $labels.instance }}: DTLB misses per thousand instructions up {{ printf \"%.0f\" $value }}%."
+          description: "DTLB misses per thousand instructions: {{ with printf `replica:memstall_dtlb_mpki:ratio_rate5m{job=%q,cluster=%q,instance=%q,microarch=%q,workload=%q,pod=%q}` $labels.job $labels.cluster $labels.instance $labels.microarch $labels.workload $labels.pod | query }}{{ . | first | value | printf \"%.3g\" }}{{ end }} against a baseline of {{ with printf `replica:memstall_dtlb_mpki:baseline{job=%q,cluster=%q,instance=%q,microarch=%q,workload=%q,pod=%q}` $labels.job $labels.cluster $labels.instance $labels.microarch $labels.workload $labels.pod | query }}{{ . | first | value | printf \"%.3g\" }}{{ end }} on {{ $labels.microarch }}{{ with $labels.pod }}, in pod {{ . }}{{ end }}."
+          runbook: "docs/runbook.md#memstalltlbmissregression"
+
+  - name: memstall-memory-stall-share
+    interval: 1m
+    rules:
+      - record: replica:memstall_memory_stall_share:median2h
+        expr: |-
+          quantile_over_time(0.5, replica:memstall_memory_stall_share:ratio_rate5m[2h] offset 1h)
+          and count_over_time(replica:memstall_memory_stall_share:ratio_rate5m[2h] offset 1h) >= 45
+      - record: workload:memstall_memory_stall_share:p90
+        expr: |-
+          quantile by (job, cluster, microarch, namespace, workload) (0.9, replica:memstall_memory_stall_share:ratio_rate5m)
+      - record: workload:memstall_memory_stall_share:p90_median2h
+        expr: |-
+          quantile_over_time(0.5, workload:memstall_memory_stall_share:p90[2h] offset 1h)
+          and count_over_time(workload:memstall_memory_stall_share:p90[2h] offset 1h) >= 45
+      # The replica's own history; for a new one, that of the workload on its host;
+      # on a new host, that of the workload's worse replicas anywhere.
+      - record: replica:memstall_memory_stall_share:baseline
+        expr: |-
+          replica:memstall_memory_stall_share:median2h and replica:memstall_memory_stall_share:ratio_rate5m
+          or 0 * replica:memstall_memory_stall_share:ratio_rate5m
+            + on (job, cluster, microarch, namespace, workload, instance) group_left
+            max by (job, cluster, microarch, namespace, workload, instance) (replica:memstall_memory_stall_share:median2h)
+          or 0 * replica:memstall_memory_stall_share:ratio_rate5m
+            + on (job, cluster, microarch, namespace, workload) group_left
+            workload:memstall_memory_stall_share:p90_median2h
+      - alert: MemstallMemoryStallRegression
+        expr: |-
+          100 * (replica:memstall_memory_stall_share:ratio_rate5m - replica:memstall_memory_stall_share:baseline)
+          and replica:memstall_memory_stall_share:ratio_rate5m > 1.15 * replica:memstall_memory_stall_share:baseline
+          and replica:memstall_memory_stall_share:ratio_rate5m > 0.02 + replica:memstall_memory_stall_share:baseline
+        for: 12m
+        keep_firing_for: 10m
+        labels:
+          severity: "warning"
+        annotations:
+          summary: "{{ $labels.workload }} on {{ $labels.instance }}: Memory stall share up {{ printf \"%.0f\" $value }} points."
+          description: "Memory stall share: {{ with printf `replica:memstall_memory_stall_share:ratio_rate5m{job=%q,cluster=%q,instance=%q,microarch=%q,workload=%q,pod=%q}` $labels.job $labels.cluster $labels.instance $labels.microarch $labels.workload $labels.pod | query }}{{ . | first | value | humanizePercentage }}{{ end }} against a baseline of {{ with printf `replica:memstall_memory_stall_share:baseline{job=%q,cluster=%q,instance=%q,microarch=%q,workload=%q,pod=%q}` $labels.job $labels.cluster $labels.instance $labels.microarch $labels.workload $labels.pod | query }}{{ . | first | value | humanizePercentage }}{{ end }} on {{ $labels.microarch }}{{ with $labels.pod }}, in pod {{ . }}{{ end }}."
+          runbook: "docs/runbook.md#memstallmemorystallregression"
+
+  - name: memstall-dispatch-stall-share
+    interval: 1m
+    rules:
+      - record: replica:memstall_dispatch_stall_share:median2h
+        expr: |-
+          quantile_over_time(0.5, replica:memstall_dispatch_stall_share:ratio_rate5m[2h] offset 1h)
+          and count_over_time(replica:memstall_dispatch_stall_share:ratio_rate5m[2h] offset 1h) >= 45
+      - record: workload:memstall_dispatch_stall_share:p90
+        expr: |-
+          quantile by (job, cluster, microarch, namespace, workload) (0.9, replica:memstall_dispatch_stall_share:ratio_rate5m)
+      - record: workload:memstall_dispatch_stall_share:p90_median2h
+        expr: |-
+          quantile_over_time(0.5, workload:memstall_dispatch_stall_share:p90[2h] offset 1h)
+          and count_over_time(workload:memstall_dispatch_stall_share:p90[2h] offset 1h) >= 45
+      # The replica's own history; for a new one, that of the workload on its host;
+      # on a new host, that of the workload's worse replicas anywhere.
+      - record: replica:memstall_dispatch_stall_share:baseline
+        expr: |-
+          replica:memstall_dispatch_stall_share:median2h and replica:memstall_dispatch_stall_share:ratio_rate5m
+          or 0 * replica:memstall_dispatch_stall_share:ratio_rate5m
+            + on (job, cluster, microarch, namespace, workload, instance) group_left
+            max by (job, cluster, microarch, namespace, workload, instance) (replica:memstall_dispatch_stall_share:median2h)
+          or 0 * replica:memstall_dispatch_stall_share:ratio_rate5m
+            + on (job, cluster, microarch, namespace, workload) group_left
+            workload:memstall_dispatch_stall_share:p90_median2h
+      - alert: MemstallDispatchStallRegression
+        expr: |-
+          100 * (replica:memstall_dispatch_stall_share:ratio_rate5m - replica:memstall_dispatch_stall_share:baseline)
+          and replica:memstall_dispatch_stall_share:ratio_rate5m > 1.15 * replica:memstall_dispatch_stall_share:baseline
+          and replica:memstall_dispatch_stall_share:ratio_rate5m > 0.02 + replica:memstall_dispatch_stall_share:baseline
+        for: 12m
+        keep_firing_for: 10m
+        labels:
+          severity: "warning"
+        annotations:
+          summary: "{{ $labels.workload }} on {{ $labels.instance }}: Dispatch stall share up {{ printf \"%.0f\" $value }} points."
+          description: "Dispatch stall share: {{ with printf `replica:memstall_dispatch_stall_share:ratio_rate5m{job=%q,cluster=%q,instance=%q,microarch=%q,workload=%q,pod=%q}` $labels.job $labels.cluster $labels.instance $labels.microarch $labels.workload $labels.pod | query }}{{ . | first | value | humanizePercentage }}{{ end }} against a baseline of {{ with printf `replica:memstall_dispatch_stall_share:baseline{job=%q,cluster=%q,instance=%q,microarch=%q,workload=%q,pod=%q}` $labels.job $labels.cluster $labels.instance $labels.microarch $labels.workload $labels.pod | query }}{{ . | first | value | humanizePercentage }}{{ end }} on {{ $labels.microarch }}{{ with $labels.pod }}, in pod {{ . }}{{ end }}."
+          runbook: "docs/runbook.md#memstalldispatchstallregression"
+
+  - name: memstall-remote-dram-share
+    interval: 1m
+    rules:
+      - record: replica:memstall_remote_dram_share:median2h
+        expr: |-
+          quantile_over_time(0.5, replica:memstall_remote_dram_share:ratio_rate5m[2h] offset 1h)
+          and count_over_time(replica:memstall_remote_dram_share:ratio_rate5m[2h] offset 1h) >= 45
+      - record: workload:memstall_remote_dram_share:p90
+        expr: |-
+          quantile by (job, cluster, microarch, namespace, workload) (0.9, replica:memstall_remote_dram_share:ratio_rate5m)
+      - record: workload:memstall_remote_dram_share:p90_median2h
+        expr: |-
+          quantile_over_time(0.5, workload:memstall_remote_dram_share:p90[2h] offset 1h)
+          and count_over_time(workload:memstall_remote_dram_share:p90[2h] offset 1h) >= 45
+      # The replica's own history; for a new one, that of the workload on its host;
+      # on a new host, that of the workload's worse replicas anywhere.
+      - record: replica:memstall_remote_dram_share:baseline
+        expr: |-
+          replica:memstall_remote_dram_share:median2h and replica:memstall_remote_dram_share:ratio_rate5m
+          or 0 * replica:memstall_remote_dram_share:ratio_rate5m
+            + on (job, cluster, microarch, namespace, workload, instance) group_left
+            max by (job, cluster, microarch, namespace, workload, instance) (replica:memstall_remote_dram_share:median2h)
+          or 0 * replica:memstall_remote_dram_share:ratio_rate5m
+            + on (job, cluster, microarch, namespace, workload) group_left
+            workload:memstall_remote_dram_share:p90_median2h
+      - alert: MemstallRemoteDRAMRegression
+        expr: |-
+          100 * (replica:memstall_remote_dram_share:ratio_rate5m - replica:memstall_remote_dram_share:baseline)
+          and replica:memstall_remote_dram_share:ratio_rate5m > 1.15 * replica:memstall_remote_dram_share:baseline
+          and replica:memstall_remote_dram_share:ratio_rate5m > 0.05 + replica:memstall_remote_dram_share:baseline
+        for: 12m
+        keep_firing_for: 10m
+        labels:
+          severity: "warning"
+        annotations:
+          summary: "{{ $labels.workload }} on {{ $labels.instance }}: Remote DRAM share up {{ printf \"%.0f\" $value }} points."
+          description: "Remote DRAM share: {{ with printf `replica:memstall_remote_dram_share:ratio_rate5m{job=%q,cluster=%q,instance=%q,microarch=%q,workload=%q,pod=%q}` $labels.job $labels.cluster $labels.instance $labels.microarch $labels.workload $labels.pod | query }}{{ . | first | value | humanizePercentage }}{{ end }} against a baseline of {{ with printf `replica:memstall_remote_dram_share:baseline{job=%q,cluster=%q,instance=%q,microarch=%q,workload=%q,pod=%q}` $labels.job $labels.cluster $labels.instance $labels.microarch $labels.workload $labels.pod | query }}{{ . | first | value | humanizePercentage }}{{ end }} on {{ $labels.microarch }}{{ with $labels.pod }}, in pod {{ . }}{{ end }}."
+          runbook: "docs/runbook.md#memstallremotedramregression"
