@@ -2,8 +2,10 @@
 import sys
 from pathlib import Path
 
+from .dashboards import dashboards
 from .recording import recording_rules
 from .regressions import regression_rules
+from .rulefile import prometheus_rule
 
 DEPLOY = Path(__file__).resolve().parents[1]
 
@@ -13,7 +15,12 @@ def files() -> dict[str, str]:
         "prometheus/recording.rules.yml": recording_rules(),
         "prometheus/regressions.rules.yml": regression_rules(),
     }
-    return rules
+    health = (DEPLOY / "prometheus/health.rules.yml").read_text(encoding="utf-8")
+    return {
+        **rules,
+        "kubernetes/prometheusrule.yaml": prometheus_rule([*rules.values(), health]),
+        **{f"grafana/dashboards/{board.name}.json": board.text() for board in dashboards()},
+    }
 
 
 def main() -> None:
