@@ -1,4 +1,4 @@
-"""The dashboards as files. test_end_to_end_rules.py runs their queries."""
+"""The dashboards as files. test_rules_live.py runs their queries."""
 import json
 import re
 import shutil
