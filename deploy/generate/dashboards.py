@@ -2,7 +2,7 @@
 from typing import Callable
 
 from .panels import FILTERS, Dashboard, Graph, HeatMap, Panel, Table, matchers
-from .ratios import (DISPATCH_STALL, DTLB, FILL_BUFFER_FULL, IPC, L1D, L2, L3, MEMORY_STALL,
+from .ratios import (DISPATCH_STALL, DTLB, FILL_BUFFER_FULL, HOST, IPC, L1D, L2, L3, MEMORY_STALL,
                      MIN_COVERAGE, MISS_LATENCY, PARALLELISM, REMOTE_DRAM, REMOTE_REQUESTS,
                      SHARED_L3, Ratio, coverage_name, rate_name)
 from .recording import CPU_TIME, coverage_over_cgroups
@@ -150,7 +150,7 @@ def kernel_graphs(legend: str, query: Callable[[str], str]) -> list[Panel]:
 def numa() -> list[Panel]:
     def by_node(signal: str) -> str:
         loads = f"{rate_name('cpu', signal)}{HOSTS}"
-        return (f"sum by (instance, numa_node) ({loads} * on (job, cluster, instance, cpu) "
+        return (f"sum by (instance, numa_node) ({loads} * on ({HOST}, cpu) "
                 f"group_left (numa_node) memstall_cpu_info{HOSTS})")
     socket, cache = "{{instance}} socket {{socket}}", "{{instance}} {{socket}}/{{cache}}"
     remote = REMOTE_DRAM.expression("cgroup", "instance, workload, microarch", HOSTS)
@@ -192,8 +192,8 @@ def host() -> Dashboard:
                 "{{instance}} cache {{cache}} {{group}}": coverage_name("cache_group") + HOSTS}),
             status_table(8),
             Graph("memstall's own cost", "In cores.", "short", NO_DAEMON, {
-                "{{instance}} daemon": f"{own('process_cpu_seconds_total')} "
-                                       f"and on (job, cluster, instance) memstall_build_info{HOSTS}",
+                "{{instance}} daemon": f"{own('process_cpu_seconds_total')} and on ({HOST}) "
+                                       f"memstall_build_info{HOSTS}",
                 "{{instance}} scheduler hook": own("memstall_attribution_seconds_total")}),
         ],
     })

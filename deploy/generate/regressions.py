@@ -105,7 +105,8 @@ and {now} > {watch.min_rise} + {baseline}""") + (
                        + ratio.title + ' up {{ printf "%.0f" $value }}' + unit + ".",
             "description": f"{ratio.title}: {figure(ratio, 'ratio_rate5m')} against a baseline of "
                            f"{figure(ratio, 'baseline')} on "
-                           "{{ $labels.microarch }}{{ with $labels.pod }}, in pod {{ . }}{{ end }}.",
+                           "{{ $labels.microarch }}"
+                           "{{ with $labels.pod }}, in pod {{ . }}{{ end }}.",
             "runbook": f"docs/runbook.md#{watch.alert.lower()}",
         }))
 

@@ -44,7 +44,8 @@ def test_the_linters_rules_hold(name):
     ("$__rate_interval", "5m", "target-rate-interval-rule"),
 ])
 def test_the_lint_notices(old, new, rule):
-    assert rule in dashboards.lint(json.loads(json.dumps(dashboards.load("host")).replace(old, new)))
+    broken = json.dumps(dashboards.load("host")).replace(old, new)
+    assert rule in dashboards.lint(json.loads(broken))
 
 
 @each_dashboard

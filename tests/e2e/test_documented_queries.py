@@ -35,7 +35,8 @@ def cluster():
                       state | pod | {"label_app": "web", "label_track": track}, 1)
             fleet.set(step, "kube_pod_container_info", state | container | {"image": image}, 1)
             fleet.set(step, "container_memory_working_set_bytes",
-                      pod | {"job": "kubelet", "instance": "10.0.0.1:10250", "id": path}, 2**20 * 1e6)
+                      pod | {"job": "kubelet", "instance": "10.0.0.1:10250", "id": path},
+                      2**20 * 1e6)
         fleet.count(step, "socket", {"socket": "0"}, 60,
                     {"dram_read_bytes": 8e9, "dram_write_bytes": 2e9})
         for signal, status in (("l3_misses", "starved"), ("cycles", "counting")):

@@ -85,7 +85,8 @@ def test_the_daemon_cannot_start_without(start_daemon, capability):
 @needs("setpriv")
 def test_without_the_bpf_capability_there_is_no_bpf(start_daemon):
     daemon = start_daemon(CONFIG, prefix=as_in_the_pod(without="BPF"))
-    assert not any(mode.value for mode in daemon.scrape().select("memstall_cgroup_mode", mode="bpf"))
+    assert daemon.scrape().total("memstall_cgroup_mode") == 1
+    assert not any(row.value for row in daemon.scrape().select("memstall_cgroup_mode", mode="bpf"))
 
 
 def as_the_operator_would(address):

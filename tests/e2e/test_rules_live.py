@@ -28,7 +28,8 @@ TRUE_RATIOS = {
     "memory_stall_share": lambda c: c["memory_stall_cycles"] / c["cycles"],
     "remote_dram_share": lambda c: (c["l3_remote_dram_loads"]
                                     / (c["l3_remote_dram_loads"] + c["l3_local_dram_loads"])),
-    "memory_parallelism": lambda c: c["fill_buffer_occupancy_cycles"] / c["fill_buffer_busy_cycles"],
+    "memory_parallelism": lambda c: (c["fill_buffer_occupancy_cycles"]
+                                     / c["fill_buffer_busy_cycles"]),
     "miss_latency_cycles": lambda c: c["fill_buffer_occupancy_cycles"] / c["l1d_misses"],
     "fill_buffer_full_share": lambda c: c["fill_buffer_full_cycles"] / c["cycles"],
 }
@@ -100,8 +101,8 @@ def summed(rows):
 @pytest.mark.parametrize("name", TRUE_RATIOS)
 def test_ratios_are_within_2_percent_of_the_truth(fleet, name):
     def recorded(level):
-        return fleet.prometheus.query(f'{level}:memstall_{name}:ratio_rate5m{{microarch="skylakex"}}',
-                                      time=fleet.steady_at)
+        return fleet.prometheus.query(
+            f'{level}:memstall_{name}:ratio_rate5m{{microarch="skylakex"}}', time=fleet.steady_at)
     cgroups = fleet.truths["intel"]["cgroups"]
     truth = {workload: TRUE_RATIOS[name](summed([c for c in cgroups if c["workload"] == workload]))
              for workload in {c["workload"] for c in cgroups if c["instructions"]} - {"/", ""}}
@@ -117,8 +118,9 @@ def test_dram_bandwidth_is_within_2_percent_of_the_truth(fleet, signal):
     rows = fleet.prometheus.query(f'socket:memstall_{signal}:rate5m{{instance="intel"}}',
                                   time=fleet.steady_at)
     truth = fleet.truths["intel"]
-    assert {int(labels["socket"]): value for labels, value in rows} == pytest.approx(
-        {i: socket[signal] / truth["seconds"] for i, socket in enumerate(truth["sockets"])}, rel=0.02)
+    rates = dict(enumerate(socket[signal] / truth["seconds"] for socket in truth["sockets"]))
+    measured = {int(labels["socket"]): value for labels, value in rows}
+    assert measured == pytest.approx(rates, rel=0.02)
 
 
 def test_only_the_regressed_workload_raises_the_alert(alerts):
@@ -128,8 +130,8 @@ def test_only_the_regressed_workload_raises_the_alert(alerts):
 
 
 def test_no_rule_fails(fleet, alerts):
-    assert [(rule["name"], rule.get("lastError")) for group in fleet.prometheus.api("rules")["groups"]
-            for rule in group["rules"] if rule["health"] != "ok"] == []
+    rules = [rule for group in fleet.prometheus.api("rules")["groups"] for rule in group["rules"]]
+    assert rules and [rule for rule in rules if rule["health"] != "ok"] == []
 
 
 @pytest.mark.parametrize("name", dashboards.NAMES)

@@ -60,10 +60,11 @@ def kubectl(tmp_path_factory):
     folder, token = tmp_path_factory.mktemp("cluster"), secrets.token_hex()
     (folder / "tokens").write_text(f"{token},tester,1,system:masters\n")
     subprocess.run(["openssl", "genrsa", "-out", folder / "key"], check=True, capture_output=True)
-    etcd, peer, port = f"http://127.0.0.1:{free_port()}", free_port(), free_port()
+    etcd, peer = (f"http://127.0.0.1:{free_port()}" for _ in range(2))
+    port = free_port()
     run = client(folder, port, token)
     with running(folder, "etcd", f"--data-dir={folder}/etcd", f"--listen-client-urls={etcd}",
-                 f"--advertise-client-urls={etcd}", f"--listen-peer-urls=http://127.0.0.1:{peer}"), \
+                 f"--advertise-client-urls={etcd}", f"--listen-peer-urls={peer}"), \
             running(folder, "kube-apiserver", f"--etcd-servers={etcd}", f"--cert-dir={folder}",
                     "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1",
                     "--endpoint-reconciler-type=none", f"--secure-port={port}",

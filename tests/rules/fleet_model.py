@@ -31,8 +31,8 @@ class Host:
     """Hosts differ in microarchitecture, and so in the group that counts L3 misses."""
 
     def __init__(self, number):
-        self.microarch, self.group = (("skylakex", "l2_misses"), ("amdzen4", "l3_misses"))[number % 2]
-        self.labels = {"job": "memstall", "instance": f"host{number}", "microarch": self.microarch}
+        microarch, self.group = (("skylakex", "l2_misses"), ("amdzen4", "l3_misses"))[number % 2]
+        self.labels = {"job": "memstall", "instance": f"host{number}", "microarch": microarch}
 
 
 @dataclass
