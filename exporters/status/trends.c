@@ -40,8 +40,8 @@ static struct observation *add_row(struct view *view, uint64_t key, const char *
     struct observation *row = &view->rows[view->n_rows++];
     *row = (struct observation){key, name, microarch, seconds};
     for (size_t i = 0; i < MAX_WATCHED; i++)
-        row->values[i] =
-            view->signals[i] < 0 ? (struct snapshot_value){NAN, NAN} : values[view->signals[i]];
+        row->values[i] = !values || view->signals[i] < 0 ? (struct snapshot_value){NAN, NAN}
+                                                         : values[view->signals[i]];
     return row;
 }
 
