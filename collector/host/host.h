@@ -31,9 +31,9 @@ struct host {
     struct host_core_type core_types[HOST_MAX_CORE_TYPES]; /* each online CPU is in one */
     size_t n_core_types;
 
-    bool smt;            /* the firmware has split each core's counters between its threads */
-    bool smt_in_use;     /* and the kernel runs them */
-    bool nmi_watchdog;   /* it holds a counter on every CPU */
+    bool smt;          /* the firmware has split each core's counters between its threads */
+    bool smt_in_use;   /* and the kernel runs them */
+    bool nmi_watchdog; /* it holds a counter on every CPU */
     bool under_hypervisor;
     bool imagined; /* described by host_imagine(), not found */
 };
@@ -47,7 +47,8 @@ DEFINE_CLEANUP(struct host *, host_free)
 int host_imagine(const char *id, const char *const *pmus, size_t n_pmus, struct host **ret);
 
 static inline bool host_core_is_arm(const struct host_core_type *type) {
-    return strncmp(type->id, "0x", 2) == 0 || (type->pmu && strncmp(type->pmu->name, "armv", 4) == 0);
+    return strncmp(type->id, "0x", 2) == 0 ||
+           (type->pmu && strncmp(type->pmu->name, "armv", 4) == 0);
 }
 
 static inline bool host_core_is_intel(const struct host_core_type *type) {

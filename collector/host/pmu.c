@@ -92,18 +92,19 @@ int host_pmus_discover(struct kernel *kernel, const struct cpuset *online, struc
     return 0;
 }
 
-static bool name_matches(const char *name, const char *pattern) {
-    size_t length = strlen(pattern);
-    if (strncmp(name, pattern, length) == 0 && name[length] == '_') {
-        const char *number = name + length + 1;
-        return *number && strspn(number, "0123456789") == strlen(number);
-    }
-    return fnmatch(pattern, name, 0) == 0;
+void host_pmu_family(const struct host_pmu *pmu, char family[sizeof(pmu->name)]) {
+    memcpy(family, pmu->name, sizeof(pmu->name));
+    char *number = strrchr(family, '_');
+    if (number && number[1] && strspn(number + 1, "0123456789") == strlen(number + 1))
+        *number = '\0';
 }
 
 bool host_pmu_matches(const struct host_pmu *pmu, const char *pattern) {
-    return name_matches(pmu->name, pattern) ||
-           (strncmp(pmu->name, "uncore_", 7) == 0 && name_matches(pmu->name + 7, pattern));
+    char family[sizeof(pmu->name)];
+    host_pmu_family(pmu, family);
+    size_t prefix = strncmp(family, "uncore_", 7) == 0 ? 7 : 0;
+    return fnmatch(pattern, pmu->name, 0) == 0 || fnmatch(pattern, pmu->name + prefix, 0) == 0 ||
+           strcmp(pattern, family) == 0 || strcmp(pattern, family + prefix) == 0;
 }
 
 int host_pmu_read(struct kernel *kernel, const struct host_pmu *pmu, const char *folder,

@@ -22,6 +22,9 @@ struct host_pmu {
 int host_pmus_discover(struct kernel *kernel, const struct cpuset *online, struct host_pmu **ret,
                        size_t *ret_n);
 
+/* The PMU's name less its instance number: "uncore_imc" for uncore_imc_3. */
+void host_pmu_family(const struct host_pmu *pmu, char family[sizeof(pmu->name)]);
+
 /* Whether `pattern` names `pmu` as perf would take it: by its name, by its name less the instance
  * number or the "uncore_" prefix, or by a glob. */
 bool host_pmu_matches(const struct host_pmu *pmu, const char *pattern);

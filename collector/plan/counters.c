@@ -59,9 +59,9 @@ static struct counter_need need_from_catalog(const struct resolver *resolver,
             bool exact = e->config == event->config;
             int likeness = 1 + (unit_mask(e->config) == unit_mask(event->config)) + exact;
             if (likeness > best)
-                need = (struct counter_need){counters_are_split(resolver->host) ? e->counters_smt
-                                                                                : e->counters_no_smt,
-                                             exact ? e->fixed_counter : -1};
+                need = (struct counter_need){
+                    counters_are_split(resolver->host) ? e->counters_smt : e->counters_no_smt,
+                    exact ? e->fixed_counter : -1};
             best = MAX(best, likeness);
         }
     return need;

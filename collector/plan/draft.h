@@ -29,7 +29,8 @@ void site_done(struct plan_site *site);
 bool plan_event_same(const struct plan_event *a, const struct plan_event *b);
 
 /* Counts `signal` by `terms` in the site's group `group`; a `group` of n_groups starts a new one.
- * Events that the group has already are shared. False, with nothing changed, if the site is full. */
+ * Events that the group has already are shared. False, with nothing changed, if the site is full.
+ */
 bool site_add_signal(struct plan_site *site, size_t group, size_t signal,
                      const struct resolution *resolution, const struct resolved_term *terms);
 

@@ -56,8 +56,8 @@ static void describe_obstacle(const struct grouping *g, event_set events, char *
     unwatched.general_taken = false;
 
     if (max_counters > 0 && needed > max_counters)
-        snprintf(text, size, "that takes %d general counters in all, and max_counters is %d", needed,
-                 max_counters);
+        snprintf(text, size, "that takes %d general counters in all, and max_counters is %d",
+                 needed, max_counters);
     else if (watchdog && packing_fits(&unwatched, events, pool->limit + pool->general_taken))
         snprintf(text, size, "the NMI watchdog holds a counter (`sysctl kernel.nmi_watchdog=0`)");
     else if (needed >= 0 && g->counters.halved)
@@ -72,11 +72,11 @@ static bool check_fits_alone(struct grouping *g, size_t signal) {
         return true;
     char obstacle[128];
     describe_obstacle(g, g->events[signal], obstacle, sizeof(obstacle));
-    resolution_reject(&g->signals[signal], STATUS_UNSUPPORTED,
-                      "it does not fit beside %s, which count all the time: %s",
-                      g->plan->signals[signal].id == SIGNAL_INSTRUCTIONS ? "cycles"
-                                                                         : "cycles and instructions",
-                      obstacle);
+    resolution_reject(
+        &g->signals[signal], STATUS_UNSUPPORTED,
+        "it does not fit beside %s, which count all the time: %s",
+        g->plan->signals[signal].id == SIGNAL_INSTRUCTIONS ? "cycles" : "cycles and instructions",
+        obstacle);
     g->events[signal] = 0;
     return false;
 }

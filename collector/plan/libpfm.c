@@ -1,18 +1,10 @@
 #include "collector/plan/libpfm.h"
 
 #include <errno.h>
-#include <perfmon/pfmlib.h>
+#include <perfmon/pfmlib_perf_event.h>
 #include <stdio.h>
 
 #include "collector/plan/event_syntax.h"
-
-/* pfm_perf_encode_arg_t. Its header brings a copy of perf_event.h that clashes with the kernel's. */
-struct perf_encoding {
-    struct perf_event_attr *attr;
-    char **full_name;
-    size_t size;
-    int index, cpu, flags, padding;
-};
 
 static bool start(void) {
     /* The catalog knows better which table a CPU needs: libpfm4 4.13 takes most Zen 4 models for
@@ -27,7 +19,7 @@ int libpfm_encode(const char *table, const char *name, struct plan_event *event,
     char text[EVENT_MAX_TEXT + 80];
     snprintf(text, sizeof(text), "%s%s%s", table ?: "", table ? "::" : "", name);
     struct perf_event_attr attr = {.size = sizeof(attr)};
-    struct perf_encoding encoding = {.attr = &attr, .size = sizeof(encoding)};
+    pfm_perf_encode_arg_t encoding = {.attr = &attr, .size = sizeof(encoding)};
     int r = pfm_get_os_event_encoding(text, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT, &encoding);
     if (r == PFM_ERR_NOMEM)
         return -ENOMEM;

@@ -37,7 +37,7 @@ struct matching {
 
 /* Finds the event a counter, moving others along an augmenting path if it must. */
 static bool place_event(struct matching *m, size_t event) {
-    FOREACH_BIT (counter, m->usable[event] & ~m->taken ?: m->usable[event]) {
+    FOREACH_BIT(counter, m->usable[event] & ~m->taken ?: m->usable[event]) {
         uint64_t bit = 1ULL << counter;
         if (m->visited & bit)
             continue;
@@ -54,7 +54,7 @@ static bool place_event(struct matching *m, size_t event) {
 static bool extra_registers_suffice(const struct counter_pool *pool, event_set events) {
     uint64_t values[EXTRA_COUNT][2];
     unsigned used[EXTRA_COUNT] = {0};
-    FOREACH_BIT (event, events) {
+    FOREACH_BIT(event, events) {
         enum extra_register kind = pool->events[event].extra;
         uint64_t value = pool->events[event].extra_value;
         bool served = kind == EXTRA_NONE;
@@ -75,10 +75,10 @@ int packing_counters_needed(const struct counter_pool *pool, event_set group) {
         return -1;
 
     struct matching m = {0};
-    FOREACH_BIT (event, pool->steady)
-        m.usable[m.n++] = usable_counters(pool, event);
-    FOREACH_BIT (event, group)
-        m.usable[m.n++] = usable_counters(pool, event);
+    FOREACH_BIT(event, pool->steady)
+    m.usable[m.n++] = usable_counters(pool, event);
+    FOREACH_BIT(event, group)
+    m.usable[m.n++] = usable_counters(pool, event);
     if (pool->general_taken)
         m.usable[m.n++] = all_general(pool);
 
@@ -150,11 +150,11 @@ static size_t find_lower_bound(const struct search *s) {
     }
     unsigned room = most - (unsigned)packing_counters_needed(s->pool, 0);
     size_t bound = 1;
-    FOREACH_BIT (event, all) {
+    FOREACH_BIT(event, all) {
         uint64_t counters = usable_counters(s->pool, event) & all_general(s->pool);
         unsigned confined = 0, at_once = MIN(room, count_bits(counters));
-        FOREACH_BIT (other, all)
-            confined += !(usable_counters(s->pool, other) & ~counters);
+        FOREACH_BIT(other, all)
+        confined += !(usable_counters(s->pool, other) & ~counters);
         if (at_once > 0)
             bound = MAX(bound, howmany(confined, at_once));
     }
@@ -164,8 +164,8 @@ static size_t find_lower_bound(const struct search *s) {
 /* Items that are hard to place go first: oversized ones, then those with little choice. */
 static unsigned difficulty(const struct search *s, size_t item) {
     unsigned sum = (s->items[item].counters > s->pool->preferred) << 16;
-    FOREACH_BIT (event, s->items[item].events)
-        sum += 840 / MAX(count_bits(usable_counters(s->pool, event)), 1);
+    FOREACH_BIT(event, s->items[item].events)
+    sum += 840 / MAX(count_bits(usable_counters(s->pool, event)), 1);
     return sum;
 }
 

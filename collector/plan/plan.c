@@ -22,8 +22,9 @@ static int add_signal(struct draft *draft, int id, const struct custom_signal *c
     signal->id = id;
     for (size_t i = 0; i < draft->host->n_core_types; i++) {
         struct draft_core *core = &draft->cores[i];
-        int r = custom ? resolve_custom(&core->resolver, custom->event, &core->signals[index])
-                       : resolve_builtin(&core->resolver, (enum signal_id)id, &core->signals[index]);
+        int r = custom
+                    ? resolve_custom(&core->resolver, custom->event, &core->signals[index])
+                    : resolve_builtin(&core->resolver, (enum signal_id)id, &core->signals[index]);
         if (r < 0)
             return r;
     }
@@ -48,7 +49,8 @@ static int list_signals(struct draft *draft) {
     const struct config *config = draft->config;
     bool wanted[SIGNAL_COUNT];
     memcpy(wanted, config->signals, sizeof(wanted));
-    int r = config->minimal ? draft_choose_minimal(draft, wanted) : wants_core_counters(draft, wanted);
+    int r =
+        config->minimal ? draft_choose_minimal(draft, wanted) : wants_core_counters(draft, wanted);
     if (r > 0)
         wanted[SIGNAL_CYCLES] = wanted[SIGNAL_INSTRUCTIONS] = true;
     for (int id = 0; r >= 0 && id < SIGNAL_COUNT; id++)
@@ -105,7 +107,8 @@ static int make_core_site(struct draft *draft, size_t core_type) {
     struct plan *plan = draft->plan;
     const struct resolver *resolver = &draft->cores[core_type].resolver;
     struct plan_site *site = &plan->core_types[plan->n_core_types++];
-    snprintf(site->pmu, sizeof(site->pmu), "%s", resolver->type->pmu ? resolver->type->pmu->name : "");
+    snprintf(site->pmu, sizeof(site->pmu), "%s",
+             resolver->type->pmu ? resolver->type->pmu->name : "");
     snprintf(site->microarch, sizeof(site->microarch), "%s", resolver->microarch);
     CPUSET_FOREACH (cpu, &resolver->type->cpus)
         if (!cpuset_has(&draft->config->excluded_cpus, cpu))

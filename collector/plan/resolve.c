@@ -91,13 +91,14 @@ static bool arm_vouches_for(const struct resolver *r, uint64_t code) {
 }
 
 int resolve_reject_no_pmu(const struct resolver *resolver, struct resolution *resolution) {
-    return resolution_reject(resolution, STATUS_NO_PMU, "%s",
-                             resolver->host->under_hypervisor
-                                 ? "this virtual machine has no PMU; have the hypervisor expose "
-                                   "one (QEMU: -cpu host,pmu=on), or use an instance type with one"
-                                 : "the kernel found no PMU on this CPU; in a virtual machine, have "
-                                   "the hypervisor expose one, and otherwise see `dmesg | grep -i "
-                                   "pmu` and the firmware's settings");
+    return resolution_reject(
+        resolution, STATUS_NO_PMU, "%s",
+        resolver->host->under_hypervisor
+            ? "this virtual machine has no PMU; have the hypervisor expose "
+              "one (QEMU: -cpu host,pmu=on), or use an instance type with one"
+            : "the kernel found no PMU on this CPU; in a virtual machine, have "
+              "the hypervisor expose one, and otherwise see `dmesg | grep -i "
+              "pmu` and the firmware's settings");
 }
 
 static void check_core_events(const struct resolver *r, struct resolution *res) {
@@ -109,10 +110,11 @@ static void check_core_events(const struct resolver *r, struct resolution *res) 
         return;
     for (const struct resolved_term *t = res->terms; t < res->terms + res->n_terms; t++)
         if (t->event.type == r->type->pmu->type && !arm_vouches_for(r, t->event.config)) {
-            resolution_reject(res, STATUS_UNSUPPORTED,
-                              "the PMU does not advertise %s, which would count zero; emulators and "
-                              "hypervisors often offer only some events",
-                              t->event.name);
+            resolution_reject(
+                res, STATUS_UNSUPPORTED,
+                "the PMU does not advertise %s, which would count zero; emulators and "
+                "hypervisors often offer only some events",
+                t->event.name);
             res->source.fidelity = FIDELITY_UNSUPPORTED;
             res->n_terms = 0;
         }
@@ -173,7 +175,8 @@ static void resolve_generic(const struct resolver *r, enum signal_id id, struct 
     const struct host_pmu *pmu = r->type->pmu;
     bool cycles = id == SIGNAL_CYCLES;
     if (!cycles && id != SIGNAL_INSTRUCTIONS) {
-        res->source.note = "This CPU is not in the catalog, and no generic event surely means this.";
+        res->source.note =
+            "This CPU is not in the catalog, and no generic event surely means this.";
         if (!pmu && res->scope == SCOPE_CPU)
             resolve_reject_no_pmu(r, res);
         else

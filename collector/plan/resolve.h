@@ -30,7 +30,8 @@ struct resolution {
     struct resolved_term terms[CATALOG_MAX_TERMS];
     size_t n_terms;
 
-    /* PLACE_SHARED. The terms above are the first instance's; without one, only their names hold. */
+    /* PLACE_SHARED. The terms above are the first instance's; without one, only their names hold.
+     */
     struct resolved_instance *instances;
     size_t n_instances;
     unsigned pmu_counters; /* of each instance; 0 if unknown */
@@ -54,6 +55,11 @@ struct resolver {
 
 int resolver_init(struct resolver *resolver, struct kernel *kernel, const struct host *host,
                   const struct catalog *catalog, size_t core_type);
+
+/* Whether libpfm4's own detection is the best guide to this CPU's table. */
+static inline bool resolver_trusts_libpfm(const struct resolver *resolver) {
+    return !resolver->known && resolver->host->n_core_types == 1 && !resolver->host->imagined;
+}
 
 /* These fill a zeroed resolution. They fail only if memory or reading sysfs does. */
 int resolve_builtin(const struct resolver *resolver, enum signal_id id, struct resolution *ret);

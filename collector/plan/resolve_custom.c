@@ -8,8 +8,9 @@
 
 #define NOTE "As configured."
 #define X86_COUNTER_MASK "config:24-31"
-#define X86_CONTROL_BITS 0x30000530000ULL /* mode, interrupt, enable, guest and host: the kernel's */
-#define NORTHBRIDGE_EVENTS 0xe0           /* on family 10h, those with all these bits */
+#define X86_CONTROL_BITS                                                                           \
+    0x30000530000ULL            /* mode, interrupt, enable, guest and host: the kernel's */
+#define NORTHBRIDGE_EVENTS 0xe0 /* on family 10h, those with all these bits */
 
 struct custom {
     const struct resolver *resolver;
@@ -23,8 +24,8 @@ struct custom {
 static const struct {
     const char *prefix, *module;
 } shared_families[] = {
-    {"uncore_", "intel_uncore"}, {"amd_l3", "amd_uncore"},       {"amd_df", "amd_uncore"},
-    {"amd_umc", "amd_uncore"},   {"power", "rapl"},              {"cstate_", "intel_cstate"},
+    {"uncore_", "intel_uncore"}, {"amd_l3", "amd_uncore"},   {"amd_df", "amd_uncore"},
+    {"amd_umc", "amd_uncore"},   {"power", "rapl"},          {"cstate_", "intel_cstate"},
     {"arm_cmn", "arm-cmn"},      {"arm_dsu", "arm_dsu_pmu"},
 };
 
@@ -62,18 +63,15 @@ static int apply_modifiers(struct custom *c, const struct event_modifiers *modif
 
 static int resolve_on_shared(struct custom *c, const char *pmu, const char *terms) {
     const struct event_modifiers *modifiers = &c->spec.modifiers;
-    const struct catalog_entry entry = {FIDELITY_DIRECT,
-                                        NOTE,
-                                        {{.name = c->text, .factor = 1, .terms = terms}},
-                                        1,
-                                        pmu,
-                                        shared_module(pmu)};
+    const struct catalog_entry entry = {
+        FIDELITY_DIRECT,   NOTE, {{.name = c->text, .factor = 1, .terms = terms}}, 1, pmu,
+        shared_module(pmu)};
     int r = resolve_shared(c->resolver, &entry, c->res);
     const char *found = c->res->n_instances > 0 ? c->res->instances[0].pmu->name : pmu;
     c->res->scope = strncmp(found, "amd_l3", 6) == 0 ? SCOPE_CACHE : SCOPE_SOCKET;
     if (r >= 0 && (modifiers->exclude_user || modifiers->exclude_kernel || modifiers->counter_mask))
-        return problem_set(&c->problem, -EINVAL, "%s is shared by several CPUs and takes no modifiers",
-                           pmu);
+        return problem_set(&c->problem, -EINVAL,
+                           "%s is shared by several CPUs and takes no modifiers", pmu);
     return r;
 }
 
@@ -94,8 +92,8 @@ static int resolve_terms(struct custom *c) {
     if (pmu ? pmu->kind == PMU_SHARED : shared_module(name) != NULL)
         return resolve_on_shared(c, name, c->spec.text);
 
-    bool of_core = pmu ? pmu->kind == PMU_CORE
-                       : strncmp(name, "cpu", 3) == 0 || strncmp(name, "armv", 4) == 0;
+    bool of_core =
+        pmu ? pmu->kind == PMU_CORE : strncmp(name, "cpu", 3) == 0 || strncmp(name, "armv", 4) == 0;
     c->res->place = of_core ? PLACE_CORE : PLACE_PER_CPU;
     if (of_core && !resolver->type->pmu)
         return resolve_reject_no_pmu(resolver, c->res);
@@ -159,8 +157,7 @@ static int encode_with_libpfm(struct custom *c, struct plan_event *event) {
     const struct resolver *resolver = c->resolver;
     const char *own = resolver->known ? resolver->known->libpfm_pmu : NULL;
     const char *name = c->spec.text, *separator = strstr(name, "::");
-    bool may_detect = !resolver->known && resolver->host->n_core_types == 1 &&
-                      !resolver->host->imagined;
+    bool may_detect = resolver_trusts_libpfm(resolver);
     if (separator) {
         char table[64];
         snprintf(table, sizeof(table), "%.*s", (int)(separator - name), name);

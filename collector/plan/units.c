@@ -144,7 +144,7 @@ int draft_place_units(struct draft *draft) {
             check_readers(draft, &res->instances[j].pmu->cpus, res);
     }
     for (const struct host_pmu *pmu = host->pmus; pmu < host->pmus + host->n_pmus; pmu++) {
-        int r = pmu->kind == PMU_SHARED         ? add_units(draft, pmu, &pmu->cpus)
+        int r = pmu->kind == PMU_SHARED          ? add_units(draft, pmu, &pmu->cpus)
                 : pmu == host->core_types[0].pmu ? add_units(draft, pmu, &node_readers)
                                                  : 0;
         if (r < 0)

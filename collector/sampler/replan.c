@@ -19,10 +19,10 @@ static uint64_t plan_descriptors(const struct plan *plan) {
     return n;
 }
 
-static int reserve_descriptors(struct sampler *s, const struct plan *plan,
+int replan_reserve_descriptors(struct kernel *kernel, const struct plan *plan, uint64_t *spare,
                                struct problem *problem) {
     uint64_t needed = plan_descriptors(plan), allowed;
-    int r = s->kernel->ops->raise_descriptor_limit(s->kernel, &allowed);
+    int r = kernel->ops->raise_descriptor_limit(kernel, &allowed);
     if (r < 0)
         return problem_set(problem, r, "cannot raise the descriptor limit: %s", strerror(-r));
     if (needed > allowed)
@@ -31,7 +31,7 @@ static int reserve_descriptors(struct sampler *s, const struct plan *plan,
                            " allowed; raise the hard limit (LimitNOFILE=, ulimit -Hn), or count "
                            "fewer signals or CPUs",
                            needed, allowed);
-    s->spare_descriptors = allowed - needed;
+    *spare = allowed - needed;
     return 0;
 }
 
@@ -139,7 +139,7 @@ static int try_plan(struct sampler *s, struct problem *problem) {
     _cleanup_(plan_freep) struct plan *plan = NULL;
     int r = plan_build(s->kernel, s->host, s->catalog, s->config, &s->limits, &plan, problem);
     if (r >= 0)
-        r = reserve_descriptors(s, plan, problem);
+        r = replan_reserve_descriptors(s->kernel, plan, &s->spare_descriptors, problem);
     if (r < 0)
         return r;
     r = adopt(s, &plan);

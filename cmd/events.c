@@ -1,0 +1,73 @@
+#include "collector/inspect/events.h"
+
+#include <errno.h>
+
+#include "base/log.h"
+#include "cmd/commands.h"
+#include "cmd/common.h"
+#include "cmd/options.h"
+
+struct request {
+    struct host_options host;
+    const char *cpu, *pattern;
+    bool json, native;
+};
+
+static int print_events(const struct request *request, const struct survey *survey) {
+    _cleanup_(buffer_done) struct buffer text = {0};
+    int r = request->native ? events_format_native(survey, request->pattern, request->json, &text)
+            : request->json ? events_format_json(survey, &text)
+                            : events_format_table(survey, &text);
+    if (r < 0) {
+        log_error("cannot list the events: %s", strerror(-r));
+        return EXIT_FAILURE;
+    }
+    if (request->native && r == 0 && !request->json) {
+        log_error("no event of this CPU matches \"%s\"", request->pattern ?: "*");
+        return EXIT_FAILURE;
+    }
+    return command_print(&text);
+}
+
+static int survey_and_print(const struct request *request, const struct config *config) {
+    _cleanup_(kernel_freep) struct kernel *kernel = NULL;
+    struct problem problem = {"out of memory"};
+    int r = kernel_new(request->host.procfs, request->host.sysfs, &kernel);
+    _cleanup_(survey_done) struct survey survey = {kernel, config};
+    if (r >= 0)
+        r = survey_take(&survey, request->cpu, &problem);
+    if (r >= 0)
+        return print_events(request, &survey);
+    log_error("%s", problem.text);
+    return r == -EDOM ? EXIT_USAGE : EXIT_FAILURE;
+}
+
+int command_events(int argc, char **argv) {
+    static const struct usage usage = {
+        "events [--cpu ID] [--json] [--native [PATTERN]]",
+        "Shows the events behind each signal, and the groups in which the configured ones would\n"
+        "be counted. It opens no counter and needs no privileges.",
+        0, 1};
+    struct request request = {0};
+    const struct flag flags[] = {
+        {"cpu", "ID", "Another CPU: GenuineIntel-6-55-4, a MIDR, or a name such as amdzen4",
+         .text = &request.cpu},
+        {"json", NULL, "Print JSON, which also has every note and encoding",
+         .given = &request.json},
+        {"native", NULL, "List the events that custom signals can name, or those like PATTERN",
+         .given = &request.native},
+        {0},
+    };
+    int status;
+    int first = options_parse(argc, argv, &usage, flags, &request.host, &status);
+    if (first < 0)
+        return status;
+    request.pattern = argv[first];
+    if (request.pattern && !request.native) {
+        log_error("a pattern needs --native, as in: memstall events --native %s", request.pattern);
+        return EXIT_USAGE;
+    }
+    _cleanup_(config_freep) struct config *config = NULL;
+    return command_load_config(request.host.config_file, &config)
+               ?: survey_and_print(&request, config);
+}
