@@ -1,0 +1,116 @@
+"""Flags and exit statuses, and that the manual page and the completions keep up with them."""
+import os
+import re
+import shlex
+import subprocess
+
+import pytest
+
+from harness import BUILD, MEMSTALL, ROOT, needs
+
+COMMANDS = ["run", "check-config", "doctor", "events", "verify", "top"]
+
+
+def run(*command):
+    return subprocess.run(command, capture_output=True, text=True, timeout=60,
+                          env={**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}"})
+
+
+def flags_of(command):
+    done = run(MEMSTALL, command, "--help")
+    flags = set(re.findall(r"^ +(--\S+)", done.stdout.partition("Flags:")[2], re.M))
+    assert done.returncode == 0 and "--help" in flags
+    return flags
+
+
+def test_help_lists_the_commands_and_the_daemons_flags():
+    assert re.findall(r"^  ([a-z]\S+)", run(MEMSTALL, "--help").stdout, re.M) == COMMANDS
+    assert flags_of("run") >= {
+        "--config.file", "--web.listen-address", "--web.config.file", "--web.systemd-socket",
+        "--path.procfs", "--path.sysfs", "--log.level", "--version"}
+
+
+def test_the_version_is_the_packages():
+    version = re.match(r"memstall \((.*?)\)", (ROOT / "debian/changelog").read_text())[1]
+    assert run(MEMSTALL, "--version").stdout == f"memstall {version}\n"
+
+
+@pytest.mark.parametrize("args, message", [
+    (["docter"], "did you mean doctor"),
+    (["--web.listen-adress=:1"], "did you mean --web.listen-address"),
+    (["--config.file"], "needs a value"),
+    (["run", "memstall.yml"], "usage"),
+    (["--log.level=loud"], "loud"),
+    (["--web.listen-address=127.0.0.1:99999"], "--web.listen-address"),
+    (["--web.listen-address=127.0.0.1:0", "--web.systemd-socket"], "exclude each other"),
+    (["--config.file=/nonexistent.yml"], "/nonexistent.yml"),
+    (["--web.config.file=/nonexistent.yml"], "/nonexistent.yml"),
+    (["internal-server"], "only the daemon"),
+])
+def test_bad_usage_exits_with_2(args, message):
+    done = run(MEMSTALL, *args)
+    assert done.returncode == 2 and message in done.stderr
+
+
+@pytest.mark.parametrize("text", [
+    "interval: 1s\nsignals: [l3_mises]\n",
+    "custom_signals:\n  - {name: x, event: PAPI_NO_SUCH}\n",
+])
+def test_a_bad_configuration_exits_with_2(tmp_path, text):
+    (tmp_path / "bad.yml").write_text(text)
+    done = run(MEMSTALL, f"--config.file={tmp_path}/bad.yml", "--web.listen-address=127.0.0.1:0")
+    assert done.returncode == 2 and "bad.yml:2" in done.stderr
+
+
+def test_the_manual_page_has_every_command_and_flag_and_no_others():
+    page = (ROOT / "man/memstall.8").read_text().replace("\\-", "-")
+    sections = dict(re.findall(r'^\.S[SH] (.*)\n((?:(?!\.S[SH] ).*\n)*)', page, re.M))
+
+    def documented(section):
+        return set(re.findall(r"^\.TP\n\.B[IR]? (--[\w.-]+)", sections[section], re.M))
+    for command in COMMANDS:
+        assert documented(command) == flags_of(command) - documented("COMMON FLAGS"), command
+
+
+def bash_completions(*words):
+    script = f"""source {shlex.quote(str(ROOT))}/completion/memstall.bash
+        COMP_WORDS=(memstall "$@") COMP_CWORD=$#
+        _memstall memstall
+        printf '%s\\n' "${{COMPREPLY[@]}}" """
+    return set(run("bash", "-c", script, "bash", *words).stdout.split())
+
+
+def fish_completions(*words):
+    done = run("fish", "--no-config", "-c", "source $argv[1]; complete -C $argv[2]",
+               ROOT / "completion/memstall.fish", " ".join(["memstall", *words]))
+    return {line.split("\t")[0] for line in done.stdout.splitlines()}
+
+
+def zsh_completions(*words):
+    """Zsh completes only in a terminal, so this types into one and records each match."""
+    setup = f"""fpath=({shlex.quote(str(ROOT))}/completion $fpath); autoload compinit; compinit -uD
+        compadd() {{
+            local -a found
+            (( ${{@[(I)-[ODA]]}} )) || builtin compadd -O found "$@"
+            (( $#found )) && print -rl -- "" MATCH:${{^found}}
+            builtin compadd "$@"
+        }}
+        comppostfuncs=(exit)"""
+    script = r"""zmodload zsh/zpty; zpty z zsh -f -i
+        zpty -w z 'eval $SETUP'; zpty -wn z "$1"$'\t'; zpty -r z"""
+    done = run("env", f"SETUP={setup}", "TERM=vt100", "zsh", "-fc", script, "zsh",
+               " ".join(["memstall", *words]))
+    return set(re.findall(r"MATCH:([\w.-]+)", done.stdout))
+
+
+@pytest.mark.parametrize("complete", [
+    bash_completions,
+    pytest.param(fish_completions, marks=needs("fish")),
+    pytest.param(zsh_completions, marks=needs("zsh")),
+])
+def test_completion_covers_every_command_and_flag(complete):
+    assert {word for word in complete("") if not word.startswith("-")} == set(COMMANDS)
+    assert complete("--") == flags_of("run")
+    for command in COMMANDS:
+        assert complete(command, "--") == flags_of(command)
+    assert complete("--log.level", "d") == {"debug"}

@@ -1,0 +1,130 @@
+"""Living beside other users of the PMU, and leaving idle CPUs asleep."""
+import pytest
+
+from configs import ROTATING
+from processes import assert_none_fell
+
+HARDWARE = ["cycles", "instructions", "custom_user_instructions", "custom_kernel_instructions",
+            "custom_user_cycles"]
+# Cycles are the one event with a counter of its own, which leaves six general ones.
+CROWDED = "interval: 500ms\ncustom_signals:\n" + "".join(
+    f"  - {{name: e{code}, event: armv8_pmuv3/event={code}/{mode}}}\n"
+    for code, mode in [(8, "u"), (17, "u"), (35, "u"), (36, "u")]) + "".join(
+    f"  - {{name: k{code}, event: armv8_pmuv3/event={code}/k}}\n" for code in (8, 17, 35, 36))
+WORK = "counted_loop 2000000000"  # two seconds
+
+
+@pytest.fixture(scope="module")
+def rivals(guest):
+    return guest(f"""
+        settled() {{ await has "signal_status.*\\"$1\\"" && scrape "$1"; }}
+        recovered() {{ ! has "signal_status.*\\"$1\\""; }}
+        start_daemon <<<"{ROTATING}"
+        {WORK}
+        scrape before
+
+        pin_counters >pinned &
+        await test -s pinned
+        {WORK}
+        settled starved
+        kill $!
+        await recovered starved
+        {WORK}
+        scrape after-starved
+
+        kill -USR1 $daemon
+        settled paused
+        perf stat -x, -o perf-paused.csv -a -e '{{cycles,r8,r8,r8,r8,r8,r8}}' sleep 1
+        kill -USR2 $daemon
+        await recovered paused
+        {WORK}
+        scrape after-paused
+
+        perf stat -x, -o perf-four-left.csv -a -e '{{r8,r8,r8,r8}}' {WORK}
+        stop_daemon
+
+        for scope in task all; do
+            flag=$([ $scope = task ] || echo -a)
+            start_daemon <<<"{CROWDED}"
+            perf stat -x, -o perf-$scope-second.csv $flag -e instructions {WORK}
+            scrape $scope-second
+            stop_daemon
+
+            rm -f /tmp/started /tmp/done
+            perf stat -x, -o perf-$scope-first.csv $flag -e instructions \\
+                sh -c 'touch /tmp/started; until [ -e /tmp/done ]; do counted_loop 500000000; done' &
+            await test -e /tmp/started
+            start_daemon <<<"{CROWDED}"
+            sleep 1
+            scrape $scope-first
+            touch /tmp/done
+            stop_daemon
+            wait
+        done
+    """, icount=0, timeout=1800)
+
+
+@pytest.fixture(scope="module")
+def idle(guest):
+    return guest(f"""
+        # Whatever else runs stays on CPU 0.
+        taskset -p 1 $$
+        watch() {{ cat /proc/interrupts >/tmp/$1.0; sleep 20; cat /proc/interrupts >/tmp/$1.1; }}
+        sleep 20
+        watch without
+        start_daemon <<<"{ROTATING.replace("500ms", "1s")}"
+        sleep 10
+        watch with
+        scrape idle
+        stop_daemon
+        cp /tmp/with* .
+    """, cpus=2, icount=0)
+
+
+def running_shares(outcome, name):
+    rows = [line.split(",") for line in outcome.text(f"perf-{name}.csv").splitlines()
+            if "," in line]
+    assert rows and all(row[0].isdigit() for row in rows), rows
+    return [float(row[4]) / 100 for row in rows]
+
+
+@pytest.mark.parametrize("status", ["starved", "paused"])
+def test_series_are_withdrawn_and_then_resume(rivals, status):
+    before, during, after = (rivals.scrape(name) for name in ("before", status, f"after-{status}"))
+    assert during.status("page_faults") == "counting"
+    for name in HARDWARE:
+        assert [s.status(name) for s in (before, during, after)] == ["counting", status, "counting"]
+        for series in f"memstall_cpu_{name}_total", f"memstall_cgroup_{name}_total":
+            assert not during.select(series)
+            assert after.total(series) > before.total(series)
+    assert_none_fell(before, after)
+
+
+def test_a_released_pmu_has_every_counter_free(rivals):
+    assert min(running_shares(rivals, "paused")) == 1
+
+
+def test_max_counters_leaves_the_others_free(rivals):
+    assert min(running_shares(rivals, "four-left")) == 1
+
+
+@pytest.mark.parametrize("order", ["first", "second"])
+@pytest.mark.parametrize("scope", ["task", "all"])
+def test_perf_stat_and_the_daemon_both_get_running_time(rivals, scope, order):
+    assert running_shares(rivals, f"{scope}-{order}") == [1]
+    scrape = rivals.scrape(f"{scope}-{order}")
+    assert not scrape.select("memstall_signal_status", status="starved")
+    groups = scrape.select("memstall_cpu_counted_seconds_total")
+    assert len(groups) >= 4 and all(group.value > 0 for group in groups)
+
+
+def test_an_idle_cpu_takes_at_most_10_more_interrupts_a_second(idle):
+    def rate(name):
+        def count(text):
+            rows = [line.split() for line in text.splitlines()[1:]]
+            return sum(int(row[2]) for row in rows if len(row) > 2)
+        return (count(idle.text(f"{name}.1")) - count(idle.text(f"{name}.0"))) / 20
+    print(f"{rate('without')} interrupts a second without the daemon, {rate('with')} with it")
+    scrape = idle.scrape("idle")
+    assert all(scrape.status(name) == "counting" for name in HARDWARE)
+    assert rate("with") - rate("without") <= 10
