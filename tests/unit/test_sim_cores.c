@@ -1,0 +1,141 @@
+/* Every kind of core, from sysfs to the snapshot. */
+#include "tests/support/unit.h"
+
+#include <string.h>
+
+#include "collector/catalog/catalog.h"
+#include "tests/support/rig.h"
+
+#define FULL "signals: [full]\n"
+
+/* The first core's threads are both busy; with SMT, the last core's second thread is idle. */
+static void spawn_mixture(struct sim *sim) {
+    sim_spawn(sim, &(struct sim_work){"/shared", 0, {1.7, 0.8, 0.2, 0.45, 900}});
+    int n = sim_cpu_count(sim);
+    for (int cpu = 0; cpu < MIN(n, 3); cpu++)
+        sim_spawn(sim, &(struct sim_work){cpu % 2 ? "/odd" : "/even", cpu, {0.6 + cpu, 7.0 - cpu}});
+}
+
+/* What the catalog has is counted on every CPU, and nothing else is. */
+static void assert_catalog_is_counted(const struct rig *rig, const struct catalog *catalog) {
+    for (int cpu = 0; cpu < sim_cpu_count(rig->sim); cpu++) {
+        const struct sim_place *place = sim_place(rig->sim, cpu);
+        const struct catalog_core *core = catalog_by_name(catalog, place->microarch);
+        size_t type = rig_cpu_row(rig, cpu)->core_type;
+        assert_string_equal(rig->snapshot->core_types[type].microarch, place->microarch);
+        for (int id = 0; id < SIGNAL_COUNT; id++) {
+            const struct signal_definition *signal = &signal_definitions[id];
+            bool exists = (id >= SIGNAL_PAGE_FAULTS && id <= SIGNAL_MIGRATIONS) ||
+                          core->entries[id].fidelity != FIDELITY_UNSUPPORTED;
+            struct snapshot_value value =
+                signal->scope == SCOPE_CPU
+                    ? rig_cpu(rig, cpu, signal->name)
+                    : rig_unit(rig, 0, signal->scope == SCOPE_CACHE ? place->cache : -1,
+                               signal->name);
+            const struct snapshot_source *source = rig_source(rig, type, signal->name);
+            if (source->status != (exists ? STATUS_COUNTING : STATUS_UNSUPPORTED) ||
+                exists != (value.total >= 0 && value.counted_seconds > 0))
+                fail_msg("%s: %s on CPU %d is %s (%s), at %g", rig->label, signal->name, cpu,
+                         signal_status_name(source->status), source->reason, value.total);
+        }
+    }
+}
+
+static size_t check_machine(const struct catalog *catalog, const char *model, bool smt,
+                            bool watchdog) {
+    RIG(model, .smt = smt, .watchdog = watchdog);
+    spawn_mixture(sim);
+    rig_start(rig, FULL);
+    /* An idle CPU gives each group a second. */
+    rig_run(rig, smt ? 30 : 10);
+    assert_catalog_is_counted(rig, catalog);
+    if (rig->statuses_seen & ~(1U << STATUS_COUNTING | 1U << STATUS_UNSUPPORTED))
+        fail_msg("%s: a group of the first plan did not run", rig->label);
+    rig_assert_balance(rig, 0);
+    return rig_assert_truth(rig, 1e-3);
+}
+
+UNIT_TEST(the_full_profile_matches_the_truth_on_every_core) {
+    _cleanup_(catalog_freep) struct catalog *catalog = NULL;
+    assert_int_equal(catalog_load(&catalog, NULL), 0);
+    size_t n = 0, series = 0;
+    for (const char *model; (model = sim_model_name(n)); n++)
+        for (int options = 0; options < 4; options++)
+            series += check_machine(catalog, model, options & 1, options & 2);
+    assert_int_equal(n, catalog_size(catalog));
+    print_message("%zu series on %zu machines\n", series, 4 * n);
+}
+
+UNIT_TEST(the_stall_share_is_the_same_beside_a_busy_or_an_idle_sibling) {
+    RIG("sapphirerapids", .smt = true);
+    for (int cpu = 0; cpu < 3; cpu++)
+        sim_spawn(sim, &(struct sim_work){.cpu = cpu});
+    rig_start(rig, FULL);
+    rig_run(rig, 3);
+    double slots[2], stalls[2];
+    for (int cpu = 0; cpu < 2; cpu++) {
+        slots[cpu] = rig_cpu(rig, cpu, "dispatch_cycles").total;
+        stalls[cpu] = rig_cpu(rig, cpu, "dispatch_stall_cycles").total;
+    }
+    assert_near(slots[0], slots[1] / 2, 1e-3);
+    assert_near(stalls[0] / slots[0], stalls[1] / slots[1], 1e-3);
+}
+
+UNIT_TEST(a_cgroup_on_a_hybrid_has_a_series_for_each_kind_of_core) {
+    for (const char *const *mode = rig_modes; strcmp(*mode, "off") != 0; mode++) {
+        RIG("alderlake-p", .cores = 4, .smt = true);
+        rig_keep_busy(rig);
+        rig_start(rig, FULL "cgroups: {mode: %s}", *mode);
+        rig_run(rig, 5);
+        const struct snapshot_cgroup *rows = rig_cgroup_row(rig, "/b");
+        assert_string_equal(rows[1].labels.cgroup, "/b");
+        assert_string_equal(rig->snapshot->core_types[rows[0].core_type].microarch, "alderlake-p");
+        assert_string_equal(rig->snapshot->core_types[rows[1].core_type].microarch, "alderlake-e");
+        assert_string_not_equal(rig_source(rig, 0, "l3_misses")->event,
+                                rig_source(rig, 1, "l3_misses")->event);
+        rig_assert_truth(rig, 0.01);
+    }
+}
+
+UNIT_TEST(an_unknown_cpu_counts_only_what_is_sure) {
+    static const char *const models[] = {"skylakex", "amdzen4", "neoverse-v2"};
+    for (size_t i = 0; i < ARRAY_SIZE(models); i++) {
+        RIG(models[i], .unknown_cpu = true);
+        rig_keep_busy(rig);
+        rig_start(rig, FULL);
+        rig_run(rig, 3);
+        assert_string_equal(rig->snapshot->core_types[0].microarch, "generic");
+        assert_string_equal(rig_status(rig, "instructions"), "counting");
+        assert_string_equal(rig_status(rig, "l3_misses"), "unsupported");
+        rig_assert_truth(rig, 1e-3);
+    }
+}
+
+UNIT_TEST(custom_signals_count_what_they_name) {
+    RIG("amdzen4");
+    rig_keep_busy(rig);
+    rig_start(rig, "custom_signals:\n"
+                   "  - {name: minor, event: 'software/config=5/'}\n"
+                   "  - {name: slots, event: 'cpu/event=0x1a0,umask=0x1e/'}\n"
+                   "  - {name: loads, event: PAPI_LD_INS}\n");
+    rig_run(rig, 3);
+    assert_near(rig_cpu(rig, 0, "custom_minor").total,
+                sim_true_cpu(sim, 0, SIGNAL_PAGE_FAULTS) -
+                    sim_true_cpu(sim, 0, SIGNAL_MAJOR_PAGE_FAULTS),
+                1e-3);
+    assert_near(rig_cpu(rig, 0, "custom_slots").total,
+                6 * sim_true_cpu(sim, 0, SIGNAL_DISPATCH_STALL_CYCLES), 1e-3);
+    assert_near(rig_cgroup(rig, "/b", "custom_loads").total,
+                sim_true_cgroup(sim, "/b", SIM_ALL, SIGNAL_LOADS), 1e-3);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_full_profile_matches_the_truth_on_every_core),
+        cmocka_unit_test(the_stall_share_is_the_same_beside_a_busy_or_an_idle_sibling),
+        cmocka_unit_test(a_cgroup_on_a_hybrid_has_a_series_for_each_kind_of_core),
+        cmocka_unit_test(an_unknown_cpu_counts_only_what_is_sure),
+        cmocka_unit_test(custom_signals_count_what_they_name),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,232 @@
+/* Fails each call through the kernel seam, and each allocation, in turn. The linker sends
+ * allocations here (see mk/sim.mk); LeakSanitizer and the rig check what is left behind. */
+#include "tests/support/unit.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "collector/catalog/catalog.h"
+#include "tests/support/rig.h"
+
+enum target {
+    SEAM_CALLS,
+    ALLOCATIONS,
+};
+
+static struct {
+    enum target target;
+    int error;
+    bool armed; /* false outside the product's code */
+    unsigned long countdown;
+    bool has_fired;
+    const struct kernel_ops *ops;
+    struct catalog *catalog;
+} fault;
+
+static bool fails(enum target target) {
+    if (!fault.armed || fault.target != target || fault.countdown-- != 0)
+        return false;
+    errno = ENOMEM;
+    return fault.has_fired = true;
+}
+
+static void restore(const bool *armed) {
+    fault.armed = *armed;
+}
+
+/* Until the end of the scope. */
+#define ARM(value) _cleanup_(restore) bool was_armed = TAKE(fault.armed, value)
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): types and parameter lists */
+#define WRAP(type, name, parameters, arguments, failure)                                           \
+    type __real_##name parameters;                                                                 \
+    type __wrap_##name parameters;                                                                 \
+    type __wrap_##name parameters {                                                                \
+        return fails(ALLOCATIONS) ? failure : __real_##name arguments;                             \
+    }
+
+#define SEAM(type, name, parameters, arguments)                                                    \
+    static type faulty_##name parameters {                                                         \
+        if (fails(SEAM_CALLS))                                                                     \
+            return fault.error;                                                                    \
+        ARM(false);                                                                                \
+        return fault.ops->name arguments;                                                          \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+WRAP(void *, malloc, (size_t n), (n), NULL)
+WRAP(void *, calloc, (size_t n, size_t size), (n, size), NULL)
+WRAP(void *, realloc, (void *p, size_t n), (p, n), NULL)
+WRAP(void *, reallocarray, (void *p, size_t n, size_t size), (p, n, size), NULL)
+WRAP(char *, strdup, (const char *s), (s), NULL)
+WRAP(char *, strndup, (const char *s, size_t n), (s, n), NULL)
+
+/* Parsing the catalog would take most of each run, so the runs share one. */
+int __real_catalog_load(struct catalog **ret, struct problem *problem);
+int __wrap_catalog_load(struct catalog **ret, struct problem *problem);
+int __wrap_catalog_load(struct catalog **ret, struct problem *problem) {
+    if (fails(ALLOCATIONS))
+        return problem_set(problem, -ENOMEM, "out of memory");
+    *ret = fault.catalog;
+    return 0;
+}
+
+void __real_catalog_free(struct catalog *catalog);
+void __wrap_catalog_free(struct catalog *catalog);
+void __wrap_catalog_free(struct catalog *catalog) {
+    if (catalog != fault.catalog)
+        __real_catalog_free(catalog);
+}
+
+#define K struct kernel *k
+SEAM(ssize_t, read_file, (K, const char *path, size_t limit, char **ret), (k, path, limit, ret))
+SEAM(int, inode, (K, const char *path, uint64_t *ret), (k, path, ret))
+SEAM(int, open_directory, (K, const char *path), (k, path))
+SEAM(int, watch_open, (K), (k))
+SEAM(int, watch_add, (K, int fd, const char *path, uint32_t mask), (k, fd, path, mask))
+SEAM(int, watch_remove, (K, int fd, int watch), (k, fd, watch))
+SEAM(int, perf_open, (K, const struct perf_event_attr *attr, int cpu, int leader, int cgroup),
+     (k, attr, cpu, leader, cgroup))
+SEAM(int, perf_enable, (K, int fd, bool enable), (k, fd, enable))
+SEAM(ssize_t, read, (K, int fd, void *data, size_t size), (k, fd, data, size))
+SEAM(int, raise_descriptor_limit, (K, uint64_t *ret), (k, ret))
+SEAM(int, hook_load, (K, const struct hook_params *params), (k, params))
+SEAM(int, hook_set_event, (K, int cpu, unsigned slot, int fd), (k, cpu, slot, fd))
+SEAM(int, hook_set_cpu, (K, int cpu, const struct hook_cpu *state), (k, cpu, state))
+SEAM(int, hook_get_cpu, (K, int cpu, struct hook_cpu *ret), (k, cpu, ret))
+SEAM(int, hook_command, (K, int cpu, enum hook_command command, uint64_t argument),
+     (k, cpu, command, argument))
+
+/* These two call back into the product, which must stay armed. */
+static int faulty_list_directory(K, const char *path, kernel_dirent_fn fn, void *context) {
+    return fails(SEAM_CALLS) ? fault.error : fault.ops->list_directory(k, path, fn, context);
+}
+
+static int faulty_hook_drain(K, unsigned half, kernel_tally_fn fn, void *context) {
+    return fails(SEAM_CALLS) ? fault.error : fault.ops->hook_drain(k, half, fn, context);
+}
+
+static void inject_into(struct kernel *k, struct kernel_ops *ops) {
+    *ops = *k->ops;
+    fault.ops = TAKE(k->ops, ops);
+#define USE(name) ops->name = faulty_##name
+    USE(read_file), USE(list_directory), USE(inode), USE(open_directory), USE(watch_open);
+    USE(watch_add), USE(watch_remove), USE(perf_open), USE(perf_enable), USE(read);
+    USE(raise_descriptor_limit), USE(hook_load), USE(hook_set_event), USE(hook_set_cpu);
+    USE(hook_get_cpu), USE(hook_command), USE(hook_drain);
+}
+
+/* The simulator catches up first, so that none of its own allocations is the one to fail. */
+#define FAULTY(rig, call)                                                                          \
+    ({                                                                                             \
+        sim_true_cpu((rig)->sim, SIM_ALL, SIGNAL_CYCLES);                                          \
+        ARM(true);                                                                                 \
+        call;                                                                                      \
+    })
+
+static void take_samples(struct rig *rig, unsigned n) {
+    while (n > 0) {
+        sim_advance_to(rig->sim, sampler_deadline(rig->sampler));
+        if (!FAULTY(rig, sampler_run(rig->sampler)))
+            continue;
+        const struct snapshot *snapshot = FAULTY(rig, sampler_snapshot(rig->sampler));
+        if (snapshot)
+            rig_accept(rig, snapshot);
+        n--;
+    }
+}
+
+static void live_through_everything(struct rig *rig, struct config **next) {
+    take_samples(rig, 1);
+    sim_spawn(rig->sim, &(struct sim_work){"/new"});
+    sim_cgroup_remove(rig->sim, "/brief");
+    for (int online = 0; online < 2; online++) {
+        sim_set_online(rig->sim, 1, online);
+        take_samples(rig, 1);
+    }
+    if (FAULTY(rig, sampler_reconfigure(rig->sampler, *next, &rig->problem)) >= 0)
+        *next = TAKE(rig->config, *next);
+    take_samples(rig, 1);
+    FAULTY(rig, sampler_pause(rig->sampler, true));
+    FAULTY(rig, sampler_pause(rig->sampler, false));
+    take_samples(rig, 1);
+}
+
+/* Whatever failed, nothing has been invented, and what is still exported is right again. */
+static void assert_recovery(struct rig *rig) {
+    rig_run(rig, 3);
+    assert_int_equal(rig->snapshot->n_cpus, 2);
+    for (int cpu = 0; cpu < 2; cpu++) {
+        double share = rig_cpu(rig, cpu, "page_faults").total /
+                       sim_true_cpu(rig->sim, cpu, SIGNAL_PAGE_FAULTS);
+        if (!(share > 0.3 && share <= 1.001))
+            fail_msg("%s: CPU %d shows %g of its page faults", rig->label, cpu, share);
+    }
+    rig_mark(rig);
+    rig_run(rig, 1);
+    assert_near(rig_cpu(rig, 1, "page_faults").counted_seconds,
+                rig_cpu_row(rig, 1)->enabled_seconds, 0.5);
+}
+
+static struct config *configuration(const char *mode, const char *more_signals) {
+    char yaml[256];
+    snprintf(yaml, sizeof(yaml),
+             "{interval: 100ms, max_counters: 1, cgroups: {mode: %s, min_age: 0s}, signals: "
+             "[l3_misses, l2_misses, page_faults, dram_read_bytes%s]}",
+             mode, more_signals);
+    return rig_parse(yaml);
+}
+
+static void run_once(const char *mode, unsigned long failing) {
+    struct kernel_ops ops;
+    _cleanup_(config_freep) struct config *next = configuration(mode, ", l1d_misses");
+    RIG("skylake");
+    snprintf(rig->label, sizeof(rig->label), "mode %s, %s %lu fails", mode,
+             fault.target == SEAM_CALLS ? "call" : "allocation", failing);
+    rig_keep_busy(rig);
+    sim_spawn(sim, &(struct sim_work){"/brief"});
+    rig->config = configuration(mode, "");
+    inject_into(sim_kernel(sim), &ops);
+    fault.countdown = failing;
+    fault.has_fired = false;
+    if (FAULTY(rig, sampler_new(sim_kernel(sim), rig->config, &rig->sampler, &rig->problem)) < 0) {
+        assert_true(fault.has_fired && rig->problem.text[0]);
+        return;
+    }
+    live_through_everything(rig, &next);
+    assert_recovery(rig);
+}
+
+static void fail_each(enum target target, int error, const char *mode) {
+    fault.target = target;
+    fault.error = error;
+    unsigned long n = 0;
+    do
+        run_once(mode, n++);
+    while (fault.has_fired);
+    print_message("mode %s: %lu failures\n", mode, n - 1);
+    assert_true(n > 100);
+}
+
+UNIT_TEST(each_call_through_the_seam_may_fail) {
+    fail_each(SEAM_CALLS, -EIO, "bpf");
+    fail_each(SEAM_CALLS, -EIO, "perf");
+}
+
+UNIT_TEST(each_allocation_may_fail) {
+    fail_each(ALLOCATIONS, 0, "bpf");
+    fail_each(ALLOCATIONS, 0, "perf");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_call_through_the_seam_may_fail),
+        cmocka_unit_test(each_allocation_may_fail),
+    };
+    if (__real_catalog_load(&fault.catalog, NULL) < 0)
+        return 1;
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    __real_catalog_free(fault.catalog);
+    return failures;
+}

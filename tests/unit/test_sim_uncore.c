@@ -1,0 +1,124 @@
+/* Counters that belong to a socket or a shared cache. */
+#include "tests/support/unit.h"
+
+#include <string.h>
+
+#include "tests/support/rig.h"
+
+static const char *const servers[] = {"skylakex", "sapphirerapids", "amdzen4", "amdzen5",
+                                      "amdfam10h"};
+
+/* Each socket has two caches on AMD, and two nodes on family 10h. */
+#define SERVER(model) RIG(model, .sockets = 2, .cores = 4)
+
+static void assert_all_units_count(const struct rig *rig) {
+    bool has_caches = strncmp(sim_place(rig->sim, 0)->microarch, "amd", 3) == 0;
+    assert_int_equal(rig->snapshot->n_units, has_caches ? 6 : 2);
+    for (int cpu = 0; cpu < sim_cpu_count(rig->sim); cpu++) {
+        const struct sim_place *place = sim_place(rig->sim, cpu);
+        assert_true(rig_unit(rig, place->socket, -1, "dram_read_bytes").total > 0);
+        assert_true(rig_unit(rig, place->socket, -1, "dram_write_bytes").total > 0);
+        assert_int_equal(rig_unit(rig, place->socket, place->cache, "shared_l3_misses").total > 0,
+                         has_caches);
+        assert_true(isnan(rig_cpu(rig, cpu, "dram_read_bytes").total));
+    }
+    assert_true(isnan(rig_cgroup(rig, "/a", "dram_read_bytes").total));
+    assert_true(isnan(rig_cgroup(rig, "/a", "shared_l3_misses").total));
+}
+
+UNIT_TEST(each_socket_and_cache_matches_the_truth) {
+    for (size_t i = 0; i < ARRAY_SIZE(servers); i++) {
+        for (int full = 0; full < 2; full++) {
+            SERVER(servers[i]);
+            rig_keep_busy(rig);
+            rig_start(rig, "signals: [%s]", full ? "full" : "default");
+            rig_run(rig, 5);
+            assert_all_units_count(rig);
+            rig_assert_truth(rig, 1e-3);
+        }
+    }
+}
+
+/* Family 10h reads its northbridge on a core's own counters, which stop with that core. */
+static void assert_sockets_match(struct rig *rig, double lost_share) {
+    for (int socket = 0; socket < 2; socket++) {
+        double share = rig_unit(rig, socket, -1, "dram_read_bytes").total /
+                       sim_true_socket(rig->sim, socket, SIGNAL_DRAM_READ_BYTES);
+        if (!(share <= 1.001 && share >= 0.999 - lost_share))
+            fail_msg("%s: socket %d shows %g of its traffic", rig->label, socket, share);
+    }
+}
+
+static void move_the_reader(const char *model, uint64_t offline_ns) {
+    SERVER(model);
+    rig_keep_busy(rig);
+    rig_start(rig, "signals: [default]");
+    rig_run_for(rig, 2400 * NS_PER_MS);
+    sim_set_online(sim, 4, false);
+    rig_run_for(rig, offline_ns);
+    sim_set_online(sim, 4, true);
+    rig_run(rig, 6);
+    assert_sockets_match(rig, strcmp(model, "amdfam10h") == 0 ? 0.1 : 0);
+    assert_all_units_count(rig);
+    rig_mark(rig);
+    rig_run(rig, 3);
+    rig_assert_truth(rig, 1e-3);
+}
+
+UNIT_TEST(nothing_is_counted_twice_when_the_reading_cpu_goes_offline) {
+    for (size_t i = 0; i < ARRAY_SIZE(servers); i++) {
+        move_the_reader(servers[i], 4 * NS_PER_S);
+        move_the_reader(servers[i], 50 * NS_PER_MS);
+    }
+}
+
+UNIT_TEST(a_socket_that_goes_offline_has_no_series_until_it_returns) {
+    RIG("amdzen4", .sockets = 2);
+    rig_keep_busy(rig);
+    rig_start(rig, "{}");
+    rig_run(rig, 2);
+    for (int online = 0; online < 2; online++) {
+        sim_set_online(sim, 2, online);
+        sim_set_online(sim, 3, online);
+        rig_run(rig, 2);
+        assert_int_equal(rig_unit(rig, 1, -1, "dram_read_bytes").total > 0, online);
+        assert_string_equal(rig_status(rig, "dram_read_bytes"), "counting");
+    }
+    rig_mark(rig);
+    rig_run(rig, 3);
+    rig_assert_truth(rig, 1e-3);
+}
+
+UNIT_TEST(a_custom_signal_sums_the_instances_that_its_pattern_matches) {
+    SERVER("skylakex");
+    rig_keep_busy(rig);
+    rig_start(rig, "custom_signals: [{name: reads, event: 'uncore_imc_*/event=0x4,umask=0x3/'}]");
+    rig_run(rig, 3);
+    assert_near(rig_unit(rig, 1, -1, "custom_reads").total,
+                sim_true_socket(sim, 1, SIGNAL_DRAM_READ_BYTES) / 64, 1e-3);
+}
+
+UNIT_TEST(without_the_pmus_there_is_no_series_and_the_status_names_the_module) {
+    static const char *const cases[][2] = {{"skylakex", "intel_uncore"}, {"amdzen4", "amd_uncore"}};
+    for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+        RIG(cases[i][0], .sockets = 2, .no_uncore = true);
+        rig_keep_busy(rig);
+        rig_start(rig, "{}");
+        rig_run(rig, 2);
+        assert_int_equal(rig->snapshot->n_units, 0);
+        assert_string_equal(rig_status(rig, "dram_read_bytes"), "no_pmu");
+        assert_non_null(strstr(rig_source(rig, 0, "dram_read_bytes")->reason, cases[i][1]));
+        assert_string_equal(rig_status(rig, "l3_misses"), "counting");
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_socket_and_cache_matches_the_truth),
+        cmocka_unit_test(nothing_is_counted_twice_when_the_reading_cpu_goes_offline),
+        cmocka_unit_test(a_socket_that_goes_offline_has_no_series_until_it_returns),
+        cmocka_unit_test(a_custom_signal_sums_the_instances_that_its_pattern_matches),
+        cmocka_unit_test(without_the_pmus_there_is_no_series_and_the_status_names_the_module),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
