@@ -18,7 +18,7 @@ struct draft {
     struct draft_core *cores; /* one for each of the host's core types */
 };
 
-static inline bool is_planned_on(const struct resolution *resolution, enum place place) {
+static inline bool is_planned_on(const struct resolution *resolution, enum event_place place) {
     return resolution->source.status == STATUS_COUNTING && resolution->place == place;
 }
 

@@ -4,7 +4,7 @@
 #include "collector/plan/event_syntax.h"
 #include "collector/plan/plan.h"
 
-enum place {
+enum event_place {
     PLACE_CORE,        /* on the core's counters */
     PLACE_PER_CPU,     /* on each CPU, without them */
     PLACE_SHARED,      /* on each instance of a shared PMU */
@@ -25,7 +25,7 @@ struct resolved_instance {
 struct resolution {
     struct plan_source source; /* without a group or terms yet */
     enum signal_scope scope;
-    enum place place;
+    enum event_place place;
     char pmu[64]; /* as the catalog or the user names it */
     struct resolved_term terms[CATALOG_MAX_TERMS];
     size_t n_terms;
