@@ -6,14 +6,6 @@
 #include "cmd/commands.h"
 #include "daemon/server_process.h"
 
-/* Until every command has landed, those that are missing are left out of the link. */
-#pragma weak command_run
-#pragma weak command_check_config
-#pragma weak command_doctor
-#pragma weak command_events
-#pragma weak command_verify
-#pragma weak command_top
-
 static const struct {
     const char *name;
     int (*run)(int argc, char **argv);
