@@ -95,7 +95,8 @@ class Site:
             return False
 
     def server_name(self):
-        return self.connect().sock.getpeercert()["subject"][0][0][1]
+        client = self.connect()
+        return client.sock.getpeercert()["subject"][0][0][1]
 
 
 @pytest.fixture
@@ -212,7 +213,8 @@ def test_cipher_suites_and_curves(site, ca, rsa, chosen):
     site.install(ca.issue_server("other", rsa=rsa))
     site.start({"curve_preferences": ["CurveP256"], "cipher_suites": [
         "TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256", "TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256"]})
-    assert site.connect(version=VERSIONS[0]).sock.cipher()[0] == chosen
+    client = site.connect(version=VERSIONS[0])
+    assert client.sock.cipher()[0] == chosen
     context = site.context(version=VERSIONS[1])
     site.context = lambda: context
     for curve, admitted in ("prime256v1", True), ("secp384r1", False):
