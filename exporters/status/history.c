@@ -31,9 +31,17 @@ static uint64_t subject_key(const char *name, const char *microarch) {
     return hash_string(hash_string(HASH_START, name), microarch);
 }
 
+/* A group that never got its turn leaves its counters still, which is not zero work. */
+static double count_change(int signal, const struct observation *now,
+                           const struct observation *before) {
+    const struct snapshot_value *a = &now->values[signal], *b = &before->values[signal];
+    bool unobserved = a->counted_seconds == b->counted_seconds && now->seconds > before->seconds;
+    return unobserved ? NAN : a->total - b->total;
+}
+
 static double change(int term, const struct observation *now, const struct observation *before) {
     if (term >= 0)
-        return now->values[term].total - before->values[term].total;
+        return count_change(term, now, before);
     if (term != TERM_COUNTED)
         return term == TERM_SECONDS ? now->seconds - before->seconds : 0;
     double least = NAN; /* which fmin passes over */

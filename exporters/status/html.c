@@ -5,9 +5,10 @@
 #include "base/text.h"
 
 enum {
-    PLOT_WIDTH = 64,
-    PLOT_HEIGHT = 20,
-    PLOT_MARGIN = 2,
+    PLOT_WIDTH = 60,
+    PLOT_HEIGHT = 22,
+    PLOT_MARGIN = 1,
+    PLOT_HEADROOM = 5,
     NEWEST = HISTORY_POINTS - 1,
 };
 
@@ -28,12 +29,13 @@ const char html_style[] =
     ".scroll{overflow-x:auto}table{width:100%;border-collapse:collapse}"
     "th,td{padding:.3rem .5rem;border-bottom:1px solid var(--rule);text-align:left}"
     "thead th{font-size:.8rem;font-weight:500;vertical-align:bottom}"
-    "tbody th{min-width:11rem;font-weight:600}tbody th,code{overflow-wrap:anywhere}"
+    "tbody th{width:14rem;min-width:11rem;font-weight:600}tbody th,code{overflow-wrap:anywhere}"
     "small{display:block;font-weight:400}code{font:12px ui-monospace,monospace}"
     ".n{text-align:right;font-variant-numeric:tabular-nums}td.n,.good,.bad{white-space:nowrap}"
     ".good{color:var(--good)}.bad{color:var(--bad);font-weight:600}"
-    "svg{margin-left:.5rem;vertical-align:middle;background:var(--band);border-radius:2px;"
-    "fill:none;stroke:var(--accent);stroke-width:1.5;stroke-linecap:round;stroke-linejoin:round}";
+    "svg{margin-left:.5rem;vertical-align:middle;background:var(--band);border-radius:2px}"
+    "polygon{fill:var(--accent);opacity:.16}polyline{fill:none;stroke:var(--accent);"
+    "stroke-width:1.5;stroke-linecap:round;stroke-linejoin:round}";
 
 void html_text(struct buffer *b, const char *text) {
     _cleanup_(buffer_done) struct buffer printable = {0};
@@ -64,6 +66,27 @@ static void append_quantity(struct buffer *b, double value, const char *unit) {
                   prefixes[prefix], unit);
 }
 
+struct point {
+    double x, y;
+};
+
+static void append_points(struct buffer *b, const struct point *points, size_t n) {
+    for (size_t i = 0; i < n; i++)
+        buffer_printf(b, " %.1f,%.1f", points[i].x, points[i].y);
+}
+
+/* A line with the area below it. Its first point comes twice, so that a lone one shows. */
+static void append_run(struct buffer *b, const struct point *points, size_t n) {
+    if (n == 0)
+        return;
+    buffer_printf(b, "<polygon points=\"%.1f,%d", points[0].x, PLOT_HEIGHT);
+    append_points(b, points, n);
+    buffer_printf(b, " %.1f,%d\"/><polyline points=\"", points[n - 1].x, PLOT_HEIGHT);
+    append_points(b, points, 1);
+    append_points(b, points, n);
+    buffer_puts(b, "\"/>");
+}
+
 /* From zero to the largest value, so that noise does not look like a change. */
 static void append_plot(struct buffer *b, const struct history *history, const struct trend *trend,
                         size_t measure) {
@@ -75,21 +98,22 @@ static void append_plot(struct buffer *b, const struct history *history, const s
     for (size_t i = first; i <= NEWEST; i++)
         top = fmax(top, trend->points[i][measure]);
 
-    buffer_printf(b, "<svg width=%d height=%d aria-hidden=true><path d=\"", PLOT_WIDTH,
-                  PLOT_HEIGHT);
-    bool joined = false;
+    buffer_printf(b, "<svg width=%d height=%d aria-hidden=true>", PLOT_WIDTH, PLOT_HEIGHT);
+    struct point run[HISTORY_POINTS];
+    size_t n = 0;
     for (size_t i = first; i <= NEWEST; i++) {
         double value = trend->points[i][measure];
         double x = span > 0 ? (history->times[i] - history->times[first]) / span : 1;
         double y = top > 0 ? 1 - value / top : 1;
-        /* A line of no length draws a point that has no neighbours. */
         if (isfinite(value))
-            buffer_printf(b, joined ? "L%.1f %.1f" : "M%.1f %.1fh0",
-                          PLOT_MARGIN + x * (PLOT_WIDTH - 2 * PLOT_MARGIN),
-                          PLOT_MARGIN + y * (PLOT_HEIGHT - 2 * PLOT_MARGIN));
-        joined = isfinite(value);
+            run[n++] =
+                (struct point){PLOT_MARGIN + x * (PLOT_WIDTH - 2 * PLOT_MARGIN),
+                               PLOT_HEADROOM + y * (PLOT_HEIGHT - PLOT_HEADROOM - PLOT_MARGIN)};
+        else
+            append_run(b, run, TAKE(n, 0));
     }
-    buffer_puts(b, "\"/></svg>");
+    append_run(b, run, n);
+    buffer_puts(b, "</svg>");
 }
 
 void html_measure_cell(struct buffer *b, const struct history *history, const struct trend *trend,

@@ -51,7 +51,7 @@ class Page(HTMLParser):
 
 def start_with_plots(start_daemon, machine):
     daemon = start_daemon(CONFIG, binary=MEMSTALL_SIM, env={"MEMSTALL_SIM": machine})
-    wait_for(lambda: re.search(rb"onerror.*h0L", fetch(daemon.url)), "a workload's plot")
+    wait_for(lambda: re.search(rb'onerror.*<polyline points="( [0-9.,]+){3}', fetch(daemon.url)), "a workload's plot")
     return daemon
 
 
@@ -68,7 +68,8 @@ def test_it_shows_workloads_sockets_and_events_and_loads_nothing(start_daemon, t
 
     workload = dict(zip(page.row("Workload"), page.row(MARKUP)))
     assert 0.1 < float(workload["Instructions per cycle"]) < 5
-    assert any("L" in attributes["d"] for tag, attributes in page.elements if tag == "path")
+    assert any(len(set(attributes["points"].split())) > 1
+               for tag, attributes in page.elements if tag == "polyline")
     assert page.row("Socket 1")[1].endswith("B/s")
     signal = dict(zip(page.row("Signal"), page.row("l3_misses")))
     assert "L3_MISS" in signal["Event"] and 0 < float(signal["Coverage"].rstrip("%")) <= 100

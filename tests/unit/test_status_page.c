@@ -4,8 +4,20 @@
 #include "exporters/status/page.h"
 #include "tests/support/sample_snapshot.h"
 
-enum { CPUS_USED, IPC, L3_PER_1000, COVERAGE = 6 };
-enum { CYCLES, INSTRUCTIONS, L3_MISSES, CUSTOM, DRAM_READS };
+enum {
+    CPUS_USED,
+    IPC,
+    L3_PER_1000,
+    COVERAGE = 6
+};
+enum {
+    CYCLES,
+    INSTRUCTIONS,
+    L3_MISSES,
+    CUSTOM,
+    DRAM_READS,
+    SHARED_MISSES
+};
 
 DEFINE_CLEANUP(struct trends *, trends_free)
 
@@ -57,6 +69,18 @@ UNIT_TEST(a_workload_sums_the_cgroups_that_have_both_parts_of_a_ratio) {
     assert_true(isnan(little[L3_PER_1000]));
 }
 
+UNIT_TEST(a_group_that_got_no_turn_is_not_shown_as_zero) {
+    struct snapshot *s = sample_snapshot_varied();
+    _cleanup_(trends_freep) struct trends *trends = start(s);
+    double counted = s->cgroups[1].values[L3_MISSES].counted_seconds;
+    work(&s->cgroups[1], 1, 3000, 6000);
+    s->cgroups[1].values[L3_MISSES].counted_seconds = counted;
+    pass_10_s(trends, s);
+    const float *point = newest(trends, SUBJECT_WORKLOADS, "shop/cart/app", "big");
+    assert_near(point[IPC], 2, 1e-6);
+    assert_true(isnan(point[L3_PER_1000]) && point[COVERAGE] == 0);
+}
+
 UNIT_TEST(a_cpu_that_comes_back_leaves_a_gap_and_no_spike) {
     _cleanup_(sample_snapshot_freep) struct snapshot *s = sample_snapshot_new(2, 0, 3, 3);
     s->n_cpus = 1;
@@ -88,9 +112,15 @@ UNIT_TEST(the_busiest_of_many_are_kept_as_load_moves) {
 
 UNIT_TEST(the_page_explains_and_keeps_users_text_as_text) {
     static const char *const wanted[] = {
-        "&#60;script&#62;&#34;a&#34;&#38;b", "&#60;b&#62;help", "A + B", "Includes prefetches.",
-        "another program holds the counters", "this core has no such event", "Socket 1, cache 3",
-        "2.50 GB/s", "The last reload failed",
+        "&#60;script&#62;&#34;a&#34;&#38;b",
+        "&#60;b&#62;help",
+        "A + B",
+        "Includes prefetches.",
+        "another program holds the counters",
+        "this core has no such event",
+        "Socket 1, cache 3",
+        "2.50 GB/s",
+        "The last reload failed",
     };
     struct snapshot *s = sample_snapshot_varied();
     s->process.last_reload_successful = false;
@@ -98,6 +128,8 @@ UNIT_TEST(the_page_explains_and_keeps_users_text_as_text) {
     s->units[0].enabled_seconds += 10;
     s->units[1].enabled_seconds += 10;
     s->units[0].values[DRAM_READS].total += 25e9;
+    s->units[0].values[DRAM_READS].counted_seconds += 10;
+    s->units[1].values[SHARED_MISSES].counted_seconds += 10;
     pass_10_s(trends, s);
 
     _cleanup_(buffer_done) struct buffer page = {0};
@@ -113,6 +145,7 @@ UNIT_TEST(the_page_explains_and_keeps_users_text_as_text) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_workload_sums_the_cgroups_that_have_both_parts_of_a_ratio),
+        cmocka_unit_test(a_group_that_got_no_turn_is_not_shown_as_zero),
         cmocka_unit_test(a_cpu_that_comes_back_leaves_a_gap_and_no_spike),
         cmocka_unit_test(the_busiest_of_many_are_kept_as_load_moves),
         cmocka_unit_test(the_page_explains_and_keeps_users_text_as_text),

@@ -1,0 +1,79 @@
+/* All that `memstall top` parses: a URL, keys, a reply's head, and two scrapes with a NUL between
+ * them. Whatever the scrapes hold, no control character of theirs reaches the terminal. */
+#include <locale.h>
+
+#include "base/text.h"
+#include "exporters/top/client.h"
+#include "exporters/top/render.h"
+#include "exporters/top/terminal.h"
+#include "tests/fuzz/fuzz.h"
+
+/* Only a screen has escape sequences: those that move the cursor, erase or set the style. */
+static void require_harmless(const struct buffer *out, bool is_screen) {
+    REQUIRE(!out->failed);
+    for (size_t at = 0, length; at < out->size; at += length) {
+        const char *text = out->data + at;
+        if (is_screen && strncmp(text, "\033[", 2) == 0) {
+            length = 3 + strspn(text + 2, "0123456789;");
+            REQUIRE(text[length - 1] && strchr("mHKG", text[length - 1]));
+        } else {
+            length = !is_screen && *text == '\n' ? 1 : text_printable_length(text);
+            REQUIRE(length > 0);
+        }
+    }
+}
+
+static void show(const struct scrape *before, const struct scrape *after, enum view view,
+                 size_t dice) {
+    _cleanup_(table_freep) struct table *table = NULL;
+    _cleanup_(buffer_done) struct buffer plain = {0};
+    _cleanup_(buffer_done) struct buffer frame = {0};
+    REQUIRE(table_build(before, after, view, &table) == 0);
+    int column = (int)(dice % (table->n_columns + 1)) - 1;
+    table_sort(table, column, dice & 1);
+
+    render_plain(table, &plain);
+    require_harmless(&plain, false);
+    size_t lines = 0;
+    for (size_t i = 0; i < plain.size; i++)
+        lines += plain.data[i] == '\n';
+    REQUIRE(lines == table->n_rows + 1);
+
+    render_screen(&(struct screen){1 + (int)(dice % 199), 1 + (int)(dice % 23), "host", NULL, after,
+                                   table, view, column},
+                  &frame);
+    require_harmless(&frame, true);
+}
+
+static void parse_short_texts(const char *text) {
+    struct url url;
+    if (url_parse(text, &url, NULL) == 0)
+        REQUIRE(*url.path == '/' && !strpbrk(url.path, " \r\n") &&
+                !strpbrk(url.authority, " \r\n"));
+    struct reply_head head;
+    if (reply_head_parse(text, &head) == 0)
+        REQUIRE(head.size <= strlen(text) && head.status <= 999 && head.body_size >= -1);
+    for (const char *at = text, *last = text; *at; last = at) {
+        terminal_next_key(&at);
+        REQUIRE(at > last);
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    static bool has_locale;
+    if (!TAKE(has_locale, true))
+        REQUIRE(setlocale(LC_CTYPE, "C.UTF-8"));
+
+    _cleanup_free_ char *first = fuzz_string(data, size);
+    size_t skipped = MIN(strlen(first) + 1, size);
+    _cleanup_free_ char *second = fuzz_string(data + skipped, size - skipped);
+    _cleanup_(scrape_freep) struct scrape *before = NULL;
+    _cleanup_(scrape_freep) struct scrape *after = NULL;
+    parse_short_texts(first);
+    if (scrape_parse(first, &before, NULL) < 0)
+        return 0;
+    scrape_parse(second, &after, NULL);
+    for (int view = 0; view < VIEW_COUNT; view++)
+        show(before, after ? after : before, (enum view)view, size + (size_t)view);
+    return 0;
+}

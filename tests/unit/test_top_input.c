@@ -1,0 +1,102 @@
+/* What `memstall top` reads: URLs, replies, series and keys. */
+#include "tests/support/unit.h"
+
+#include <errno.h>
+
+#include "exporters/top/client.h"
+#include "exporters/top/scrape.h"
+#include "exporters/top/series.h"
+#include "exporters/top/terminal.h"
+
+UNIT_TEST(a_url_may_be_short_or_whole) {
+    static const struct {
+        const char *text, *host;
+        unsigned port;
+        const char *path;
+    } good[] = {
+        {"http://a.test:9/", "a.test", 9, "/metrics"},
+        {"HTTP://a.test", "a.test", 80, "/metrics"},
+        {"https://a.test/node/1/metrics/", "a.test", 443, "/node/1/metrics"},
+        {"a.test", "a.test", 10064, "/metrics"},
+        {":9", "localhost", 9, "/metrics"},
+        {"[::1]", "::1", 10064, "/metrics"},
+    };
+    static const char *const bad[] = {"",    "http://",   "ftp://a", "a:0",   "a:65536",
+                                      "::1", "a/b\r\nC:", "a/b?c",   "u:p@a", "a b"};
+    struct url url;
+    for (size_t i = 0; i < ARRAY_SIZE(good); i++) {
+        assert_int_equal(url_parse(good[i].text, &url, NULL), 0);
+        assert_string_equal(url.address.host, good[i].host);
+        assert_int_equal(url.address.port, good[i].port);
+        assert_string_equal(url.path, good[i].path);
+        assert_int_equal(url.tls, good[i].port == 443);
+    }
+    for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
+        if (url_parse(bad[i], &url, NULL) != -EINVAL)
+            fail_msg("%s is accepted", bad[i]);
+}
+
+UNIT_TEST(a_reply_may_arrive_a_byte_at_a_time) {
+    static const char whole[] = "HTTP/1.1 200 OK\r\ncontent-length: 12\r\n\r\n";
+    struct reply_head head;
+    for (size_t n = 1; n < strlen(whole); n++) {
+        _cleanup_free_ char *start = strndup(whole, n);
+        assert_int_equal(reply_head_parse(start, &head), -EAGAIN);
+    }
+    assert_int_equal(reply_head_parse(whole, &head), 0);
+    assert_true(head.status == 200 && head.size == strlen(whole) && head.body_size == 12);
+    assert_int_equal(reply_head_parse("HTTP/1.0 503 No\r\n\r\nContent-Length: 1", &head), 0);
+    assert_true(head.status == 503 && head.body_size == -1);
+    assert_int_equal(reply_head_parse("SSH-2.0", &head), -EBADMSG);
+    assert_int_equal(reply_head_parse("HTTP/1.\r\n\r\n", &head), -EBADMSG);
+}
+
+UNIT_TEST(labels_are_unescaped) {
+    char text[] = "# HELP a\n\na_b{x=\"q\\\"}\\\\n\\n\",y=\"\"} 1.5e3 1700000000\n", *at = text;
+    struct series_line line;
+    assert_int_equal(series_line_next(&at, &line), 1);
+    assert_string_equal(line.name, "a_b");
+    assert_string_equal(series_line_label(&line, "x"), "q\"}\\n\n");
+    assert_true(line.n_labels == 2 && line.value == 1500);
+    assert_int_equal(series_line_next(&at, &line), 0);
+}
+
+static void assert_refused(const char *text, const char *why) {
+    _cleanup_free_ char *copy = strdup(text);
+    struct scrape *scrape;
+    struct problem problem;
+    assert_true(scrape_parse(copy, &scrape, &problem) < 0);
+    assert_non_null(strstr(problem.text, why));
+}
+
+UNIT_TEST(other_text_and_too_much_of_it_are_refused) {
+    static const char *const others[] = {"", "node_load1 1\n", "<html>\n",
+                                         "memstall_samples_total 1",
+                                         "memstall_samples_total 1\na{b=\"c\\\n"};
+    for (size_t i = 0; i < ARRAY_SIZE(others); i++)
+        assert_refused(others[i], "not memstall's metrics");
+    _cleanup_(buffer_done) struct buffer text = {0};
+    for (int i = 0; i <= SCRAPE_MAX_SIGNALS; i++)
+        buffer_printf(&text, "memstall_cpu_s%d_total{cpu=\"0\"} 1\n", i);
+    assert_refused(text.data, "64 signals");
+}
+
+UNIT_TEST(an_unknown_sequence_is_one_key_that_does_nothing) {
+    static const int keys[] = {'r',      KEY_UP,  KEY_DOWN, KEY_PAGE_DOWN,
+                               KEY_NONE, KEY_END, 'q',      KEY_NONE};
+    const char *input = "r\033[A\033OB\033[6~\033[1;5Q\033[4~q\033[";
+    for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+        assert_int_equal(terminal_next_key(&input), keys[i]);
+    assert_string_equal(input, "");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_url_may_be_short_or_whole),
+        cmocka_unit_test(a_reply_may_arrive_a_byte_at_a_time),
+        cmocka_unit_test(labels_are_unescaped),
+        cmocka_unit_test(other_text_and_too_much_of_it_are_refused),
+        cmocka_unit_test(an_unknown_sequence_is_one_key_that_does_nothing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
