@@ -43,7 +43,9 @@ static void encode_example(struct buffer *out) {
         .n_cgroups = 1,
         .n_units = 1,
     };
-    REQUIRE(snapshot_encode(&snapshot, out) == 0);
+    REQUIRE(buffer_reserve(out, 4096));
+    out->size = snapshot_encode(&snapshot, out->data, out->capacity);
+    REQUIRE(out->size <= out->capacity);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
