@@ -1,10 +1,8 @@
 #include "exporters/top/render.h"
 
-#include <math.h>
 #include <stdio.h>
-#include <wchar.h>
 
-#include "base/text.h"
+#include "exporters/top/field.h"
 
 #define PLAIN "\033[m"
 #define BOLD "\033[1m"
@@ -12,69 +10,15 @@
 
 enum {
     OTHER_LINES = 5, /* two above the table, its titles, and two below */
-    CELL_SIZE = 32,
     MIN_CELL_WIDTH = 6,
     MICROARCH_WIDTH = 12,
 };
 
-/* Appends what fits in `columns` of `*text`, moves past it, and returns its width. */
-static int put_text(struct buffer *out, const char **text, int columns, bool escape_spaces) {
-    int used = 0;
-    while (**text) {
-        wchar_t c = 0;
-        size_t length = escape_spaces && **text == ' ' ? 0 : text_printable_length(*text);
-        int width =
-            length && mbrtowc(&c, *text, length, &(mbstate_t){0}) == length ? wcwidth(c) : -1;
-        if (used + (width < 0 ? 4 : width) > columns)
-            break;
-        if (out && width < 0)
-            buffer_printf(out, "\\x%02x", (unsigned char)**text);
-        else if (out)
-            buffer_append(out, *text, length);
-        used += width < 0 ? 4 : width;
-        *text += width < 0 ? 1 : length;
-    }
-    return used;
-}
-
-static int text_width(const char *text, bool escape_spaces) {
-    return put_text(NULL, &text, 1 << 20, escape_spaces);
-}
-
-/* A text that is too long loses its start, since paths and workloads differ most at the end. */
-static void put_field(struct buffer *out, const char *text, int width, bool escape_spaces) {
-    int excess = text_width(text, escape_spaces) - width;
-    if (excess > 0 && width > 0) {
-        for (int dropped = 0; *text && dropped <= excess;)
-            dropped += put_text(NULL, &text, MAX(excess + 1 - dropped, 4), escape_spaces);
-        buffer_puts(out, "~");
-        width--;
-    }
-    buffer_printf(out, "%*s", width - put_text(out, &text, width, escape_spaces), "");
-}
-
 static int name_width(const struct table *t, bool escape_spaces) {
     int width = (int)strlen(view_definitions[t->view].title);
     for (size_t i = 0; i < t->n_rows; i++)
-        width = MAX(width, text_width(t->rows[i].name, escape_spaces));
+        width = MAX(width, field_width(t->rows[i].name, escape_spaces));
     return width;
-}
-
-static void format_cell(const struct column *column, double value, bool brief, char *cell) {
-    static const char prefixes[] = " kMGTP";
-    size_t scale = 0;
-    for (; brief && value >= 999.95 && (scale || value >= 1e4 || column->kind == COLUMN_RATE) &&
-           prefixes[scale + 1];
-         scale++)
-        value /= 1000;
-    /* A thin coverage must not be rounded to none. */
-    int decimals = scale || (value > 0 && value < 1) ? MAX(column->decimals, 1) : column->decimals;
-    if (isnan(value))
-        snprintf(cell, CELL_SIZE, "-");
-    else if (scale)
-        snprintf(cell, CELL_SIZE, "%.1f%c", value, prefixes[scale]);
-    else
-        snprintf(cell, CELL_SIZE, "%.*f", brief && value >= 1000 ? 0 : decimals, value);
 }
 
 /* Which columns to show, and how. */
@@ -88,24 +32,34 @@ struct layout {
 
 static void put_names(struct buffer *out, const struct table *t, const struct layout *layout,
                       const char *name, const char *microarch) {
-    put_field(out, *name ? name : "-", layout->name_width, layout->plain);
+    field_put(out, *name ? name : "-", layout->name_width, layout->plain);
     if (!t->is_hybrid)
         return;
     buffer_puts(out, " ");
-    put_field(out, microarch, MAX(MICROARCH_WIDTH, layout->plain * text_width(microarch, true)),
+    field_put(out, microarch, MAX(MICROARCH_WIDTH, layout->plain * field_width(microarch, true)),
               layout->plain);
 }
 
+static const char *arrow(bool falling) {
+    return falling ? "\u2193" : "\u2191";
+}
+
 static void put_titles(struct buffer *out, const struct table *t, const struct layout *layout) {
-    put_names(out, t, layout, view_definitions[t->view].title, "MICROARCH");
+    char name[FIELD_NUMBER_SIZE];
+    bool by_name = !layout->plain && layout->sort_column == TABLE_BY_NAME;
+    snprintf(name, sizeof(name), "%s%s", view_definitions[t->view].title,
+             by_name ? arrow(layout->reversed) : "");
+    put_names(out, t, layout, name, "MICROARCH");
     for (int i = 0; i < (int)t->n_columns; i++) {
         if (!layout->widths[i])
             continue;
         const char *title = t->columns[i].title;
         bool marked = !layout->plain && i == layout->sort_column;
-        buffer_printf(out, "%*s%s", layout->widths[i] - (int)strlen(title) + !marked, "",
-                      marked ? (layout->reversed ? PLAIN BOLD "^" : PLAIN BOLD "v") : "");
-        buffer_printf(out, "%s%s", title, marked ? PLAIN INVERSE : "");
+        buffer_printf(out, "%*s", layout->widths[i] - (int)strlen(title) + !marked, "");
+        if (marked)
+            buffer_printf(out, PLAIN BOLD "%s%s" PLAIN INVERSE, arrow(!layout->reversed), title);
+        else
+            buffer_puts(out, title);
     }
 }
 
@@ -113,8 +67,8 @@ static void put_row(struct buffer *out, const struct table *t, const struct layo
                     const struct table_row *row) {
     put_names(out, t, layout, row->name, row->microarch);
     for (size_t i = 0; i < t->n_columns; i++) {
-        char cell[CELL_SIZE];
-        format_cell(&t->columns[i], row->cells[i], !layout->plain, cell);
+        char cell[FIELD_NUMBER_SIZE];
+        field_format_number(&t->columns[i], row->cells[i], !layout->plain, cell);
         if (layout->widths[i])
             buffer_printf(out, " %*s", layout->widths[i], cell);
     }
@@ -129,8 +83,8 @@ void render_plain(const struct table *t, struct buffer *out) {
     for (size_t i = 0; i < t->n_columns; i++) {
         layout.widths[i] = title_width(&t->columns[i]);
         for (size_t r = 0; r < t->n_rows; r++) {
-            char cell[CELL_SIZE];
-            format_cell(&t->columns[i], t->rows[r].cells[i], false, cell);
+            char cell[FIELD_NUMBER_SIZE];
+            field_format_number(&t->columns[i], t->rows[r].cells[i], false, cell);
             layout.widths[i] = MAX(layout.widths[i], (int)strlen(cell));
         }
     }
@@ -146,7 +100,7 @@ void render_plain(const struct table *t, struct buffer *out) {
  * Returns how many it left out. */
 static size_t fit_columns(const struct screen *s, struct layout *layout) {
     const struct table *t = s->table;
-    int longest = name_width(t, false);
+    int longest = MAX(name_width(t, false), (int)strlen(view_definitions[t->view].title) + 1);
     layout->name_width = MIN(longest, s->width * 3 / 10);
     int room = s->width - layout->name_width - (t->is_hybrid ? MICROARCH_WIDTH + 1 : 0);
     size_t left_out = t->n_columns;
@@ -207,7 +161,7 @@ static bool begin_line(struct buffer *out, const struct screen *s, int line) {
 static const char *put_line(struct buffer *out, const struct screen *s, int line,
                             const char *text) {
     if (begin_line(out, s, line))
-        put_text(out, &text, s->width, false);
+        field_put_start(out, &text, s->width, false);
     return text;
 }
 
