@@ -18,6 +18,11 @@ int command_load_config(const char *path, struct config **ret) {
     return EXIT_SUCCESS;
 }
 
+void command_hush_sampler(void) {
+    if (strcmp(log_get_level(), "debug") != 0)
+        log_set_level("error");
+}
+
 int command_print(const struct buffer *text) {
     if (text->failed || fputs(text->data ?: "", stdout) < 0 || fflush(stdout) != 0) {
         log_error("cannot write the report: %s", strerror(text->failed ? ENOMEM : errno));

@@ -28,9 +28,6 @@ int command_doctor(int argc, char **argv) {
     if (options_parse(argc, argv, &usage, NULL, &host, &status) < 0)
         return status;
     _cleanup_(config_freep) struct config *config = NULL;
-    status = command_load_config(host.config_file, &config);
-    /* The report says all that the sampler would log. */
-    if (strcmp(log_get_level(), "debug") != 0)
-        log_set_level("error");
-    return status ?: examine(&host, config);
+    command_hush_sampler();
+    return command_load_config(host.config_file, &config) ?: examine(&host, config);
 }

@@ -1,9 +1,8 @@
-#include <stdio.h>
-
+#include "collector/verify/verify.h"
 #include "base/log.h"
 #include "cmd/commands.h"
+#include "cmd/common.h"
 #include "cmd/options.h"
-#include "collector/verify/verify.h"
 
 static int print_report(const struct verify_report *report, bool json) {
     _cleanup_(buffer_done) struct buffer text = {0};
@@ -12,12 +11,8 @@ static int print_report(const struct verify_report *report, bool json) {
         verify_format_json(report, &text);
     else
         verify_format_table(report, &text);
-    if (text.failed || fputs(text.data, stdout) < 0 || fflush(stdout) != 0) {
-        log_error("cannot write the report: %m");
-        return EXIT_FAILURE;
-    }
     bool passed = report->totals[VERDICT_FAIL] == 0 && report->totals[VERDICT_PASS] > 0;
-    return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+    return command_print(&text) ?: passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 static int verify(const struct host_options *host, const struct config *config, bool json) {
@@ -47,21 +42,13 @@ int command_verify(int argc, char **argv) {
         "to a minute, and exits with 1 if a signal fails or none could be checked."};
     bool json = false;
     const struct flag flags[] = {
-        {"json", NULL, "Print the report as JSON, as for a bug report.", .given = &json}, {0}};
+        {"json", NULL, "Print the report as JSON, as for a bug report", .given = &json}, {0}};
     struct host_options host;
     int status;
 
     if (options_parse(argc, argv, &usage, flags, &host, &status) < 0)
         return status;
-    /* The sampler would announce each of its many plans; the report has all that matters. */
-    if (strcmp(log_get_level(), "debug") != 0)
-        log_set_level("error");
-
     _cleanup_(config_freep) struct config *config = NULL;
-    struct problem problem;
-    if (config_load(host.config_file, &config, &problem) < 0) {
-        log_error("%s", problem.text);
-        return EXIT_USAGE;
-    }
-    return verify(&host, config, json);
+    command_hush_sampler();
+    return command_load_config(host.config_file, &config) ?: verify(&host, config, json);
 }

@@ -35,13 +35,15 @@ static uint32_t read_counters(struct reader *r, const yaml_node_t *node) {
 static struct catalog_event read_event(struct reader *r, const yaml_node_t *node, bool on_core) {
     static const char *const core_keys[] = {"name",     "factor",        "config", "config1",
                                             "counters", "fixed_counter", NULL};
-    static const char *const uncore_keys[] = {"name", "factor", "terms", NULL};
+    static const char *const uncore_keys[] = {"name", "factor", "config", "terms", "scale", NULL};
     struct catalog_event event = {.fixed_counter = -1};
 
     reader_allow(r, node, on_core ? core_keys : uncore_keys);
     event.name = reader_string(r, reader_required(r, node, "name"), "");
     event.factor = read_factor(r, reader_optional(r, node, "factor"));
+    event.config = reader_number(r, reader_required(r, node, "config"), UINT64_MAX, 0);
     if (!on_core) {
+        event.scale = read_factor(r, reader_optional(r, node, "scale"));
         event.terms = reader_string(r, reader_required(r, node, "terms"), "");
         return event;
     }
@@ -49,7 +51,6 @@ static struct catalog_event read_event(struct reader *r, const yaml_node_t *node
     const yaml_node_t *fixed = reader_optional(r, node, "fixed_counter");
     if (fixed)
         event.fixed_counter = (int)reader_number(r, fixed, CATALOG_MAX_COUNTERS - 1, 0);
-    event.config = reader_number(r, reader_required(r, node, "config"), UINT64_MAX, 0);
     event.config1 = reader_number(r, reader_optional(r, node, "config1"), UINT64_MAX, 0);
     event.counters_smt = read_counters(r, reader_optional(r, node, "counters"));
     event.counters_no_smt = event.counters_smt;

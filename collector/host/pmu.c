@@ -92,8 +92,8 @@ int host_pmus_discover(struct kernel *kernel, const struct cpuset *online, struc
     return 0;
 }
 
-void host_pmu_family(const struct host_pmu *pmu, char family[sizeof(pmu->name)]) {
-    memcpy(family, pmu->name, sizeof(pmu->name));
+void host_pmu_family(const char *name, char family[HOST_PMU_NAME_SIZE]) {
+    snprintf(family, HOST_PMU_NAME_SIZE, "%s", name);
     char *number = strrchr(family, '_');
     if (number && number[1] && strspn(number + 1, "0123456789") == strlen(number + 1))
         *number = '\0';
@@ -101,7 +101,7 @@ void host_pmu_family(const struct host_pmu *pmu, char family[sizeof(pmu->name)])
 
 bool host_pmu_matches(const struct host_pmu *pmu, const char *pattern) {
     char family[sizeof(pmu->name)];
-    host_pmu_family(pmu, family);
+    host_pmu_family(pmu->name, family);
     size_t prefix = strncmp(family, "uncore_", 7) == 0 ? 7 : 0;
     return fnmatch(pattern, pmu->name, 0) == 0 || fnmatch(pattern, pmu->name + prefix, 0) == 0 ||
            strcmp(pattern, family) == 0 || strcmp(pattern, family + prefix) == 0;

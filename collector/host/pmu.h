@@ -4,6 +4,8 @@
 #include "base/cpuset.h"
 #include "collector/kernel/kernel.h"
 
+#define HOST_PMU_NAME_SIZE 64
+
 enum pmu_kind {
     PMU_CORE,    /* the counters of one kind of core */
     PMU_PER_CPU, /* counts on every CPU without taking those: software, msr, tracepoint */
@@ -11,7 +13,7 @@ enum pmu_kind {
 };
 
 struct host_pmu {
-    char name[64];
+    char name[HOST_PMU_NAME_SIZE];
     uint32_t type; /* for perf_event_attr */
     enum pmu_kind kind;
     struct cpuset cpus; /* from its `cpus` or `cpumask` file; every online CPU without either */
@@ -23,7 +25,7 @@ int host_pmus_discover(struct kernel *kernel, const struct cpuset *online, struc
                        size_t *ret_n);
 
 /* The PMU's name less its instance number: "uncore_imc" for uncore_imc_3. */
-void host_pmu_family(const struct host_pmu *pmu, char family[sizeof(pmu->name)]);
+void host_pmu_family(const char *name, char family[HOST_PMU_NAME_SIZE]);
 
 /* Whether `pattern` names `pmu` as perf would take it: by its name, by its name less the instance
  * number or the "uncore_" prefix, or by a glob. */

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "collector/cgroups/cgroups.h"
+#include "collector/inspect/prose.h"
 #include "collector/plan/resolve.h"
 #include "collector/sampler/replan.h"
 
@@ -18,7 +19,7 @@ void doctor_say(struct buffer *b, enum finding finding, const char *subject, con
     vsnprintf(text, sizeof(text), format, args);
     va_end(args);
     buffer_printf(b, "%-5s %-12s ", marks[finding], subject);
-    survey_append_wrapped(b, 19, text);
+    prose_wrap(b, 19, text);
 }
 
 static void examine_core(const struct survey *survey, size_t index, struct buffer *b) {
@@ -52,7 +53,7 @@ static void list_other_pmus(const struct host *host, struct buffer *b) {
     _cleanup_(buffer_done) struct buffer list = {0};
     for (size_t i = 0, n; i < host->n_pmus; i += n) {
         char family[sizeof(host->pmus[i].name)];
-        host_pmu_family(&host->pmus[i], family);
+        host_pmu_family(host->pmus[i].name, family);
         for (n = 1; i + n < host->n_pmus && host_pmu_matches(&host->pmus[i + n], family);)
             n++;
         if (host->pmus[i].kind == PMU_CORE)
@@ -186,6 +187,7 @@ bool doctor_examine(const struct survey *survey, struct buffer *b) {
     examine_watchdog(survey, b);
     examine_cgroups(survey, b);
     bool starts = doctor_try_signals(survey, may_count, b);
-    buffer_printf(b, "\nmemstall %s as this process.\n", starts ? "can run" : "cannot run");
+    buffer_printf(b, "\nThe daemon %s with this configuration and these privileges.\n",
+                  starts ? "can run" : "cannot run");
     return starts;
 }

@@ -1,5 +1,4 @@
-/* The text of `memstall events`. Each function appends to `b`, and returns 0 or a negative errno.
- */
+/* The text of `memstall events`. Each function appends to `b`, or gives a negative errno. */
 #pragma once
 
 #include "collector/inspect/survey.h"

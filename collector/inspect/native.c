@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "collector/inspect/events.h"
+#include "collector/inspect/prose.h"
 #include "collector/plan/libpfm.h"
 #include "collector/plan/resolve.h"
 
@@ -46,7 +47,7 @@ static void show(struct listing *l, const char *source, const char *name, const 
     buffer_puts(l->b, "  ");
     text_append_printable(l->b, name);
     buffer_puts(l->b, "\n      ");
-    survey_append_wrapped(l->b, 6, description);
+    prose_wrap(l->b, 6, description);
 }
 
 static int show_sysfs_event(void *context, const char *name, const char *terms) {
@@ -69,7 +70,7 @@ static int list_sysfs(const struct survey *survey, struct listing *l) {
     const struct host *host = survey->host;
     for (const struct host_pmu *pmu = host->pmus; pmu < host->pmus + host->n_pmus; pmu++) {
         char family[sizeof(l->family)];
-        host_pmu_family(pmu, family);
+        host_pmu_family(pmu->name, family);
         if (strcmp(family, l->family) == 0)
             continue;
         memcpy(l->family, family, sizeof(family));

@@ -6,7 +6,6 @@
 
 #include "base/text.h"
 
-#define LINE_COLUMNS 100
 #define HEX "0123456789abcdefABCDEF"
 
 /* Reads "-55" or, with a `base` of 10, "-6". */
@@ -94,22 +93,4 @@ void survey_done(struct survey *survey) {
     plan_free(survey->plan);
     host_free(survey->host);
     catalog_free(survey->catalog);
-}
-
-void survey_append_wrapped(struct buffer *b, int column, const char *text) {
-    _cleanup_(buffer_done) struct buffer clean = {0};
-    text_append_printable(&clean, text);
-    b->failed |= clean.failed;
-    int at = column;
-    for (const char *word = clean.data ?: ""; *word; word += strspn(word, " ")) {
-        int length = (int)strcspn(word, " ");
-        if (at > column && at + 1 + length > LINE_COLUMNS) {
-            buffer_printf(b, "\n%*s", column, "");
-            at = column;
-        }
-        buffer_printf(b, "%s%.*s", at > column ? " " : "", length, word);
-        at += (at > column) + length;
-        word += length;
-    }
-    buffer_puts(b, "\n");
 }

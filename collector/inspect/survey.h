@@ -15,7 +15,3 @@ struct survey {
  * identity, a MIDR or a microarchitecture; -EDOM if it is none of these. */
 int survey_take(struct survey *survey, const char *cpu, struct problem *problem);
 void survey_done(struct survey *survey);
-
-/* Appends `text`, made printable, in lines of at most 100 columns, and ends the line. The first
- * continues from `column`, where the others start. */
-void survey_append_wrapped(struct buffer *b, int column, const char *text);

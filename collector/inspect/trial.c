@@ -3,55 +3,45 @@
 #include <time.h>
 
 #include "collector/inspect/doctor.h"
+#include "collector/inspect/prose.h"
 #include "collector/sampler/sampler.h"
 
 #define TRIAL_INTERVAL_NS (100 * NS_PER_MS)
 #define TRIAL_SAMPLES 20
 
-struct outcome {
-    const char *name;
-    enum signal_status status;
-    const char *reason;
-};
-
-/* Signals that fare alike share a line. */
-static void say_outcomes(struct outcome *outcomes, size_t n, bool tried, struct buffer *b) {
-    for (enum signal_status status = 0; status < STATUS_COUNT; status++)
-        for (const struct outcome *first = outcomes; first < outcomes + n; first++) {
-            if (first->status != status || !first->name)
-                continue;
-            _cleanup_(buffer_done) struct buffer names = {0};
-            for (struct outcome *o = outcomes; o < outcomes + n; o++)
-                if (o->name && o->status == status && strcmp(o->reason, first->reason) == 0)
-                    buffer_printf(&names, "%s%s", o == first ? "" : ", ", TAKE_PTR(o->name));
-            if (status == STATUS_COUNTING)
-                doctor_say(b, tried ? FINDING_OK : FINDING_NOTE, tried ? "counting" : "would count",
-                           "%s", names.data ?: "");
-            else
-                doctor_say(b, status == STATUS_UNSUPPORTED ? FINDING_NOTE : FINDING_WARNING,
-                           signal_status_name(status), "%s: %s", names.data ?: "", first->reason);
-        }
+static void say_alike(struct remark *remarks, size_t n, enum finding finding, const char *subject,
+                      struct buffer *b) {
+    _cleanup_(buffer_done) struct buffer line = {0};
+    while (prose_take_alike(remarks, n, &line))
+        doctor_say(b, finding, subject, "%s", line.data);
+    b->failed |= line.failed;
 }
 
-/* `snapshot` is NULL if the sampler did not run. */
-static void say_core_type(const struct plan *plan, const struct snapshot *snapshot, size_t type,
-                          struct buffer *b) {
-    const struct plan_site *site = &plan->core_types[type];
-    struct outcome outcomes[PLAN_MAX_SIGNALS];
-    bool tried =
-        snapshot && type < snapshot->n_core_types && snapshot->n_signals == plan->n_signals;
+/* `found` is what the sampler made of each signal, or NULL if it did not run. */
+static void say_core_type(const struct plan *plan, const struct plan_site *site,
+                          const struct snapshot_source *found, struct buffer *b) {
+    _cleanup_(buffer_done) struct buffer counting = {0};
+    struct remark reasons[STATUS_COUNT][PLAN_MAX_SIGNALS] = {0}, caveats[PLAN_MAX_SIGNALS] = {0};
     for (size_t i = 0; i < plan->n_signals; i++) {
-        const struct snapshot_source *found = tried ? &snapshot->core_types[type].sources[i] : NULL;
-        outcomes[i] =
-            (struct outcome){plan->signals[i].name, found ? found->status : site->sources[i].status,
-                             found ? found->reason : site->sources[i].reason};
+        const char *name = plan->signals[i].name;
+        enum signal_status status = found ? found[i].status : site->sources[i].status;
+        if (status != STATUS_COUNTING) {
+            reasons[status][i] =
+                (struct remark){name, found ? found[i].reason : site->sources[i].reason};
+            continue;
+        }
+        buffer_printf(&counting, "%s%s", counting.size ? ", " : "", name);
+        caveats[i] = (struct remark){name, site->sources[i].caveat};
     }
-    buffer_printf(b, "\nSignals on %s, %s:\n", site->microarch, tried ? "as tried" : "as planned");
-    say_outcomes(outcomes, plan->n_signals, tried, b);
-    for (size_t i = 0; i < plan->n_signals; i++)
-        if (site->sources[i].status == STATUS_COUNTING && site->sources[i].caveat[0])
-            doctor_say(b, FINDING_NOTE, "plan", "%s: %s", plan->signals[i].name,
-                       site->sources[i].caveat);
+    buffer_printf(b, "\nSignals on %s, as %s:\n", site->microarch, found ? "tried" : "planned");
+    if (counting.size)
+        doctor_say(b, found ? FINDING_OK : FINDING_NOTE, found ? "counting" : "would count", "%s",
+                   counting.data);
+    for (enum signal_status status = 0; status < STATUS_COUNT; status++)
+        say_alike(reasons[status], plan->n_signals,
+                  status == STATUS_UNSUPPORTED ? FINDING_NOTE : FINDING_WARNING,
+                  signal_status_name(status), b);
+    say_alike(caveats, plan->n_signals, FINDING_NOTE, "plan", b);
 }
 
 static const struct snapshot *run_briefly(struct kernel *kernel, struct sampler *sampler) {
@@ -74,7 +64,12 @@ bool doctor_try_signals(const struct survey *survey, bool may_count, struct buff
     if (snapshot)
         doctor_say(b, FINDING_OK, "trial", "counted on %zu CPUs, with cgroup mode %s",
                    snapshot->n_cpus, snapshot->cgroup_mode);
-    for (size_t type = 0; type < survey->plan->n_core_types; type++)
-        say_core_type(survey->plan, snapshot, type, b);
+    const struct plan *plan = survey->plan;
+    for (size_t type = 0; type < plan->n_core_types; type++) {
+        bool tried =
+            snapshot && type < snapshot->n_core_types && snapshot->n_signals == plan->n_signals;
+        say_core_type(plan, &plan->core_types[type],
+                      tried ? snapshot->core_types[type].sources : NULL, b);
+    }
     return sampler;
 }

@@ -88,8 +88,8 @@ int event_modifiers_parse(const char *text, struct event_modifiers *ret, struct 
     bool user = false, kernel = false;
     uint64_t mask = 0;
     for (const char *p = text; *p;) {
-        if (strncmp(p, "c=", 2) == 0) {
-            p = parse_number(p + 2, &mask);
+        if (strncmp(p, "c=", 2) == 0 || strncmp(p, "cmask=", 6) == 0) {
+            p = parse_number(strchr(p, '=') + 1, &mask);
             if (!p || mask > UINT8_MAX)
                 return problem_set(problem, -EINVAL, "the counter mask must be from 0 to 255");
             continue;

@@ -48,7 +48,7 @@ struct event_terms {
 /* These give -EINVAL, and say what is wrong. */
 int event_spec_parse(const char *text, struct event_spec *ret, struct problem *problem);
 int event_terms_parse(const char *text, struct event_terms *ret, struct problem *problem);
-/* Any of u, k and c=N, with or without colons between them. */
+/* Any of u, k and c=N (or cmask=N), with or without colons between them. */
 int event_modifiers_parse(const char *text, struct event_modifiers *ret, struct problem *problem);
 
 /* Puts `value` in the bits that a sysfs format such as "config:0-7,32-35" names.

@@ -18,6 +18,10 @@ int libpfm_encode(const char *table, const char *name, struct plan_event *event,
         return problem_set(problem, -EINVAL, "libpfm4 cannot start");
     char text[EVENT_MAX_TEXT + 80];
     snprintf(text, sizeof(text), "%s%s%s", table ?: "", table ? "::" : "", name);
+    /* perf's word for the counter mask is the one that people know. */
+    char *mask = strstr(text, ":cmask=");
+    if (mask)
+        memmove(mask + 2, mask + 6, strlen(mask + 6) + 1);
     struct perf_event_attr attr = {.size = sizeof(attr)};
     pfm_perf_encode_arg_t encoding = {.attr = &attr, .size = sizeof(encoding)};
     int r = pfm_get_os_event_encoding(text, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT, &encoding);
@@ -29,6 +33,8 @@ int libpfm_encode(const char *table, const char *name, struct plan_event *event,
         return problem_set(problem, -EINVAL,
                            "libpfm4 refuses %s: %s; `memstall events --native` lists the names",
                            text, pfm_strerror(r));
+    if (attr.exclude_user && attr.exclude_kernel)
+        return problem_set(problem, -EINVAL, "%s counts in neither user nor kernel mode", name);
     /* Only these are taken. It also sets exclude_guest, which would make VMs look idle. */
     event->type = attr.type;
     event->config = attr.config;

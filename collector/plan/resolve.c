@@ -101,6 +101,15 @@ int resolve_reject_no_pmu(const struct resolver *resolver, struct resolution *re
               "pmu` and the firmware's settings");
 }
 
+int resolve_reject_unmatched(const struct resolver *resolver, const char *pattern,
+                             struct resolution *resolution) {
+    return resolution_reject(resolution, STATUS_NO_PMU,
+                             resolver->host->imagined
+                                 ? "only the machine itself can tell whether it has the PMU %s"
+                                 : "no PMU matches %s; `memstall doctor` lists those of this host",
+                             pattern);
+}
+
 static void check_core_events(const struct resolver *r, struct resolution *res) {
     if (!r->type->pmu) {
         resolve_reject_no_pmu(r, res);

@@ -30,8 +30,7 @@ struct resolution {
     struct resolved_term terms[CATALOG_MAX_TERMS];
     size_t n_terms;
 
-    /* PLACE_SHARED. The terms above are the first instance's; without one, only their names hold.
-     */
+    /* PLACE_SHARED. The terms above are the first instance's or, without one, the catalog's. */
     struct resolved_instance *instances;
     size_t n_instances;
     unsigned pmu_counters; /* of each instance; 0 if unknown */
@@ -76,3 +75,5 @@ int resolve_shared(const struct resolver *resolver, const struct catalog_entry *
 /* Rejects core events that this host cannot count, and names the events for people. */
 void resolve_finish(const struct resolver *resolver, struct resolution *resolution);
 int resolve_reject_no_pmu(const struct resolver *resolver, struct resolution *resolution);
+int resolve_reject_unmatched(const struct resolver *resolver, const char *pattern,
+                             struct resolution *resolution);

@@ -2,23 +2,12 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "collector/plan/custom.h"
 #include "collector/plan/encode.h"
-#include "collector/plan/libpfm.h"
-#include "collector/plan/resolve.h"
 
-#define NOTE "As configured."
 #define X86_COUNTER_MASK "config:24-31"
-#define X86_CONTROL_BITS                                                                           \
-    0x30000530000ULL            /* mode, interrupt, enable, guest and host: the kernel's */
+#define X86_COUNTER_MASK_BITS 0xff000000ULL
 #define NORTHBRIDGE_EVENTS 0xe0 /* on family 10h, those with all these bits */
-
-struct custom {
-    const struct resolver *resolver;
-    const char *text;
-    struct event_spec spec;
-    struct resolution *res;
-    struct problem problem; /* why the event is unsupported, with -EINVAL */
-};
 
 /* Shared PMUs by the start of their names, for when the host lacks them. */
 static const struct {
@@ -26,7 +15,7 @@ static const struct {
 } shared_families[] = {
     {"uncore_", "intel_uncore"}, {"amd_l3", "amd_uncore"},   {"amd_df", "amd_uncore"},
     {"amd_umc", "amd_uncore"},   {"power", "rapl"},          {"cstate_", "intel_cstate"},
-    {"arm_cmn", "arm-cmn"},      {"arm_dsu", "arm_dsu_pmu"},
+    {"arm_cmn", "arm_cmn"},      {"arm_dsu", "arm_dsu_pmu"},
 };
 
 static const char *shared_module(const char *pmu) {
@@ -36,7 +25,7 @@ static const char *shared_module(const char *pmu) {
     return NULL;
 }
 
-static struct plan_event *only_event(struct custom *c) {
+struct plan_event *custom_only_event(struct custom *c) {
     struct resolved_term *term = &c->res->terms[0];
     c->res->n_terms = 1;
     term->factor = 1;
@@ -44,7 +33,7 @@ static struct plan_event *only_event(struct custom *c) {
     return &term->event;
 }
 
-static int apply_modifiers(struct custom *c, const struct event_modifiers *modifiers) {
+int custom_apply_modifiers(struct custom *c, const struct event_modifiers *modifiers) {
     struct resolution *res = c->res;
     if (modifiers->counter_mask && res->n_terms > 0 &&
         (res->n_terms > 1 || res->place != PLACE_CORE || host_core_is_arm(c->resolver->type)))
@@ -61,10 +50,10 @@ static int apply_modifiers(struct custom *c, const struct event_modifiers *modif
     return 0;
 }
 
-static int resolve_on_shared(struct custom *c, const char *pmu, const char *terms) {
+int custom_resolve_on_shared(struct custom *c, const char *pmu, const char *terms) {
     const struct event_modifiers *modifiers = &c->spec.modifiers;
     const struct catalog_entry entry = {
-        FIDELITY_DIRECT,   NOTE, {{.name = c->text, .factor = 1, .terms = terms}}, 1, pmu,
+        FIDELITY_DIRECT,   CUSTOM_NOTE, {{.name = c->text, .factor = 1, .terms = terms}}, 1, pmu,
         shared_module(pmu)};
     int r = resolve_shared(c->resolver, &entry, c->res);
     const char *found = c->res->n_instances > 0 ? c->res->instances[0].pmu->name : pmu;
@@ -72,12 +61,18 @@ static int resolve_on_shared(struct custom *c, const char *pmu, const char *term
     if (r >= 0 && (modifiers->exclude_user || modifiers->exclude_kernel || modifiers->counter_mask))
         return problem_set(&c->problem, -EINVAL,
                            "%s is shared by several CPUs and takes no modifiers", pmu);
+    if (c->res->n_instances == 0)
+        c->res->n_terms = 0;
+    if (c->res->n_instances == 0 && c->resolver->host->imagined)
+        resolve_reject_unmatched(c->resolver, pmu, c->res);
     return r;
 }
 
 /* "cpu" is any core's PMU. The core's own comes before another kind of core's. */
 static const struct host_pmu *find_pmu(const struct resolver *r, const char *pattern) {
-    if (r->type->pmu && (strcmp(pattern, "cpu") == 0 || host_pmu_matches(r->type->pmu, pattern)))
+    bool any = strcmp(pattern, "cpu") == 0 ||
+               (r->host->imagined && host_core_is_arm(r->type) && strncmp(pattern, "armv", 4) == 0);
+    if (r->type->pmu && (any || host_pmu_matches(r->type->pmu, pattern)))
         return r->type->pmu;
     for (size_t i = 0; i < r->host->n_pmus; i++)
         if (host_pmu_matches(&r->host->pmus[i], pattern))
@@ -90,7 +85,7 @@ static int resolve_terms(struct custom *c) {
     const char *name = c->spec.pmu;
     const struct host_pmu *pmu = find_pmu(resolver, name);
     if (pmu ? pmu->kind == PMU_SHARED : shared_module(name) != NULL)
-        return resolve_on_shared(c, name, c->spec.text);
+        return custom_resolve_on_shared(c, name, c->spec.text);
 
     bool of_core =
         pmu ? pmu->kind == PMU_CORE : strncmp(name, "cpu", 3) == 0 || strncmp(name, "armv", 4) == 0;
@@ -101,14 +96,24 @@ static int resolve_terms(struct custom *c) {
         return problem_set(&c->problem, -EINVAL, "this kind of core has the PMU %s, not %s",
                            resolver->type->pmu->name, name);
     if (!pmu)
-        return resolution_reject(c->res, STATUS_NO_PMU,
-                                 "no PMU matches %s; `memstall doctor` lists those of this host",
-                                 name);
+        return resolve_reject_unmatched(resolver, name, c->res);
     if (!of_core)
         snprintf(c->res->pmu, sizeof(c->res->pmu), "%s", pmu->name);
-    int r = encode_terms(resolver->kernel, pmu, c->spec.text, only_event(c),
+    int r = encode_terms(resolver->kernel, pmu, c->spec.text, custom_only_event(c),
                          &c->res->terms[0].factor, &c->problem);
-    return r < 0 ? r : apply_modifiers(c, &c->spec.modifiers);
+    return r < 0 ? r : custom_apply_modifiers(c, &c->spec.modifiers);
+}
+
+/* A signal may be built on a counter mask or a factor, which a second mask would make wrong. */
+int custom_modify_signal(struct custom *c, const struct event_modifiers *modifiers) {
+    const struct resolved_term *term = &c->res->terms[0];
+    if (modifiers->counter_mask && c->res->n_terms == 1 && c->res->place == PLACE_CORE &&
+        (term->factor != 1 || (term->event.config & X86_COUNTER_MASK_BITS)))
+        return problem_set(&c->problem, -EINVAL,
+                           "this is %s with a counter mask or a factor of its own; put the mask on "
+                           "a native event",
+                           term->event.name);
+    return custom_apply_modifiers(c, modifiers);
 }
 
 static int resolve_preset(struct custom *c) {
@@ -122,104 +127,7 @@ static int resolve_preset(struct custom *c) {
         r = resolve_builtin(resolver, (enum signal_id)id, c->res);
     else
         resolve_entry(resolver, entry, c->res);
-    return r < 0 ? r : apply_modifiers(c, &c->spec.modifiers);
-}
-
-/* How much of `text` spells `name`, taking ':' for '.'; 0 unless it is all of `name`. */
-static size_t spelled_length(const char *text, const char *name) {
-    size_t n = 0;
-    for (; name[n]; n++)
-        if (strncasecmp(text + n, name + n, 1) != 0 && !(text[n] == ':' && name[n] == '.'))
-            return 0;
-    return text[n] == '\0' || text[n] == ':' ? n : 0;
-}
-
-/* The catalog's events go by their vendors' names too, also on CPUs that libpfm4 does not know. */
-static int resolve_catalog_name(struct custom *c) {
-    const struct catalog_core *known = c->resolver->known;
-    for (size_t id = 0; known && id < SIGNAL_COUNT; id++)
-        for (size_t i = 0; i < known->entries[id].n_events; i++) {
-            struct catalog_entry entry = {FIDELITY_DIRECT, NOTE, {known->entries[id].events[i]}, 1};
-            size_t length = spelled_length(c->spec.text, entry.events[0].name);
-            struct event_modifiers modifiers;
-            if (entry.events[0].terms || length == 0 ||
-                event_modifiers_parse(c->spec.text + length, &modifiers, NULL) < 0)
-                continue;
-            resolve_entry(c->resolver, &entry, c->res);
-            only_event(c);
-            return apply_modifiers(c, &modifiers);
-        }
-    return -ENOENT;
-}
-
-/* A table of another CPU would encode the name as some unrelated event of this one. */
-static int encode_with_libpfm(struct custom *c, struct plan_event *event) {
-    const struct resolver *resolver = c->resolver;
-    const char *own = resolver->known ? resolver->known->libpfm_pmu : NULL;
-    const char *name = c->spec.text, *separator = strstr(name, "::");
-    bool may_detect = resolver_trusts_libpfm(resolver);
-    if (separator) {
-        char table[64];
-        snprintf(table, sizeof(table), "%.*s", (int)(separator - name), name);
-        bool of_any_core = strncmp(table, "perf", 4) == 0 || strstr(table, "_unc_");
-        if ((own && strcasecmp(table, own) == 0) ||
-            ((may_detect || of_any_core) && libpfm_detects(table)))
-            return libpfm_encode(table, separator + 2, event, &c->problem);
-        return problem_set(&c->problem, -EINVAL, "libpfm4's table %s is not for this CPU", table);
-    }
-    int r = own || may_detect ? libpfm_encode(own, name, event, &c->problem) : -ENOENT;
-    if (r == -ENOENT)
-        r = libpfm_encode("perf", name, event, &c->problem);
-    return r == -ENOENT ? libpfm_encode("perf_raw", name, event, &c->problem) : r;
-}
-
-/* libpfm4 gives a type; what is counted where follows from the PMU that has it. */
-static int place_by_type(struct custom *c, struct plan_event *event) {
-    const struct resolver *resolver = c->resolver;
-    const struct host_pmu *own = resolver->type->pmu;
-    if (event->type == PERF_TYPE_HARDWARE || event->type == PERF_TYPE_HW_CACHE) {
-        if (own && resolver->host->n_core_types > 1)
-            event->config |= (uint64_t)own->type << PERF_PMU_TYPE_SHIFT;
-        return 0;
-    }
-    for (size_t i = 0; i < resolver->host->n_pmus; i++) {
-        const struct host_pmu *pmu = &resolver->host->pmus[i];
-        if (pmu->type != event->type || pmu->kind == PMU_CORE)
-            continue;
-        char terms[96];
-        snprintf(terms, sizeof(terms), "config=%#llx,config1=%#llx",
-                 (unsigned long long)event->config, (unsigned long long)event->config1);
-        if (pmu->kind == PMU_SHARED)
-            return resolve_on_shared(c, pmu->name, terms);
-        c->res->place = PLACE_PER_CPU;
-        snprintf(c->res->pmu, sizeof(c->res->pmu), "%s", pmu->name);
-        return 0;
-    }
-    if (event->type != PERF_TYPE_RAW && (!own || event->type != own->type))
-        return problem_set(&c->problem, -EINVAL, "this host has no PMU for %s", c->text);
-    event->type = own ? own->type : PERF_TYPE_RAW;
-    event->config &= host_core_is_arm(resolver->type) ? UINT16_MAX : ~X86_CONTROL_BITS;
-    return 0;
-}
-
-static int resolve_named(struct custom *c) {
-    int r = resolve_catalog_name(c);
-    if (r != -ENOENT)
-        return r;
-    r = encode_with_libpfm(c, only_event(c));
-    if (r != -ENOENT)
-        return r < 0 ? r : place_by_type(c, &c->res->terms[0].event);
-
-    const struct catalog_core *known = c->resolver->known;
-    if (known && !(known->libpfm_pmu && libpfm_has_table(known->libpfm_pmu)))
-        return problem_set(&c->problem, -EINVAL,
-                           "libpfm4 has no table for %s, so it cannot encode %s; write the event "
-                           "as cpu/event=...,umask=.../",
-                           known->microarch, c->text);
-    return problem_set(&c->problem, -EINVAL,
-                       "libpfm4 knows no event %s on this CPU; `memstall events --native` lists "
-                       "the names",
-                       c->text);
+    return r < 0 ? r : custom_modify_signal(c, &c->spec.modifiers);
 }
 
 /* Summed over CPUs, these would count each node's work once for each of its cores. */
@@ -232,12 +140,12 @@ static bool is_northbridge_event(const struct resolver *resolver, const struct r
 int resolve_custom(const struct resolver *resolver, const char *event, struct resolution *ret) {
     struct custom c = {resolver, event, .res = ret};
     ret->source.fidelity = FIDELITY_DIRECT;
-    ret->source.note = NOTE;
+    ret->source.note = CUSTOM_NOTE;
     int r = event_spec_parse(event, &c.spec, &c.problem);
     if (r >= 0)
         r = c.spec.form == EVENT_TERMS    ? resolve_terms(&c)
             : c.spec.form == EVENT_PRESET ? resolve_preset(&c)
-                                          : resolve_named(&c);
+                                          : custom_resolve_named(&c);
     if (r == -EINVAL) {
         ret->n_terms = 0;
         r = resolution_reject(ret, STATUS_UNSUPPORTED, "%s", c.problem.text);

@@ -1,5 +1,6 @@
 /* Signals on PMUs that several CPUs share, of which a host may have many instances. */
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 
 #include "collector/plan/encode.h"
@@ -24,6 +25,13 @@ static int encode_instance(const struct resolver *resolver, const struct catalog
     return 0;
 }
 
+static bool is_loaded(const struct resolver *resolver, const char *module) {
+    char path[PATH_MAX];
+    uint64_t inode;
+    snprintf(path, sizeof(path), "%s/module/%s", resolver->kernel->sysfs, module);
+    return resolver->kernel->ops->inode(resolver->kernel, path, &inode) >= 0;
+}
+
 static int reject_missing(const struct resolver *resolver, const struct catalog_entry *entry,
                           struct resolution *res) {
     if (resolver->host->under_hypervisor)
@@ -31,15 +39,18 @@ static int reject_missing(const struct resolver *resolver, const struct catalog_
                                  "there is no %s PMU; virtual machines are not given the counters "
                                  "of a socket, so count them on the host",
                                  entry->pmu);
+    if (entry->module && is_loaded(resolver, entry->module))
+        return resolution_reject(res, STATUS_NO_PMU,
+                                 "there is no %s PMU, although the kernel module %s is loaded; "
+                                 "this CPU lacks it, or it takes a newer kernel",
+                                 entry->pmu, entry->module);
     if (entry->module)
         return resolution_reject(res, STATUS_NO_PMU,
                                  "there is no %s PMU; the kernel module %s provides it: run "
                                  "`modprobe %s` and reload (virtual machines and old kernels have "
                                  "none)",
                                  entry->pmu, entry->module, entry->module);
-    return resolution_reject(res, STATUS_NO_PMU,
-                             "no PMU matches %s; `memstall doctor` lists those of this host",
-                             entry->pmu);
+    return resolve_reject_unmatched(resolver, entry->pmu, res);
 }
 
 static int try_entry(const struct resolver *resolver, const struct catalog_entry *entry,
@@ -62,13 +73,16 @@ static int try_entry(const struct resolver *resolver, const struct catalog_entry
         failed |= r < 0;
     }
     if (failed && (!is_glob || res->n_instances == 0)) {
-        res->n_instances = 0;
+        res->n_instances = res->n_terms = 0;
         return resolution_reject(res, STATUS_UNSUPPORTED, "%s", problem.text);
     }
-    if (res->n_instances == 0)
-        return host->imagined ? 0 : reject_missing(resolver, entry, res);
-    memcpy(res->terms, res->instances[0].terms, sizeof(res->terms));
-    return 0;
+    if (res->n_instances > 0) {
+        memcpy(res->terms, res->instances[0].terms, sizeof(res->terms));
+        return 0;
+    }
+    for (size_t i = 0; i < res->n_terms; i++)
+        res->terms[i].factor *= entry->events[i].scale;
+    return host->imagined ? 0 : reject_missing(resolver, entry, res);
 }
 
 int resolve_shared(const struct resolver *resolver, const struct catalog_entry *entry,

@@ -3,9 +3,10 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "collector/inspect/prose.h"
 #include "collector/verify/verify.h"
 
-#define ROW "%-28s  %-15s  %-12s  %9s  %-23s  %s\n"
+#define ROW "%-28s %-15s %-12s %8s %-23s %s\n"
 
 static const char *const verdict_names[] = {
     [VERDICT_NOT_CHECKED] = "not checked", [VERDICT_PASS] = "pass", [VERDICT_FAIL] = "fail"};
@@ -41,30 +42,12 @@ static const char *gap_of(const struct graded_signal *signal) {
     return reason;
 }
 
-/* Each reason once, under the signals that share it. */
 static void put_gaps(struct buffer *b, const struct graded_core *core) {
-    bool told[SIGNAL_COUNT] = {0};
+    struct remark gaps[SIGNAL_COUNT];
 
-    for (int first = 0; first < SIGNAL_COUNT; first++) {
-        const char *reason = gap_of(&core->signals[first]);
-        size_t line_start = b->size;
-
-        if (told[first] || !*reason)
-            continue;
-        for (int id = first; id < SIGNAL_COUNT; id++) {
-            if (strcmp(gap_of(&core->signals[id]), reason) != 0)
-                continue;
-            bool wrap = b->size - line_start > 70;
-            if (wrap)
-                line_start = b->size;
-            buffer_puts(b, id == first ? "\n" : wrap ? ",\n" : ", ");
-            buffer_puts(b, signal_definitions[id].name);
-            told[id] = true;
-        }
-        buffer_puts(b, ":\n    ");
-        text_append_printable(b, reason);
-        buffer_puts(b, "\n");
-    }
+    for (int id = 0; id < SIGNAL_COUNT; id++)
+        gaps[id] = (struct remark){signal_definitions[id].name, gap_of(&core->signals[id])};
+    prose_list(b, "\nWhat could not be measured:\n", gaps, SIGNAL_COUNT);
 }
 
 void verify_format_table(const struct verify_report *report, struct buffer *b) {

@@ -19,6 +19,7 @@ static void put_event(struct buffer *b, const struct catalog_event *event) {
     buffer_puts(b, "{");
     put_string(b, "name", event->name);
     put_string(b, "terms", event->terms);
+    buffer_printf(b, "\"scale\": %.17g, ", event->scale);
     buffer_printf(b,
                   "\"factor\": %.17g, \"config\": %" PRIu64 ", \"config1\": %" PRIu64
                   ", \"counters_smt\": %u, \"counters_no_smt\": %u, \"fixed_counter\": %d}",

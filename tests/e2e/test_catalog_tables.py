@@ -14,7 +14,7 @@ TABLES = ROOT.parent / "shared/reference/events"
 pytestmark = pytest.mark.skipif(not TABLES.is_dir(), reason=f"no event tables in {TABLES}")
 
 # The tables lack this PMU. Linux names its events in arch/x86/events/intel/uncore_snb.c.
-FREE_RUNNING = {"data_read", "data_write"}
+FREE_RUNNING = {"data_read": 0x20ff, "data_write": 0x30ff}
 
 
 @functools.cache
@@ -94,6 +94,13 @@ def test_a_signal_with_errata_names_one(microarch):
         assert not errata or any(erratum in entry["note"] for erratum in errata), (name, errata)
 
 
+def encode(terms, formats):
+    config = 0
+    for name, value in (term.split("=") for term in terms.split(",")):
+        config |= int(value, 0) << int(re.match(r"config:(\d+)", formats[name])[1])
+    return config
+
+
 def test_uncore_events(microarch):
     events = {row["name"]: row for row in load(f"{microarch}.json").get("uncore_events") or []}
     pmus = {pmu["sysfs_name"].removesuffix("_N"): pmu for pmu in load("pmu-formats.json")["pmus"]
@@ -104,14 +111,19 @@ def test_uncore_events(microarch):
         assert not events and "uncore_imc" not in pmus
     for name, pmu, event in shared:
         if pmu == "uncore_imc_free_running":
-            assert event["terms"] in FREE_RUNNING and event["factor"] == 1
+            assert event["config"] == FREE_RUNNING[event["terms"]]
+            assert (event["scale"], event["factor"]) == (64, 1)
         elif "=" in event["terms"]:
             terms = dict(term.split("=") for term in event["terms"].split(","))
             assert (pmu, terms) == (events[event["name"]]["pmu"], events[event["name"]]["terms"])
-            assert terms.keys() <= pmus[pmu]["format"].keys()
+            assert event["config"] == encode(event["terms"], pmus[pmu]["format"])
+            assert event["scale"] == 1
             assert event["factor"] == (64 if name.endswith("_bytes") else 1)
         else:
-            assert pmus[pmu]["events"][event["terms"] + ".unit"] == "MiB" and event["factor"] == 1
+            terms, scale, unit = (pmus[pmu]["events"][event["terms"] + suffix]
+                                  for suffix in ("", ".scale", ".unit"))
+            assert event["config"] == encode(terms, pmus[pmu]["format"])
+            assert (event["scale"], unit, event["factor"]) == (float(scale) * 2**20, "MiB", 1)
         if name.endswith("_bytes"):
             assert re.search("read|rd" if "read" in name else "write|wr$", event["name"])
 

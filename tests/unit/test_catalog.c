@@ -177,7 +177,7 @@ UNIT_TEST(a_file_amends_or_replaces_what_it_is_based_on) {
               "  loads: {events: [{name: L, config: 0x81d0, counters: 1-2, factor: 1/4}]}\n"
               "  stores: {fidelity: unsupported, note: None}\n"
               "  dram_read_bytes: {fidelity: direct, note: N, pmu: a, module: m,\n"
-              "    pmu_counters: 1, events: [{name: A, terms: x}],\n"
+              "    pmu_counters: 1, events: [{name: A, terms: x, config: 1}],\n"
               "    otherwise: {fidelity: unsupported, note: Second}}\n";
     _cleanup_(catalog_freep) struct catalog *catalog = NULL;
 

@@ -172,7 +172,10 @@ static const struct sim_machine server = {"skylakex", .sockets = 2, .smt = true,
 
 UNIT_TEST(an_honest_pmu_passes_every_signal_that_it_has) {
     for (size_t m = 0; sim_model_name(m); m++) {
-        struct player p = player_on((struct sim_machine){sim_model_name(m), .sockets = 2});
+        const char *model = sim_model_name(m);
+        bool desktop = strcmp(model, "haswell") == 0 || strcmp(model, "skylake") == 0 ||
+                       strncmp(model, "alderlake", 9) == 0;
+        struct player p = player_on((struct sim_machine){model, .sockets = desktop ? 1 : 2});
         _cleanup_free_ struct verify_report *report = verify(&p);
 
         for (size_t core = 0; core < report->n_cores; core++)

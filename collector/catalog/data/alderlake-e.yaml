@@ -154,7 +154,7 @@ signals:
     module: intel_uncore
     pmu_counters: 2
     events:
-      - {name: data_read, terms: data_read}
+      - {name: data_read, terms: data_read, config: 0x20ff, scale: 64}
     note: >-
       64-byte read requests at the memory controller, whoever asked: cores, prefetchers, graphics or
       devices.
@@ -164,7 +164,7 @@ signals:
     module: intel_uncore
     pmu_counters: 2
     events:
-      - {name: data_write, terms: data_write}
+      - {name: data_write, terms: data_write, config: 0x30ff, scale: 64}
     note: >-
       64-byte write requests at the memory controller, whoever asked: cores, prefetchers, graphics
       or devices.

@@ -26,7 +26,7 @@ signals:
     pmu: uncore_imc_free_running
     pmu_counters: 2
     events:
-      - {name: data_read, terms: data_read}
+      - {name: data_read, terms: data_read, config: 0x20ff, scale: 64}
     note: >-
       64-byte read requests at the memory controller, whoever asked: cores, prefetchers, graphics or
       devices.
@@ -34,7 +34,7 @@ signals:
     pmu: uncore_imc_free_running
     pmu_counters: 2
     events:
-      - {name: data_write, terms: data_write}
+      - {name: data_write, terms: data_write, config: 0x30ff, scale: 64}
     note: >-
       64-byte write requests at the memory controller, whoever asked: cores, prefetchers, graphics
       or devices.

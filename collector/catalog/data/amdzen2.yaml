@@ -174,7 +174,7 @@ signals:
     module: amd_uncore
     pmu_counters: 6
     events:
-      - {name: l3_lookup_state.all_l3_req_typs, terms: "event=0x4,umask=0xff"}
+      - {name: l3_lookup_state.all_l3_req_typs, terms: "event=0x4,umask=0xff", config: 0xff04}
     note: >-
       Lookups in the L3 of one core complex (CCX), by all its cores: code, loads, stores and
       prefetches.
@@ -184,7 +184,7 @@ signals:
     module: amd_uncore
     pmu_counters: 6
     events:
-      - {name: l3_misses, terms: "event=0x4,umask=0x1"}
+      - {name: l3_misses, terms: "event=0x4,umask=0x1", config: 0x104}
     note: >-
       Lookups that missed the L3 of one core complex (CCX), prefetches and requests to change a
       line's state included.

@@ -72,7 +72,7 @@ signals:
     module: amd_uncore
     pmu_counters: 4
     events:
-      - {name: umc_cas_cmd.rd, terms: "event=0xa,rdwrmask=0x1", factor: 64}
+      - {name: umc_cas_cmd.rd, terms: "event=0xa,rdwrmask=0x1", config: 0x10a, factor: 64}
     note: >-
       64-byte read commands of every memory channel, whoever asked: cores, prefetchers or devices.
       It needs Linux 6.7.
@@ -82,13 +82,14 @@ signals:
     module: amd_uncore
     pmu_counters: 4
     events:
-      - {name: umc_cas_cmd.wr, terms: "event=0xa,rdwrmask=0x2", factor: 64}
+      - {name: umc_cas_cmd.wr, terms: "event=0xa,rdwrmask=0x2", config: 0x20a, factor: 64}
     note: >-
       64-byte write commands of every memory channel, whoever asked: cores, prefetchers or devices.
       It needs Linux 6.7.
   shared_l3_accesses:
     events:
-      - {name: l3_lookup_state.all_coherent_accesses_to_l3, terms: "event=0x4,umask=0xff"}
+      - {name: l3_lookup_state.all_coherent_accesses_to_l3, terms: "event=0x4,umask=0xff",
+         config: 0xff04}
   shared_l3_misses:
     events:
-      - {name: l3_lookup_state.l3_miss, terms: "event=0x4,umask=0x1"}
+      - {name: l3_lookup_state.l3_miss, terms: "event=0x4,umask=0x1", config: 0x104}

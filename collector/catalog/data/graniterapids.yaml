@@ -17,15 +17,15 @@ signals:
       clustering, Intel's table does not say on which side the socket's other clusters fall.
   dram_read_bytes:
     events:
-      - {name: cas_count_read_sch0, terms: cas_count_read_sch0}
-      - {name: cas_count_read_sch1, terms: cas_count_read_sch1}
+      - {name: cas_count_read_sch0, terms: cas_count_read_sch0, config: 0xcf05, scale: 64}
+      - {name: cas_count_read_sch1, terms: cas_count_read_sch1, config: 0xcf06, scale: 64}
     note: >-
       64-byte read commands of both halves of every memory channel, whoever asked: cores,
       prefetchers or devices.
   dram_write_bytes:
     events:
-      - {name: cas_count_write_sch0, terms: cas_count_write_sch0}
-      - {name: cas_count_write_sch1, terms: cas_count_write_sch1}
+      - {name: cas_count_write_sch0, terms: cas_count_write_sch0, config: 0xf005, scale: 64}
+      - {name: cas_count_write_sch1, terms: cas_count_write_sch1, config: 0xf006, scale: 64}
     note: >-
       64-byte write commands of both halves of every memory channel, whoever asked: cores,
       prefetchers or devices.

@@ -173,7 +173,7 @@ signals:
     module: intel_uncore
     pmu_counters: 2
     events:
-      - {name: data_reads, terms: data_reads}
+      - {name: data_reads, terms: data_reads, config: 0x1, scale: 64}
     note: >-
       64-byte read requests at the memory controller, whoever asked: cores, prefetchers, graphics or
       devices.
@@ -183,7 +183,7 @@ signals:
     module: intel_uncore
     pmu_counters: 2
     events:
-      - {name: data_writes, terms: data_writes}
+      - {name: data_writes, terms: data_writes, config: 0x2, scale: 64}
     note: >-
       64-byte write requests at the memory controller, whoever asked: cores, prefetchers, graphics
       or devices.

@@ -65,6 +65,12 @@ signals:
     events:
       - {name: L1D_PEND_MISS.FB_FULL, config: 0x248, counters: 0-3}
     note: Cycles in which a demand request was held back because no fill buffer was free.
+  dram_read_bytes:
+    events:
+      - {name: cas_count_read, terms: cas_count_read, config: 0xf04, scale: 64}
+  dram_write_bytes:
+    events:
+      - {name: cas_count_write, terms: cas_count_write, config: 0x3004, scale: 64}
 
 presets:
   PAPI_BR_INS:

@@ -54,3 +54,9 @@ signals:
   l3_miss_stall_cycles:
     events:
       - {name: MEMORY_ACTIVITY.STALLS_L3_MISS, config: 0x9000947, counters: 0-3}
+  dram_read_bytes:
+    events:
+      - {name: cas_count_read, terms: cas_count_read, config: 0xcf05, scale: 64}
+  dram_write_bytes:
+    events:
+      - {name: cas_count_write, terms: cas_count_write, config: 0xf005, scale: 64}

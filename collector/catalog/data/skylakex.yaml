@@ -33,12 +33,12 @@ signals:
   dram_read_bytes:
     pmu_counters: 4
     events:
-      - {name: cas_count_read, terms: cas_count_read}
+      - {name: cas_count_read, terms: cas_count_read, config: 0x304, scale: 64}
     note: >-
       64-byte read commands of every memory channel, whoever asked: cores, prefetchers or devices.
   dram_write_bytes:
     pmu_counters: 4
     events:
-      - {name: cas_count_write, terms: cas_count_write}
+      - {name: cas_count_write, terms: cas_count_write, config: 0xc04, scale: 64}
     note: >-
       64-byte write commands of every memory channel, whoever asked: cores, prefetchers or devices.
