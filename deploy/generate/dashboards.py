@@ -90,7 +90,7 @@ def fleet() -> Dashboard:
                              f"/ ({L3.series('replica', 'baseline')}{HOSTS} > 0)) - 1)"}),
             Table("Firing alerts", "The runbook has a section for each.", "none",
                   "No alert is firing.",
-                  {"Alerts": f"count by (alertname, workload, instance) (ALERTS{alerts})"}),
+                  {"Alerts": f"count by (alertname, workload, instance) (ALERTS{alerts})"}, 24),
         ],
         "Worst workloads": [
             *(worst(watch.ratio) for watch in WATCHES),

@@ -11,6 +11,9 @@ SCHEMA_VERSION = 38
 GRID_WIDTH = 24
 PANEL_HEIGHT = 8
 FILTERS = ("job", "cluster", "instance")
+# Otherwise a cell that lacks a label repeats why the table may be empty, and a name made of digits
+# is shown in the value's unit.
+LABEL_COLUMN = {"noValue": "-", "unit": "string", "custom.minWidth": 90}
 
 
 def matchers(*variables: str, also: str = "") -> str:
@@ -105,8 +108,10 @@ def drill_down(column: str, uid: str) -> Json:
     return override("byName", column, {"links": [{"title": f"Open this {column}", "url": url}]})
 
 
+@dataclass
 class Table(Panel):
     """One instant query: a column for each label, sorted by its value."""
+    width: int = 12
 
     def target(self, legend: str) -> Json:
         return {"format": "table", "instant": True}
@@ -115,8 +120,7 @@ class Table(Panel):
         (column,) = self.queries
         return {
             "type": "table",
-            # A table would repeat the reason for being empty in each cell that lacks a label.
-            "fieldConfig": {"overrides": [override("byType", "string", {"noValue": "-"}),
+            "fieldConfig": {"overrides": [override("byType", "string", LABEL_COLUMN),
                                           drill_down("workload", "memstall-workload"),
                                           drill_down("instance", "memstall-host")]},
             "options": {"frameIndex": 0, "showHeader": True,
