@@ -25,6 +25,11 @@ def misses(factor):
     return {"instructions": RATES["instructions"], "l3_misses": RATES["l3_misses"] * factor}
 
 
+def daily_swing(step):
+    """Rises fastest at ONSET."""
+    return 0.1 * math.sin((step - ONSET) * math.pi / 720)
+
+
 def ever_fired(minutes, by, *labels):
     return expect(f"group by ({by}) (present_over_time({FIRING}[{minutes}m]))", minutes,
                   *((text, 1) for text in labels))
@@ -67,6 +72,7 @@ def test_regressions_fire_in_20_minutes_hold_for_an_hour_and_end(tmp_path):
         worse = misses(1.3 if late else 1)
         fleet.run(step, "new path", worse, path=late)
         fleet.run(step, "new host", worse, pod=f"web-{late}", instance=f"node-{late}")
+        fleet.run(step, "evening", misses((1.3 if late else 1) * (1 - daily_swing(step))))
         fleet.run(step, "lone.service", worse)
         fleet.run(step, "lone.service", misses(4), instance="b", seconds=600)
         fleet.run(step, "canary", worse, pod=f"shop-{late}")
@@ -74,6 +80,7 @@ def test_regressions_fire_in_20_minutes_hold_for_an_hour_and_end(tmp_path):
             fleet.run(step, "canary", misses(1), pod=f"shop-{pod}")
     rows = [(labels, 1) for labels in (
         'workload="new path",instance="a"', 'workload="lone.service",instance="a"',
+        'workload="evening",instance="a"',
         'workload="new host",instance="node-True",pod="web-True"',
         'workload="canary",instance="a",pod="shop-True"')]
     by = "sum by (workload, instance, pod)"
@@ -88,12 +95,12 @@ def test_harmless_changes_are_quiet(tmp_path):
     fleet = Fleet()
     minutes = 220
     for step in range(minutes + 1):
-        late, cold = step > ONSET, misses(3 if ONSET < step <= ONSET + 5 else 1)
+        late, cold = step > ONSET, misses(3 if ONSET < step <= ONSET + 6 else 1)
         fleet.run(step, "control", misses(1.3 if late else 1))
         fleet.run(step, "more load", misses(1), seconds=600 if late else 30)
         fleet.run(step, "load moves", misses(1), seconds=30 if late else 600)
         fleet.run(step, "load moves", misses(3), seconds=600 if late else 30, instance="b")
-        fleet.run(step, "steepest hours", misses(1 + 0.1 * math.sin((step - 130) * math.pi / 720)))
+        fleet.run(step, "steepest hours", misses(1 + daily_swing(step)))
         if step == ONSET:
             fleet.reset(instance="restarted")
         fleet.run(step, "restart", cold, instance="restarted")

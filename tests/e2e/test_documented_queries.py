@@ -1,8 +1,7 @@
 """Runs each query in the docs, on series for which its answer is known."""
-import re
-
-from harness import ROOT, needs
+from harness import needs
 from made_up_host import RATES, Fleet, check, expect
+from manual import code_blocks
 from promtool import rule_groups
 
 WEB = 'microarch="skylakex",workload="web"'
@@ -49,7 +48,7 @@ def cluster():
 def test_each_query_gives_its_answer(tmp_path):
     checks = []
     for page, answers in ANSWERS.items():
-        queries = re.findall(r"```promql\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)
+        queries = code_blocks(page, "promql")
         assert len(queries) == len(answers), page
         checks += [expect(query, 6, *answer) for query, answer in zip(queries, answers)]
     check(tmp_path, rule_groups(), cluster(), checks)

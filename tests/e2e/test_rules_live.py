@@ -1,25 +1,28 @@
 """Simulated two-socket machines, scraped by a real Prometheus that runs the shipped rules."""
 import contextlib
 import json
+import math
+import re
+import signal
 import time
 
 import pytest
 
 import dashboards
-from harness import MEMSTALL_SIM, Daemon, needs, wait_for
+from harness import MEMSTALL_SIM, Daemon, needs
 from prometheus import Prometheus
-from promtool import RULE_FILES
+from promtool import hurried, hurried_rule_files, rule_groups
 
 pytestmark = needs("prometheus")
 
-WINDOW = 15  # seconds that stand for the rules' five minutes
-# Hours are made seconds, and nothing else is changed.
-SHORTER = {"[5m]": f"[{WINDOW}s]", "interval: 1m": "interval: 2s", "offset 1h": "offset 4s",
-           "offset 2h": "offset 4s", ">= 45": ">= 3", "for: 12m": "for: 2s"}
+WINDOW = 15  # seconds that stand for the rules' five minutes in hurry.sed
+ALERT = "MemstallCacheMissRegression"
 CONFIG = "interval: 250ms\nsignals: [full]\n"
-# Only AMD has counters for each L3 cache, and only family 10h for requests between nodes.
-MACHINES = {"intel": "model=skylakex,cores=2", "zen": "model=amdzen4,cores=2,cgroups=2",
-            "opteron": "model=amdfam10h,cores=2,cgroups=2"}
+# The first has many CPUs, so that WINDOW holds about as many of a workload's bursts as five minutes
+# would on a few. Only AMD has counters for each L3 cache, and only family 10h for requests between
+# nodes.
+MACHINES = {"intel": "model=skylakex,cores=32", "zen": "model=amdzen4,cores=2,cgroups=2",
+            "opteron": "model=amdfam10h,cores=2,cgroups=2", "vm": "no_pmu,cores=2,cgroups=2"}
 TRUE_RATIOS = {
     "ipc": lambda c: c["instructions"] / c["cycles"],
     **{f"{level}_mpki": lambda c, level=level: 1000 * c[f"{level}_misses"] / c["instructions"]
@@ -33,12 +36,6 @@ TRUE_RATIOS = {
     "miss_latency_cycles": lambda c: c["fill_buffer_occupancy_cycles"] / c["l1d_misses"],
     "fill_buffer_full_share": lambda c: c["fill_buffer_full_cycles"] / c["cycles"],
 }
-
-
-def shortened(text):
-    for old, new in SHORTER.items():
-        text = text.replace(old, new)
-    return text
 
 
 class Fleet(contextlib.ExitStack):
@@ -60,12 +57,10 @@ class Fleet(contextlib.ExitStack):
             [{"targets": [daemon.address], "labels": {"instance": name}}]))
 
     def start_prometheus(self):
-        for path in RULE_FILES:
-            (self.folder / path.name).write_text(shortened(path.read_text()))
         job = {"job_name": "memstall", "file_sd_configs": [
             {"files": [f"{self.folder}/*.json"], "refresh_interval": "1s"}]}
         self.prometheus = self.enter_context(Prometheus(
-            self.folder / "prometheus", [job], [self.folder / path.name for path in RULE_FILES]))
+            self.folder / "prometheus", [job], hurried_rule_files(self.folder)))
 
     def truth(self, name):
         return json.loads((self.folder / name / "truth.json").read_text())
@@ -88,9 +83,10 @@ def alerts(fleet):
     """Restarts one machine with a release of one workload that misses more."""
     fleet.prometheus.wait_query('replica:memstall_l3_mpki:baseline{instance="intel"}')
     fleet.start("intel", ",regress_after=0.001,regress_by=1.5")
-    return wait_for(lambda: [
-        alert for alert in fleet.prometheus.api("alerts")["alerts"] if alert["state"] == "firing"
-        and alert["labels"]["alertname"] == "MemstallCacheMissRegression"], "the alert", 90)
+    # A range query that ends now may take its last step up to a second earlier.
+    fleet.prometheus.wait_query(f'ALERTS{{alertname="{ALERT}", alertstate="firing"}} offset 1s', 90)
+    return [alert for alert in fleet.prometheus.api("alerts")["alerts"]
+            if (alert["labels"]["alertname"], alert["state"]) == (ALERT, "firing")]
 
 
 def summed(rows):
@@ -107,18 +103,19 @@ def test_ratios_are_within_2_percent_of_the_truth(fleet, name):
     truth = {workload: TRUE_RATIOS[name](summed([c for c in cgroups if c["workload"] == workload]))
              for workload in {c["workload"] for c in cgroups if c["instructions"]} - {"/", ""}}
     measured = {labels["workload"]: value for labels, value in recorded("workload")}
+    print(f"worst error: {max(abs(measured[key] / truth[key] - 1) for key in truth):.2%}")
     assert len(truth) == 8
     assert {workload: measured[workload] for workload in truth} == pytest.approx(truth, rel=0.02)
     ((_, host),) = recorded("instance")
     assert host == pytest.approx(TRUE_RATIOS[name](summed(cgroups)), rel=0.02)
 
 
-@pytest.mark.parametrize("signal", ["dram_read_bytes", "dram_write_bytes"])
-def test_dram_bandwidth_is_within_2_percent_of_the_truth(fleet, signal):
-    rows = fleet.prometheus.query(f'socket:memstall_{signal}:rate5m{{instance="intel"}}',
+@pytest.mark.parametrize("name", ["dram_read_bytes", "dram_write_bytes"])
+def test_dram_bandwidth_is_within_2_percent_of_the_truth(fleet, name):
+    rows = fleet.prometheus.query(f'socket:memstall_{name}:rate5m{{instance="intel"}}',
                                   time=fleet.steady_at)
     truth = fleet.truths["intel"]
-    rates = dict(enumerate(socket[signal] / truth["seconds"] for socket in truth["sockets"]))
+    rates = dict(enumerate(socket[name] / truth["seconds"] for socket in truth["sockets"]))
     measured = {int(labels["socket"]): value for labels, value in rows}
     assert measured == pytest.approx(rates, rel=0.02)
 
@@ -134,22 +131,50 @@ def test_no_rule_fails(fleet, alerts):
     assert rules and [rule for rule in rules if rule["health"] != "ok"] == []
 
 
+def test_the_daemon_serves_every_series_that_the_rules_read(fleet):
+    read = {name for group in rule_groups() for rule in group["rules"]
+            for name in re.findall(r"(?<![:\w])memstall_\w+", rule["expr"])}
+    assert read and read - set(fleet.prometheus.api("label/__name__/values")) == set()
+
+
+def has_data(fleet, query, instance):
+    query = dashboards.interpolate(hurried(query), instance=instance, workload="shop/checkout/app")
+    series = fleet.prometheus.api("query_range", query=query, start=fleet.steady_at,
+                                  end=time.time(), step=1)["result"]
+    values = [float(value) for row in series for _, value in row["values"]]
+    return values and all(math.isfinite(value) for value in values)
+
+
+def panel_queries(name):
+    return [(panel["title"], target["expr"]) for panel in dashboards.panels(dashboards.load(name))
+            for target in panel["targets"]]
+
+
 @pytest.mark.parametrize("name", dashboards.NAMES)
 def test_every_dashboard_query_returns_data(fleet, alerts, name):
-    def has_data(query, instance):
-        query = dashboards.interpolate(shortened(query), instance=instance,
-                                       workload="shop/checkout/app")
-        series = fleet.prometheus.api("query_range", query=query, start=fleet.steady_at,
-                                      end=time.time(), step=1)["result"]
-        values = [float(value) for row in series for _, value in row["values"]]
-        return values and all(abs(value) < float("inf") for value in values)
-
     def machine_for(query):
         return ("zen" if "cache:" in query or "cache_group:" in query
                 else "opteron" if "remote_request" in query else "intel")
-    dashboard = dashboards.load(name)
-    queries = [(panel["title"], target["expr"]) for panel in dashboards.panels(dashboard)
-               for target in panel["targets"]]
-    queries += [(variable["name"], dashboards.variable_query(variable)[0])
-                for variable in dashboard["templating"]["list"] if variable["type"] == "query"]
-    assert [title for title, query in queries if not has_data(query, machine_for(query))] == []
+    queries = panel_queries(name) + [
+        (variable["name"], dashboards.variable_query(variable)[0])
+        for variable in dashboards.load(name)["templating"]["list"] if variable["type"] == "query"]
+    assert [title for title, query in queries
+            if not has_data(fleet, query, machine_for(query))] == []
+
+
+@pytest.mark.parametrize("name, titles", [
+    ("fleet", {"Busiest workloads", "Lowest coverage of any host"}),
+    ("host", {"CPU time", "Page faults", "Context switches", "Coverage", "memstall's own cost"}),
+    ("workload", {"CPU time", "Page faults", "Context switches", "Coverage"}),
+])
+def test_without_a_pmu_the_kernels_panels_have_data_and_no_other(fleet, name, titles):
+    assert {title for title, query in panel_queries(name)
+            if has_data(fleet, query, "vm")} == titles | {"Signal status"}
+
+
+def test_a_pause_is_a_loss_of_counters_and_never_having_had_any_is_not(fleet, alerts):
+    fleet.daemons["zen"].process.send_signal(signal.SIGUSR1)
+    rows = fleet.prometheus.wait_query('ALERTS{alertname=~"MemstallCounters.+"}')
+    fleet.daemons["zen"].process.send_signal(signal.SIGUSR2)
+    assert [(labels["alertname"], labels["instance"], labels["status"]) for labels, _ in rows] == [
+        ("MemstallCountersLost", "zen", "paused")]

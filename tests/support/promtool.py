@@ -11,6 +11,18 @@ RULE_FILES = [ROOT / "deploy/prometheus" / f"{name}.rules.yml"
               for name in ("recording", "regressions", "health")]
 
 
+def hurried(text):
+    """Rules or queries, with seconds for their minutes and hours."""
+    return subprocess.check_output(["sed", "-f", ROOT / "tests/rules/hurry.sed"], input=text,
+                                   text=True)
+
+
+def hurried_rule_files(folder):
+    for path in RULE_FILES:
+        (folder / path.name).write_text(hurried(path.read_text()))
+    return [folder / path.name for path in RULE_FILES]
+
+
 def rule_groups():
     return [group for path in RULE_FILES for group in yaml.safe_load(path.read_text())["groups"]]
 

@@ -1,0 +1,7 @@
+# Makes the rules' minutes and hours into seconds, for the tutorial and the live tests.
+s/\[5m\]/[15s]/g
+s/ interval: 1m/ interval: 2s/
+s/scrape_interval: 15s/scrape_interval: 1s/
+s/offset [12]h/offset 4s/g
+s/>= 45/>= 3/
+s/ for: 12m/ for: 2s/
