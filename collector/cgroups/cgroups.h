@@ -51,7 +51,10 @@ struct cgroup_series *cgroup_tree_root(struct cgroup_tree *tree);
 size_t cgroup_tree_size(const struct cgroup_tree *tree);
 struct cgroup_series *cgroup_tree_at(const struct cgroup_tree *tree, size_t index);
 
-/* Live cgroups whose work goes, or would go, to an ancestor. */
+/* Live cgroups other than the root. */
+uint64_t cgroup_tree_live(const struct cgroup_tree *tree);
+
+/* Those of them whose work goes, or would go, to an ancestor. */
 uint64_t cgroup_tree_folded(const struct cgroup_tree *tree);
 
 /* Changes whenever what cgroup_tree_leaves() lists may have. */

@@ -275,9 +275,13 @@ struct cgroup_series *cgroup_tree_at(const struct cgroup_tree *t, size_t index) 
     return &t->set.all[index]->public;
 }
 
+uint64_t cgroup_tree_live(const struct cgroup_tree *t) {
+    return t->mirror.live.size - 1;
+}
+
 uint64_t cgroup_tree_folded(const struct cgroup_tree *t) {
     bool full = series_set_slots(&t->set) >= t->config->max_count;
-    return t->mirror.live.size - 1 - (full ? series_set_live(&t->set) : t->n_qualified);
+    return cgroup_tree_live(t) - (full ? series_set_live(&t->set) : t->n_qualified);
 }
 
 uint64_t cgroup_tree_generation(const struct cgroup_tree *t) {
