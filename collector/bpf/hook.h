@@ -63,6 +63,17 @@ HOOK_INLINE __u64 hook_counted_ns(const struct hook_slot *slot, const struct hoo
     return running < span ? running : span;
 }
 
+/* False if the slot is not in use, not enabled or not readable. */
+HOOK_INLINE int hook_read_slot(struct hook_env *env, struct hook_cpu *cpu, __u32 i,
+                               struct hook_reading *ret) {
+    if (i >= cpu->n_slots || (cpu->slots[i].rotates && cpu->slots[i].group != cpu->active_group))
+        return 0;
+    if (env_read(env, i, ret) >= 0)
+        return 1;
+    cpu->failed_reads++;
+    return 0;
+}
+
 /* Reads the enabled groups, or only one, and adds what they have counted since the last reading to
  * `tally`, which may be NULL. */
 HOOK_INLINE void hook_read(struct hook_env *env, struct hook_cpu *cpu, struct hook_tally *tally,
@@ -70,16 +81,8 @@ HOOK_INLINE void hook_read(struct hook_env *env, struct hook_cpu *cpu, struct ho
     for (__u32 i = 0; i < HOOK_MAX_EVENTS && i < env_params(env)->n_slots; i++) {
         struct hook_slot *slot = &cpu->slots[i];
         struct hook_reading now;
-        if (i >= cpu->n_slots)
-            break;
-        if (slot->rotates && slot->group != cpu->active_group)
+        if ((only != HOOK_ALL_GROUPS && slot->group != only) || !hook_read_slot(env, cpu, i, &now))
             continue;
-        if (only != HOOK_ALL_GROUPS && slot->group != only)
-            continue;
-        if (env_read(env, i, &now) < 0) {
-            cpu->failed_reads++;
-            continue;
-        }
         hook_add_word(env, tally, slot->word, hook_since(slot->count, now.count));
         slot->count = now.count;
         if (!slot->is_leader)
@@ -87,6 +90,23 @@ HOOK_INLINE void hook_read(struct hook_env *env, struct hook_cpu *cpu, struct ho
         hook_add_word(env, tally, slot->word - 1U, hook_counted_ns(slot, &now, span));
         slot->enabled_ns = now.enabled_ns;
         slot->running_ns = now.running_ns;
+    }
+}
+
+/* A turn that is read is not quite like one that is not: it also holds a reading. The difference
+ * of two readings with nothing between them shows what that adds. They leave the slots alone. */
+HOOK_INLINE void hook_take_footprint(struct hook_env *env, struct hook_cpu *cpu) {
+    struct hook_tally *tally = env_spare(env, cpu->half, HOOK_FOOTPRINT);
+    for (__s64 sign = -1; sign <= 1; sign += 2) {
+        for (__u32 i = 0; i < HOOK_MAX_EVENTS && i < env_params(env)->n_slots; i++) {
+            const struct hook_slot *slot = &cpu->slots[i];
+            struct hook_reading now;
+            if (!hook_read_slot(env, cpu, i, &now))
+                continue;
+            hook_add_word(env, tally, slot->word, (__u64)sign * now.count);
+            if (slot->is_leader)
+                hook_add_word(env, tally, slot->word - 1U, (__u64)sign * now.running_ns);
+        }
     }
 }
 
@@ -137,8 +157,12 @@ HOOK_INLINE void hook_move_window(struct hook_cpu *cpu) {
         cpu->in_window = hook_random(cpu) % HOOK_WINDOW_ODDS == 0;
 }
 
-/* Whether to read the turn that `tally`'s cgroup now begins. Cgroups with few, long turns would
- * seldom fall in a window, and cost little to read every time. */
+HOOK_INLINE __u32 hook_group_bit(const struct hook_cpu *cpu) {
+    return 1U << cpu->active_group % 32;
+}
+
+/* Whether to read the turn that `tally`'s cgroup now begins. Cgroups with few turns would seldom
+ * fall in a window. Long turns cost little to read every time, and one short one gives a rate. */
 HOOK_INLINE __u32 hook_wants_reading(struct hook_cpu *cpu, const struct hook_tally *tally,
                                      __u64 now) {
     if (cpu->budget == 0)
@@ -147,9 +171,12 @@ HOOK_INLINE __u32 hook_wants_reading(struct hook_cpu *cpu, const struct hook_tal
     hook_move_window(cpu);
     if (cpu->in_window)
         return 1;
+    if (!tally || cpu->long_turn_credit_ns <= 0)
+        return 0;
+    if (!(tally->groups_read & hook_group_bit(cpu)))
+        return 1;
     __u64 elapsed = hook_since(cpu->half_start_ns, now);
-    return tally && cpu->long_turn_credit_ns > 0 &&
-           tally->ns * cpu->half_turns >= HOOK_LONG_TURN * elapsed * tally->turns;
+    return tally->ns * cpu->half_turns >= HOOK_LONG_TURN * elapsed * tally->turns;
 }
 
 /* `task` is in `cgroup`, and lets a missing tally be made; it may be NULL. */
@@ -212,10 +239,17 @@ HOOK_INLINE void hook_on_switch(struct hook_env *env, struct hook_cpu *cpu, void
     if (outgoing != cpu->owner)
         hook_divide_turn(env, cpu, previous, outgoing, now);
     struct hook_tally *ended = hook_end_turn(env, cpu, now);
-    __u32 wanted = hook_wants_reading(cpu, hook_tally_of(env, cpu, incoming, next), now);
+    struct hook_tally *begun = hook_tally_of(env, cpu, incoming, next);
+    __u32 wanted = hook_wants_reading(cpu, begun, now);
+    cpu->has_skipped |= !wanted;
     if (cpu->turn_is_read || wanted) {
         hook_read_turn(env, cpu, ended, now);
-        hook_pay(cpu, hook_since(now, env_now(env)));
+        __u64 cost = hook_since(now, env_now(env));
+        hook_pay(cpu, cost);
+        if (wanted && begun) {
+            begun->reading_ns += cost;
+            begun->groups_read |= hook_group_bit(cpu);
+        }
     } else if (hook_random(cpu) % HOOK_TIMING_ODDS == 0) {
         cpu->spent_ns += HOOK_TIMING_ODDS * hook_since(now, env_now(env));
     }
@@ -256,6 +290,9 @@ HOOK_INLINE void hook_on_command(struct hook_env *env, struct hook_cpu *cpu, voi
     /* What newly enabled groups have counted so far belongs to nobody in particular. */
     if (command != HOOK_FLIP)
         hook_read(env, cpu, 0, 0, command == HOOK_START ? HOOK_ALL_GROUPS : cpu->active_group);
+    if (cpu->has_skipped)
+        hook_take_footprint(env, cpu);
+    cpu->has_skipped = 0;
 
     cpu->owner = running;
     cpu->turn_is_read = hook_wants_reading(cpu, hook_tally_of(env, cpu, running, task), now);

@@ -20,10 +20,11 @@ struct hook_params {
 
 /* Tallies that each CPU always has. */
 enum hook_spare {
-    HOOK_CGROUP,   /* not a spare: a cgroup's tally */
-    HOOK_IDLE,     /* the idle task */
-    HOOK_OVERFLOW, /* cgroups that found the map full */
-    HOOK_UNREAD,   /* counts of the turns that were not read, all together */
+    HOOK_CGROUP,    /* not a spare: a cgroup's tally */
+    HOOK_IDLE,      /* the idle task */
+    HOOK_OVERFLOW,  /* cgroups that found the map full */
+    HOOK_UNREAD,    /* counts of the turns that were not read, all together */
+    HOOK_FOOTPRINT, /* what the hook itself counts while it reads; also in the other tallies */
     HOOK_SPARE_END,
 };
 
@@ -35,9 +36,11 @@ struct hook_key {
 
 /* The work of one cgroup on one CPU since the last drain. */
 struct hook_tally {
-    __u64 ns;        /* time on the CPU */
-    __u64 unread_ns; /* the part of it whose counts went to HOOK_UNREAD */
-    __u64 turns;
+    __u64 ns;         /* time on the CPU */
+    __u64 unread_ns;  /* the part of it whose counts went to HOOK_UNREAD */
+    __u64 reading_ns; /* the part of the rest that the hook spent on reading the counters */
+    __u32 turns;
+    __u32 groups_read; /* a bit for each rotating group, modulo 32, that has had a turn read */
     __u64 ancestors[HOOK_ANCESTORS]; /* the parent first; 0 past the root */
     /* For each group, in order: the time that it counted, then a count for each of its events. */
     __u64 words[];
@@ -73,6 +76,8 @@ struct hook_cpu {
     __u32 active_group; /* the rotating group that is enabled */
     __u32 in_window;    /* every switch reads the counters */
     __u32 turn_is_read; /* this turn began with a reading, and is owed one at its end */
+    __u32 has_skipped;  /* some turn since the last command was not read */
+    __u32 padding;
     __u32 random;
     __u64 owner; /* the cgroup whose turn it is; 0 for idle */
     __u64 turn_start_ns;

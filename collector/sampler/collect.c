@@ -5,20 +5,26 @@
 #include "collector/sampler/rotation.h"
 #include "collector/sampler/units.h"
 
+static void collect_without_hook(struct sampler *s) {
+    STATION_FOREACH (station, s) {
+        station_read(station);
+        if (s->fallback)
+            fallback_collect(s, station);
+        else
+            station_book(station, &s->ledger);
+    }
+    health_read_busy_time(s);
+}
+
 void sampler_collect(struct sampler *s) {
     STATION_FOREACH (station, s)
         place_begin_period(&station->place);
     attribution_refresh(s);
 
-    if (s->mode == CGROUP_MODE_BPF) {
+    if (s->mode == CGROUP_MODE_BPF)
         hook_books_collect(s);
-    } else {
-        STATION_FOREACH (station, s)
-            station_read(station, &s->ledger);
-        health_read_busy_time(s);
-    }
-    if (s->fallback)
-        fallback_collect(s);
+    else
+        collect_without_hook(s);
     units_collect(s);
 
     STATION_FOREACH (station, s) {

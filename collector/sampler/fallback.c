@@ -167,7 +167,9 @@ void fallback_open(struct sampler *s) {
     f->left_out = n_qualifying - MIN(f->n_leaves, n_qualifying);
 }
 
-static void collect_leaf(struct sampler *s, struct leaf *leaf, struct station *station) {
+/* Adds to `crowd`, for each lane, the leaf's counts scaled to its time, and that time. */
+static void collect_leaf(struct sampler *s, struct leaf *leaf, struct station *station,
+                         struct observation *crowd) {
     struct reading reading;
     counters_read(leaf->on_cpu[station->cpu], station->site, &reading);
     leaf->is_broken |= reading.is_broken && !station->is_broken;
@@ -187,15 +189,35 @@ static void collect_leaf(struct sampler *s, struct leaf *leaf, struct station *s
     work->ns = (double)ns;
     reading_fit_to_span(&reading, station->site, ns);
     station_observe(station, reading.words, work->observations);
-    s->fallback->leaf_ns[station->core_type] += (double)ns;
+    s->fallback->leaf_ns[station->core_type] += work->ns;
+    for (size_t i = 0; i < station->place.n_lanes; i++) {
+        crowd[i].count += observed_rate(&work->observations[i]) * work->ns;
+        crowd[i].counted_ns += work->observations[i].counted_ns > 0 ? work->ns : 0;
+    }
 }
 
-void fallback_collect(struct sampler *s) {
+/* The leaves' events compete with the CPU's own, which therefore lose time only while a leaf runs,
+ * and see too much of idle. This weighs the lost time in, at the leaves' rate. */
+static void correct_for_crowding(const struct station *station, const struct observation *crowd,
+                                 struct observation *seen) {
+    for (size_t i = 0; i < station->place.n_lanes; i++) {
+        const struct group_times *t = &station->times[station->recipes[i].source->group];
+        double lost_ns = MIN((double)t->enabled_ns - (double)t->running_ns, crowd[i].counted_ns);
+        if (lost_ns > 0)
+            seen[i].count = (seen[i].count + lost_ns * observed_rate(&crowd[i])) *
+                            seen[i].counted_ns / (seen[i].counted_ns + lost_ns);
+    }
+}
+
+void fallback_collect(struct sampler *s, struct station *station) {
     struct fallback *f = s->fallback;
+    struct observation crowd[PLAN_MAX_SIGNALS] = {0};
     for (size_t i = 0; i < f->n_leaves; i++)
-        STATION_FOREACH (station, s)
-            if (f->leaves[i]->on_cpu[station->cpu])
-                collect_leaf(s, f->leaves[i], station);
+        if (f->leaves[i]->on_cpu[station->cpu])
+            collect_leaf(s, f->leaves[i], station, crowd);
+    struct work *work = station_book(station, &s->ledger);
+    if (work)
+        correct_for_crowding(station, crowd, work->observations);
 }
 
 /* Adds `amount` to a sum that must not fall; what is negative is made up for later. */

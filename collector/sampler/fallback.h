@@ -14,8 +14,9 @@ void fallback_open(struct sampler *s);
 /* Closes the events that mirror a station's. */
 void fallback_forget(struct sampler *s, const struct station *station);
 
-/* Enter the cgroups' work in the ledger, and once that is settled give "/" the rest. */
-void fallback_collect(struct sampler *s);
+/* Enter the work of a station that has been read, and its cgroups', in the ledger. Once that is
+ * settled, give "/" the rest. */
+void fallback_collect(struct sampler *s, struct station *station);
 void fallback_settle(struct sampler *s);
 
 /* Cgroups that qualify for a series, but have no events. */

@@ -31,7 +31,7 @@ int hook_books_load(struct sampler *s) {
     if (r < 0)
         return r;
     s->hook = params;
-    s->hook_has_overflowed = false;
+    s->hook_has_overflowed = s->hook_has_leftovers = false;
     return 0;
 }
 
@@ -42,7 +42,7 @@ static bool wants_to_grow(const struct sampler *s) {
 bool hook_books_fits(const struct sampler *s) {
     struct hook_params p = needed_params(s);
     return p.n_cpus <= s->hook.n_cpus && p.n_slots <= s->hook.n_slots &&
-           p.tally_words <= s->hook.tally_words && !wants_to_grow(s);
+           p.tally_words <= s->hook.tally_words && !wants_to_grow(s) && !s->hook_has_leftovers;
 }
 
 static __u32 hook_budget(const struct sampler *s, const struct station *station) {
@@ -115,11 +115,16 @@ void hook_books_forget(struct sampler *s, struct station *station) {
         s->kernel->ops->hook_set_event(s->kernel, station->cpu, i, -1);
 }
 
-static void book_unread(struct station *station, const struct hook_tally *tally) {
-    struct observation unread[PLAN_MAX_SIGNALS];
-    station_observe(station, tally->words, unread);
-    for (size_t i = 0; i < station->place.n_lanes; i++)
-        station->place.lanes[i].unread = unread[i];
+/* The two spares that are nobody's work. */
+static void book_in_lanes(struct station *station, enum hook_spare spare, const __u64 *words) {
+    struct observation seen[PLAN_MAX_SIGNALS];
+    station_observe(station, words, seen);
+    for (size_t i = 0; i < station->place.n_lanes; i++) {
+        struct lane *lane = &station->place.lanes[i];
+        struct observation *sum = spare == HOOK_UNREAD ? &lane->unread : &lane->footprint;
+        sum->count += seen[i].count;
+        sum->counted_ns += seen[i].counted_ns;
+    }
 }
 
 static void book_tally(void *context, const struct hook_key *key, const struct hook_tally *tally) {
@@ -127,10 +132,10 @@ static void book_tally(void *context, const struct hook_key *key, const struct h
     struct station *station = key->cpu < s->n_stations ? s->stations[key->cpu] : NULL;
     if (!station || !station->is_started)
         return;
-    for (size_t i = 0; i < s->hook.tally_words; i++)
+    for (size_t i = 0; key->spare != HOOK_FOOTPRINT && i < s->hook.tally_words; i++)
         station->words[i] += tally->words[i];
-    if (key->spare == HOOK_UNREAD)
-        book_unread(station, tally);
+    if (key->spare == HOOK_UNREAD || key->spare == HOOK_FOOTPRINT)
+        book_in_lanes(station, key->spare, tally->words);
     if (tally->ns == 0)
         return;
     if (key->spare == HOOK_OVERFLOW) {
@@ -150,6 +155,7 @@ static void book_tally(void *context, const struct hook_key *key, const struct h
     work->cgroup = account;
     work->ns = (double)tally->ns;
     work->unread_ns = (double)tally->unread_ns;
+    work->reading_ns = (double)tally->reading_ns;
     station_observe(station, tally->words, work->observations);
     station->span_ns += tally->ns;
     station->busy_ns += key->spare == HOOK_IDLE ? 0 : (int64_t)tally->ns;
@@ -161,8 +167,9 @@ static void flush(struct sampler *s, struct station *station) {
     station->span_ns = 0;
     station->busy_ns = 0;
     enum hook_command command = station->is_retiring ? HOOK_STOP : HOOK_FLIP;
-    if (s->kernel->ops->hook_command(s->kernel, station->cpu, command, !s->half) < 0 ||
-        read_state(s, station) < 0)
+    int r = s->kernel->ops->hook_command(s->kernel, station->cpu, command, !s->half);
+    s->hook_has_leftovers |= r < 0 && r != -ENXIO; /* an offline CPU writes nothing more */
+    if (r < 0 || read_state(s, station) < 0)
         station->is_broken = true;
 }
 
@@ -173,6 +180,7 @@ void hook_books_collect(struct sampler *s) {
     if (r < 0)
         log_limited(&s->log_limit, LOG_WARNING, "cannot read the cgroups' tallies: %s",
                     strerror(-r));
+    s->hook_has_leftovers |= r < 0;
     s->half = !s->half;
-    s->needs_plan |= wants_to_grow(s);
+    s->needs_plan |= wants_to_grow(s) || s->hook_has_leftovers;
 }

@@ -52,13 +52,24 @@ static struct account *rates_of(const struct work *work) {
     return work->kind == WORK_OF_PLACE ? work->place->account : work->cgroup;
 }
 
-static double rate(double count, double ns) {
-    return ns > 0 ? count / ns : 0;
+static void fade(struct observation *o) {
+    if (o->counted_ns > 1) /* fading for ever would end in denormals */
+        *o = (struct observation){o->count > 1e-9 ? o->count * RECENT_FADE : 0,
+                                  o->counted_ns * RECENT_FADE};
 }
 
 static bool is_enough(double observed_ns, double unobserved_ns) {
     return observed_ns >= AMPLE_EVIDENCE_NS ||
            (observed_ns > 0 && observed_ns * MAX_EXTRAPOLATION >= unobserved_ns);
+}
+
+static bool can_estimate(const struct cell *cell) {
+    return is_enough(cell->evidence.counted_ns, cell->unobserved_ns);
+}
+
+static void drop_pending(struct cell *cell) {
+    cell->evidence = (struct observation){0};
+    cell->unobserved_ns = cell->carried_ns = 0;
 }
 
 /* Once a period, for each account that has work in it. */
@@ -67,13 +78,10 @@ static void open_period(struct account *account, uint64_t period) {
         return;
     account->period = period;
     for (struct cell *cell = account->cells; cell < account->cells + account->n_cells; cell++) {
-        if (cell->recent_ns > 1) { /* fading for ever would end in denormals */
-            cell->recent_count = cell->recent_count > 1e-9 ? cell->recent_count * RECENT_FADE : 0;
-            cell->recent_ns *= RECENT_FADE;
-        }
-        if (is_enough(cell->evidence_ns, cell->unobserved_ns)) /* so it has been estimated */
-            cell->unobserved_ns = cell->evidence_count = cell->evidence_ns = 0;
-        cell->carried_ns = cell->unobserved_ns;
+        fade(&cell->recent);
+        if (can_estimate(cell)) /* so that has been done */
+            drop_pending(cell);
+        cell->carried_ns = cell->evidence.counted_ns + cell->unobserved_ns;
     }
 }
 
@@ -85,13 +93,20 @@ static void enter(struct work *work) {
     if (work->kind != WORK_OF_PLACE)
         account->cells[place->time_column].counted_ns += work->ns;
 
+    double read_ns = work->ns - work->unread_ns;
+    double reading_share = work->reading_ns < read_ns ? work->reading_ns / read_ns : 0;
     for (size_t i = 0; i < place->n_lanes; i++) {
+        const struct lane *lane = &place->lanes[i];
         const struct observation *seen = &work->observations[i];
-        struct cell *cell = &account->cells[place->lanes[i].column];
-        if (place->lanes[i].withdrawn)
+        struct cell *cell = &account->cells[lane->column];
+        if (lane->withdrawn) {
+            drop_pending(cell); /* nothing is carried across a gap */
             continue;
-        cell->recent_count += seen->count;
-        cell->recent_ns += seen->counted_ns;
+        }
+        /* These rates stand for turns that hold no reading. */
+        double reading_ns = seen->counted_ns * reading_share;
+        cell->recent.count += MAX(seen->count - reading_ns * observed_rate(&lane->footprint), 0);
+        cell->recent.counted_ns += seen->counted_ns - reading_ns;
         if (work->kind != WORK_OF_PLACE)
             cell->counted_ns += seen->counted_ns;
     }
@@ -100,9 +115,8 @@ static void enter(struct work *work) {
 /* What the work's unread time would have counted, going by its own rate or else its place's. */
 static double expected_unread(const struct work *work, const struct lane *lane) {
     const struct cell *cell = &rates_of(work)->cells[lane->column];
-    return work->unread_ns * (cell->recent_ns > 0
-                                  ? rate(cell->recent_count, cell->recent_ns)
-                                  : rate(lane->unread.count, lane->unread.counted_ns));
+    return work->unread_ns *
+           observed_rate(cell->recent.counted_ns > 0 ? &cell->recent : &lane->unread);
 }
 
 static void weigh(struct work *work) {
@@ -128,21 +142,27 @@ static void share(struct work *work) {
                 work->unread_ns * MIN(lane->unread.counted_ns / place->unread_ns, 1);
         }
         seen->counted_ns = MIN(seen->counted_ns, work->ns);
-        cell->evidence_count += seen->count;
-        cell->evidence_ns += seen->counted_ns;
+        cell->evidence.count += seen->count;
+        cell->evidence.counted_ns += seen->counted_ns;
         cell->unobserved_ns += work->ns - seen->counted_ns;
     }
 }
 
-/* The count for the time that `seen` missed, and for its part of what the account had carried.
- * Without enough evidence that is nothing yet: the time is carried on. */
-static double estimate_unobserved(struct cell *cell, const struct observation *seen, double ns) {
-    if (cell->unobserved_ns <= 0 || !is_enough(cell->evidence_ns, cell->unobserved_ns))
-        return 0;
-    /* Threads of one cgroup may differ, so a CPU's own observation comes first. */
-    double pooled = rate(cell->evidence_count, cell->evidence_ns), missed = ns - seen->counted_ns;
-    double own = is_enough(seen->counted_ns, missed) ? rate(seen->count, seen->counted_ns) : pooled;
-    return own * missed + (seen->counted_ns > 0 ? pooled * TAKE(cell->carried_ns, 0) : 0);
+/* The count for `ns` of work, of which `seen` was observed, and for its part of the time that the
+ * account has carried. */
+static double estimate(const struct cell *cell, const struct observation *seen, double ns) {
+    if (cell->unobserved_ns <= 0)
+        return seen->count;
+    double pooled = observed_rate(&cell->evidence), missed_ns = ns - seen->counted_ns;
+    double pending_ns = cell->evidence.counted_ns + cell->unobserved_ns;
+    double period_ns = pending_ns - cell->carried_ns;
+    double carried_ns = period_ns > ns ? cell->carried_ns * ns / period_ns : cell->carried_ns;
+    /* Threads of one cgroup may differ, so a CPU's own observation comes first, unless it is both
+     * thin and much thinner than the others. */
+    bool is_typical = 4 * seen->counted_ns * pending_ns >= cell->evidence.counted_ns * ns;
+    double own =
+        is_typical || is_enough(seen->counted_ns, missed_ns) ? observed_rate(seen) : pooled;
+    return seen->count + own * missed_ns + pooled * carried_ns;
 }
 
 static void credit(struct cell *cell, double count, bool measured) {
@@ -155,15 +175,15 @@ static void pay(struct work *work) {
     for (size_t i = 0; i < place->n_lanes; i++) {
         struct lane *lane = &place->lanes[i];
         const struct observation *seen = &work->observations[i];
-        struct cell *cell = &rates_of(work)->cells[lane->column];
+        const struct cell *cell = &rates_of(work)->cells[lane->column];
         if (lane->withdrawn) {
-            cell->unobserved_ns -= TAKE(cell->carried_ns, 0);
             if (work->cgroup)
                 work->cgroup->cells[lane->column].withdrawn = true;
             continue;
         }
-        double count = seen->count + estimate_unobserved(cell, seen, work->ns);
-        bool measured = is_enough(cell->evidence_ns, cell->unobserved_ns);
+        /* Without enough evidence nothing is paid yet: the work is carried on. */
+        bool measured = can_estimate(cell);
+        double count = measured ? estimate(cell, seen, work->ns) : 0;
         if (work->cgroup)
             credit(&work->cgroup->cells[lane->column], count, measured);
         if (work->kind == WORK_SEEN_TWICE) {
@@ -200,6 +220,9 @@ void ledger_settle(struct ledger *ledger) {
 
 void place_begin_period(struct place *place) {
     place->unread_ns = 0;
-    for (struct lane *lane = place->lanes; lane < place->lanes + place->n_lanes; lane++)
-        *lane = (struct lane){.column = lane->column, .withdrawn = lane->withdrawn};
+    for (struct lane *lane = place->lanes; lane < place->lanes + place->n_lanes; lane++) {
+        fade(&lane->footprint);
+        lane->unread = lane->estimated = (struct observation){0};
+        lane->weight = 0;
+    }
 }

@@ -8,6 +8,16 @@
 
 #include "collector/plan/plan.h"
 
+struct observation {
+    double count;
+    double counted_ns;
+};
+
+/* Counts in a nanosecond. */
+static inline double observed_rate(const struct observation *o) {
+    return o->counted_ns > 0 ? o->count / o->counted_ns : 0;
+}
+
 /* One signal of one kind of core, in one account. */
 struct cell {
     double total;
@@ -15,10 +25,12 @@ struct cell {
     bool measured;  /* `total` rests on some observation */
     bool withdrawn; /* it has missed work on a CPU where the signal was not counting */
 
-    double unobserved_ns;               /* on-CPU time that still awaits an estimate */
-    double carried_ns;                  /* the part of it that is left from earlier periods */
-    double evidence_count, evidence_ns; /* observed since the last estimate */
-    double recent_count, recent_ns;     /* observed lately, with the past fading */
+    /* The work since the last estimate. None of it is in `total` yet. */
+    struct observation evidence; /* what was observed */
+    double unobserved_ns;        /* the rest of its time on a CPU */
+    double carried_ns;           /* how much of both is left from earlier periods */
+
+    struct observation recent; /* observed lately, with the past fading */
 };
 
 /* The cells of a CPU, cgroup or socket, by column. One allocation, released with free(). */
@@ -31,17 +43,13 @@ struct account {
 /* Makes *account, which may be NULL, at least `n_cells` long. It may move. */
 int account_reserve(struct account **account, size_t n_cells);
 
-struct observation {
-    double count;
-    double counted_ns;
-};
-
 /* One signal that is counted at a place. */
 struct lane {
     size_t column;
     bool withdrawn; /* starved or implausible: its observations are thrown away */
     /* Counts that belong to the place's unread time as a whole. Settling shares them out. */
     struct observation unread;
+    struct observation footprint; /* of reading the counters, with the past fading */
     double weight;                /* for the ledger's use */
     struct observation estimated; /* added to the place in this period, less WORK_SEEN_TWICE */
 };
@@ -69,7 +77,8 @@ struct work {
     struct place *place;
     struct account *cgroup;
     double ns;
-    double unread_ns; /* the part of `ns` whose counts are in the lanes' `unread` */
+    double unread_ns;  /* the part of `ns` whose counts are in the lanes' `unread` */
+    double reading_ns; /* the part of the rest that went on reading the counters */
     struct observation observations[]; /* one for each lane */
 };
 

@@ -46,6 +46,7 @@ struct sampler {
     struct hook_params hook;
     unsigned half; /* that the CPUs are writing to */
     bool hook_has_overflowed;
+    bool hook_has_leftovers; /* tallies that another plan would misread; it must be loaded afresh */
 
     /* sampler.c and replan.c */
     uint64_t next_sample_ns, next_collection_ns;

@@ -93,18 +93,33 @@ void station_start(struct station *station) {
     station->is_started = true;
 }
 
-void station_read(struct station *station, struct ledger *ledger) {
+/* Nothing ran while the CPU was offline, so that time must not be estimated. A group that could
+ * not be read has no time, which drops the whole period. */
+static uint64_t time_before_breaking(const struct station *station) {
+    uint64_t ns = UINT64_MAX;
+    for (size_t g = 0; g < station->site->n_groups; g++)
+        if (!station->site->groups[g].rotates)
+            ns = MIN(ns, station->times[g].enabled_ns);
+    return ns == UINT64_MAX ? 0 : MIN(ns, station->span_ns);
+}
+
+void station_read(struct station *station) {
     struct reading reading;
     take_reading(station, &reading);
+    if (reading.is_broken)
+        station->span_ns = time_before_breaking(station);
     reading_fit_to_span(&reading, station->site, station->span_ns);
     memcpy(station->words, reading.words, sizeof(reading.words));
+}
 
-    struct work *work = ledger_add(ledger, &station->place);
+struct work *station_book(struct station *station, struct ledger *ledger) {
+    struct work *work = station->span_ns ? ledger_add(ledger, &station->place) : NULL;
     if (!work) {
         station->span_ns = 0; /* a period that was lost is not covered */
-        return;
+        return NULL;
     }
     work->kind = WORK_OF_PLACE;
     work->ns = (double)station->span_ns;
-    station_observe(station, reading.words, work->observations);
+    station_observe(station, station->words, work->observations);
+    return work;
 }

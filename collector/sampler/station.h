@@ -70,9 +70,12 @@ void station_follow(struct station *station, const struct plan *plan, const stru
 /* Turns a tally's words into one observation for each lane. */
 void station_observe(const struct station *station, const __u64 *words, struct observation *ret);
 
-/* Without the hook: starts from now, or reads the period since the last call into the ledger. */
+/* Without the hook: starts from now, or reads the period since the last call. */
 void station_start(struct station *station);
-void station_read(struct station *station, struct ledger *ledger);
+void station_read(struct station *station);
+
+/* Enters the period that was read in the ledger. NULL if there is none. */
+struct work *station_book(struct station *station, struct ledger *ledger);
 
 /* Whether the steady groups' clocks ran for less than `span_ns`: the CPU has been offline. */
 bool station_has_stalled(const struct station *station, uint64_t span_ns);

@@ -75,7 +75,8 @@ void units_collect(struct sampler *s) {
     for (size_t i = 0; i < s->n_unit_stations; i++) {
         struct station *station = &s->unit_stations[i];
         place_begin_period(&station->place);
-        station_read(station, &s->ledger);
+        station_read(station);
+        station_book(station, &s->ledger);
         health_judge(s->plan, station);
         s->needs_plan |= station->is_broken;
     }

@@ -47,6 +47,7 @@ struct sim_task {
 
     /* Work that is not in the counters or the truth yet, so that a switch costs little. */
     uint64_t pending_ns, pending_switches;
+    uint64_t pending_hook_ns; /* the part of pending_ns that ran the hook's code */
     double pending_intense_ns;
     bool is_pending;
     struct sim_task *next_pending;
@@ -63,6 +64,7 @@ struct cpu {
     struct sim_task idle, *tasks, *current, *last_steady, *pending;
     uint64_t turn_end_ns, slice_end_ns, idle_ns, busy_ns;
     double slot_share; /* of the core's pipeline */
+    double hook_rates[SIGNAL_COUNT];
     double truth[SIGNAL_COUNT];
 
     struct group *groups;
@@ -193,7 +195,7 @@ void profile_work(const struct cpu *cpu, const struct sim_task *task, double wor
 /* scheduler.c and tasks.c */
 void cpu_catch_up(struct sim *sim, struct cpu *cpu); /* and settle */
 void cpu_settle(struct sim *sim, struct cpu *cpu);   /* puts pending work in the counters */
-void cpu_spend(struct cpu *cpu, uint64_t ns);        /* in the kernel, for the current task */
+void cpu_spend(struct cpu *cpu, uint64_t ns);        /* in the hook, for the current task */
 void cpu_reschedule(struct sim *sim, struct cpu *cpu);
 void cpus_catch_up(struct sim *sim);
 void task_sleep(struct cpu *cpu, struct sim_task *task);

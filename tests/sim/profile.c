@@ -1,5 +1,7 @@
 /* From a few traits of some code to a rate for every signal. Parts add up to their whole, and no
  * two signals are equal unless they must be, so that one cannot pass for another. */
+#include <math.h>
+
 #include "tests/sim/internal.h"
 
 #define LINE_BYTES 64
@@ -54,7 +56,7 @@ void profile_rates(const struct sim_profile *p, double ghz, double rates[SIGNAL_
     fill_stalls(rates);
     rates[SIGNAL_PAGE_FAULTS] = (p->page_faults ?: 5000) / NS_PER_S;
     rates[SIGNAL_MAJOR_PAGE_FAULTS] = rates[SIGNAL_PAGE_FAULTS] * 0.03;
-    rates[SIGNAL_MIGRATIONS] = 90.0 / NS_PER_S;
+    rates[SIGNAL_MIGRATIONS] = 63 * M_SQRT2 / NS_PER_S; /* never in step with the slices */
 }
 
 static bool varies_between_bursts(int signal) {
@@ -64,9 +66,11 @@ static bool varies_between_bursts(int signal) {
 }
 
 void profile_work(const struct cpu *cpu, const struct sim_task *task, double work[SIGNAL_COUNT]) {
-    double ns = (double)task->pending_ns, intense_ns = task->pending_intense_ns;
+    double hook_ns = (double)task->pending_hook_ns, ns = (double)task->pending_ns - hook_ns;
+    double intense_ns = MAX(task->pending_intense_ns, 0);
     for (int signal = 0; signal < SIGNAL_COUNT; signal++)
-        work[signal] = task->rates[signal] * (varies_between_bursts(signal) ? intense_ns : ns);
+        work[signal] = task->rates[signal] * (varies_between_bursts(signal) ? intense_ns : ns) +
+                       cpu->hook_rates[signal] * hook_ns;
     work[SIGNAL_DISPATCH_CYCLES] *= cpu->slot_share;
     work[SIGNAL_DISPATCH_STALL_CYCLES] *= cpu->slot_share;
     work[SIGNAL_CONTEXT_SWITCHES] = (double)task->pending_switches;

@@ -26,6 +26,8 @@ static void run_for(struct cpu *cpu, uint64_t ns) {
 
 void cpu_spend(struct cpu *cpu, uint64_t ns) {
     run_for(cpu, ns);
+    cpu->current->pending_hook_ns += ns;
+    cpu->current->pending_intense_ns -= (double)ns * cpu->current->intensity;
     if (cpu->turn_end_ns != NEVER)
         cpu->turn_end_ns += ns;
 }
@@ -47,7 +49,7 @@ void cpu_settle(struct sim *sim, struct cpu *cpu) {
         }
         pmu_count(sim, cpu, task, work);
         task->is_pending = false;
-        task->pending_ns = task->pending_switches = 0;
+        task->pending_ns = task->pending_hook_ns = task->pending_switches = 0;
         task->pending_intense_ns = 0;
     }
 }

@@ -4,17 +4,31 @@
 /* An idle CPU runs a few thousand instructions a second. */
 #define IDLE_GHZ 3e-6
 
+static double busy_ghz(const struct cpu *cpu) {
+    return cpu->place.core_type == 0 ? 2.6 : 1.9;
+}
+
+static void fill_rates(const struct cpu *cpu, const struct sim_profile *profile, double ghz,
+                       double *rates) {
+    profile_rates(profile, ghz, rates);
+    silicon_idealise(cpu->model, rates);
+}
+
 static void set_rates(const struct cpu *cpu, struct sim_task *task) {
-    double ghz = task == &cpu->idle ? IDLE_GHZ : cpu->place.core_type == 0 ? 2.6 : 1.9;
-    profile_rates(&task->work.profile, ghz, task->rates);
-    silicon_idealise(cpu->model, task->rates);
+    fill_rates(cpu, &task->work.profile, busy_ghz(cpu), task->rates);
+}
+
+/* Neither idle nor the hook faults or migrates. */
+static void fill_kernel_rates(const struct cpu *cpu, const struct sim_profile *profile, double ghz,
+                              double *rates) {
+    fill_rates(cpu, profile, ghz, rates);
+    rates[SIGNAL_PAGE_FAULTS] = rates[SIGNAL_MAJOR_PAGE_FAULTS] = rates[SIGNAL_MIGRATIONS] = 0;
 }
 
 void tasks_start_idle(struct sim *sim, struct cpu *cpu) {
     cpu->idle = (struct sim_task){.cgroup = sim->root_cgroup, .intensity = 1};
-    set_rates(cpu, &cpu->idle);
-    cpu->idle.rates[SIGNAL_PAGE_FAULTS] = cpu->idle.rates[SIGNAL_MAJOR_PAGE_FAULTS] = 0;
-    cpu->idle.rates[SIGNAL_MIGRATIONS] = 0;
+    fill_kernel_rates(cpu, &cpu->idle.work.profile, IDLE_GHZ, cpu->idle.rates);
+    fill_kernel_rates(cpu, &(struct sim_profile){0.6, 0.05, 0.01}, busy_ghz(cpu), cpu->hook_rates);
     cpu->current = &cpu->idle;
     cpu->turn_end_ns = NEVER;
 }

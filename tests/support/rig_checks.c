@@ -9,6 +9,7 @@
 /* An idle CPU does a millionth of a busy one's work, and reports it late. */
 #define IDLE_SLACK 1e-5
 #define ROUNDING_SLACK 2
+#define RARE_EVENT_SLACK 100
 
 struct rig_series {
     uint64_t key; /* 0 for a free slot */
@@ -162,6 +163,12 @@ static size_t compare(struct rig *rig, const struct point *p, double tolerance) 
     double gained = p->value - series->value_at_mark, slack = 1e-3;
     if (p->is_total)
         slack = ROUNDING_SLACK + IDLE_SLACK * sim_true_cpu(rig->sim, SIM_ALL, signal_find(p->name));
+    /* Counters hold whole numbers and the truth does not, so a rare event may cross a switch. */
+    if (p->is_total && p->kind == OF_CGROUP)
+        slack += MIN(sqrt(truth), RARE_EVENT_SLACK);
+    /* The fallback gives "/" what is left, and so the errors of all the others. */
+    if (p->is_total && strcmp(p->path, "/") == 0 && strcmp(rig->snapshot->cgroup_mode, "perf") == 0)
+        slack += tolerance / 2 * sim_true_cpu(rig->sim, SIM_ALL, signal_find(p->name));
     if (fabs(gained - truth) > tolerance * truth + slack)
         fail_at(rig, p, "gained", gained, "but the truth is", truth);
     return p->is_total;

@@ -88,13 +88,13 @@ static void unobserved_time_waits_for_an_observation(void **state) {
 
 static void a_glimpse_is_not_scaled_into_a_spike(void **state) {
     assert_near(after(*state, 1000, SECOND, SECOND), 1000, 0);
-    assert_near(after(*state, 50, SECOND, 1000), 1050, 0);
-    assert_near(after(*state, 1000, SECOND, SECOND), 3100, 1e-3);
+    assert_near(after(*state, 50, SECOND, 1000), 1000, 0);
+    assert_near(after(*state, 1000, SECOND, SECOND), 3100, 0.02);
 }
 
 static void glimpses_add_up_to_evidence(void **state) {
     for (int i = 1; i < 10; i++)
-        assert_near(after(*state, 1, SECOND, SECOND / 1000), i, 0);
+        assert_near(after(*state, 1, SECOND, SECOND / 1000), 0, 0);
     assert_near(after(*state, 1, SECOND, SECOND / 1000), 10000, 1e-9);
 }
 

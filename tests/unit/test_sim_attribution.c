@@ -103,7 +103,7 @@ static unsigned descriptors_for(int cgroups, const char *mode) {
     rig_run(rig, 3);
     rig_assert_balance(rig, strcmp(mode, "bpf") == 0 ? 0 : 0.05);
     if (strcmp(mode, "perf") == 0 && cgroups > 600)
-        assert_true(rig->snapshot->health.cgroups_folded >= cgroups - rig->snapshot->n_cgroups);
+        assert_in_range(rig->snapshot->health.cgroups_folded, cgroups - 600 / 20, cgroups - 1);
     return sim_open_descriptors(sim);
 }
 

@@ -97,8 +97,19 @@ UNIT_TEST(the_fallback_takes_over_when_bpf_is_refused) {
     assert_int_equal(occurrences(log, "BPF"), occurrences(log, "CAP_BPF") + 1);
     assert_string_equal(rig->snapshot->cgroup_mode, "perf");
     assert_true(rig_cgroup(rig, "/b", "l3_misses").total > 0);
-    rig_assert_truth(rig, 0.01);
-    rig_assert_balance(rig, 0.01);
+    /* The kernel multiplexes here, and not evenly over unlike cgroups. */
+    rig_assert_truth(rig, 0.05);
+    rig_assert_balance(rig, 0.05);
+}
+
+UNIT_TEST(the_fallbacks_cgroup_events_do_not_make_a_cpu_look_idler) {
+    RIG("amdzen4");
+    sim_spawn(sim, &(struct sim_work){"/a", .burst_ns = 2 * NS_PER_MS, .busy = 0.5});
+    rig_start(rig, "cgroups: {mode: perf}");
+    rig_run(rig, 90);
+    assert_true(rig_cpu(rig, 0, "cycles").counted_seconds < 80);
+    assert_near(rig_cpu(rig, 0, "cycles").total, sim_true_cpu(sim, 0, SIGNAL_CYCLES), 0.01);
+    assert_near(rig_cpu(rig, 0, "l3_misses").total, sim_true_cpu(sim, 0, SIGNAL_L3_MISSES), 0.05);
 }
 
 UNIT_TEST(cgroups_v1_are_followed_and_none_leaves_the_cpus) {
@@ -197,6 +208,7 @@ int main(void) {
         cmocka_unit_test(a_refusal_of_every_counter_stops_the_start),
         cmocka_unit_test(a_refusal_of_hardware_counters_leaves_the_kernels_signals),
         cmocka_unit_test(the_fallback_takes_over_when_bpf_is_refused),
+        cmocka_unit_test(the_fallbacks_cgroup_events_do_not_make_a_cpu_look_idler),
         cmocka_unit_test(cgroups_v1_are_followed_and_none_leaves_the_cpus),
         cmocka_unit_test(an_excluded_cpu_is_left_alone),
         cmocka_unit_test(exactly_the_online_cpus_are_exported),

@@ -103,10 +103,10 @@ UNIT_TEST(a_reload_keeps_every_surviving_counter) {
         "signals: [full]",
         "{signals: [full], interval: 300ms}",
         "{signals: [full], max_counters: 2}",
-        "{signals: [full], cgroups: {mode: perf}}",
-        "{signals: [full], cgroups: {mode: perf, max_depth: 2}}",
         "{signals: [full], cgroups: {overhead_budget: 'off'}}",
         "{signals: [full], custom_signals: [{name: minor, event: 'software/config=5/'}]}",
+        "cgroups: {mode: perf}",
+        "cgroups: {mode: perf, max_depth: 2}",
         "signals: [l3_misses, page_faults, dram_read_bytes]",
     };
     RIG("skylakex", .smt = true);

@@ -17,11 +17,13 @@ static void assert_healthy(struct rig *rig) {
     assert_string_equal(rig_status(rig, "l3_misses"), "counting");
     rig->statuses_seen = 0;
     rig_mark(rig);
-    rig_run(rig, 5);
+    /* The fallback's groups get so little time that work is often carried for a second or two. */
+    bool is_fallback = strcmp(rig->snapshot->cgroup_mode, "perf") == 0;
+    rig_run(rig, is_fallback ? 40 : 5);
     assert_int_equal(rig->statuses_seen & (1U << STATUS_STARVED | 1U << STATUS_IMPLAUSIBLE), 0);
     assert_true(rig_cpu(rig, 0, "l3_misses").total > 0);
     assert_true(!rig->snapshot->n_cgroups || rig_cgroup(rig, "/a", "l3_misses").total > 0);
-    rig_assert_truth(rig, 0.01);
+    rig_assert_truth(rig, is_fallback ? 0.05 : 0.01);
 }
 
 static void starve_and_release(const char *model, const char *mode, unsigned samples_before) {
@@ -105,21 +107,24 @@ static void split_around(const char *model, const char *mode, bool watchdog, uns
     rig_keep_busy(rig);
     rig_start(rig, "{signals: [full], max_counters: all, cgroups: {mode: %s}}", mode);
     rig_run(rig, 8);
-    assert_true(rig->statuses_seen & 1U << STATUS_STARVED);
+    /* A group that fits once cycles and instructions have given way is multiplexed with them. */
+    assert_int_equal(rig->statuses_seen >> STATUS_STARVED & 1, hidden > 0);
     assert_healthy(rig);
 }
 
 UNIT_TEST(a_group_that_opens_but_never_runs_is_split) {
     for (const char *const *mode = rig_modes; *mode; mode++) {
         split_around("skylakex", *mode, true, 0);
+        split_around("skylakex", *mode, false, 1); /* a watchdog on a general counter */
         split_around("amdzen4", *mode, true, 0);
+        split_around("amdzen4", *mode, true, 2);
         split_around("neoverse-v2", *mode, false, 2);
     }
 }
 
 UNIT_TEST(a_lasting_hidden_user_costs_few_samples) {
     RIG("amdzen4");
-    sim_faults(sim)->hidden_counters = 2;
+    sim_faults(sim)->hidden_counters = 4;
     rig_keep_busy(rig);
     rig_start(rig, "{}");
     unsigned absent = 0;

@@ -8,8 +8,8 @@
 #define TURN_NS (3 * NS_PER_US)
 
 static void spawn_storm(struct sim *sim, uint64_t turn_ns) {
-    sim_spawn_storm(sim, &(struct sim_work){"/ping", 0, {1.0, 10, 2, 0.3, 50000}},
-                    &(struct sim_work){"/pong", 0, {1.0, 1, 0.2, 0.3, 5000}}, turn_ns);
+    sim_spawn_storm(sim, &(struct sim_work){"/ping", 0, {0.7, 20, 4, 0.3, 50000}},
+                    &(struct sim_work){"/pong", 0, {1.4, 1, 0.2, 0.3, 5000}}, turn_ns);
 }
 
 static size_t count_rotating_groups(const struct rig *rig) {
@@ -68,6 +68,18 @@ UNIT_TEST(so_are_a_bursty_and_a_cpu_bound_cgroup_on_the_storms_cpu) {
     ride_out_storm(true);
 }
 
+UNIT_TEST(a_cgroup_with_few_short_turns_is_not_given_the_storms_rates) {
+    RIG("skylakex", .cores = 1);
+    sim_faults(sim)->read_cost_ns = 1000;
+    sim_spawn_storm(sim, &(struct sim_work){"/long", 0, {0.7, 20}},
+                    &(struct sim_work){"/other", 0, {2, 7}}, 20 * NS_PER_US);
+    sim_spawn(sim, &(struct sim_work){"/brief", 0, {1.5, 2}, 10 * NS_PER_US, 0.001});
+    rig_start(rig, "{}");
+    rig_run(rig, 20);
+    assert_near(rig_cgroup(rig, "/brief", "l3_misses").total,
+                sim_true_cgroup(sim, "/brief", SIM_ALL, SIGNAL_L3_MISSES), 0.05);
+}
+
 /* Returns the storm's coverage. */
 static double run_with_read_cost(uint64_t cost_ns, const char *budget, double *overhead) {
     RIG("skylakex", .cores = 1);
@@ -77,9 +89,10 @@ static double run_with_read_cost(uint64_t cost_ns, const char *budget, double *o
     rig_run(rig, 20);
     double seconds = (double)sim_cpu_stats(sim, 0).hook_ns / NS_PER_S;
     assert_near(rig->snapshot->health.attribution_seconds, seconds, 0.01);
-    assert_near(rig_cgroup(rig, "/pong", "l3_misses").total,
-                sim_true_cgroup(sim, "/pong", SIM_ALL, SIGNAL_L3_MISSES), 0.05);
     *overhead = seconds / 20;
+    /* Groups differ in size, so without a budget they slow the workload unequally. */
+    assert_near(rig_cgroup(rig, "/pong", "l3_misses").total,
+                sim_true_cgroup(sim, "/pong", SIM_ALL, SIGNAL_L3_MISSES), 0.02 + *overhead / 2);
     return rig_cgroup(rig, "/pong", "cycles").counted_seconds /
            rig_cgroup_row(rig, "/pong")->cpu_seconds;
 }
@@ -117,6 +130,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(both_sides_of_a_storm_are_right_though_their_rates_differ_tenfold),
         cmocka_unit_test(so_are_a_bursty_and_a_cpu_bound_cgroup_on_the_storms_cpu),
+        cmocka_unit_test(a_cgroup_with_few_short_turns_is_not_given_the_storms_rates),
         cmocka_unit_test(the_measured_cost_of_a_read_drives_the_budget),
         cmocka_unit_test(slow_counters_lengthen_the_rotation),
     };
