@@ -4,13 +4,13 @@ BINDIR ?= $(PREFIX)/bin
 DATADIR ?= $(PREFIX)/share
 # Empty leaves the units out.
 UNITDIR ?= $(PREFIX)/lib/systemd/system
+ZSHDIR ?= $(DATADIR)/zsh/site-functions
 
-EXAMPLE_CONFIG := $(wildcard config/*.yml)
+EXAMPLE_CONFIG := config/memstall.example.yml
 CONFIG_FILE = $(SYSCONFDIR)/memstall/memstall.yml
 UNIT_FILES := memstall.service memstall.socket
-SHARED_FILES := $(filter-out %.py %.md %.test.yml, \
-	$(sort $(shell find deploy/prometheus deploy/grafana -name tests -prune -o -name __pycache__ -prune \
-	-o -type f -print 2>/dev/null)))
+DEPLOY_FILES := $(sort $(shell find deploy/prometheus deploy/grafana deploy/kubernetes -type f))
+DOC_FILES := $(wildcard README.md) $(sort $(shell find docs -type f))
 
 # $(call for_each_file,ACTION) runs $(call ACTION,source,destination) for all but the binary.
 for_each_file = \
@@ -19,18 +19,19 @@ for_each_file = \
 	$(call $(1),completion/_memstall,$(ZSHDIR)/_memstall) \
 	$(call $(1),completion/memstall.fish,$(DATADIR)/fish/vendor_completions.d/memstall.fish) \
 	$(call $(1),$(EXAMPLE_CONFIG),$(DATADIR)/memstall/memstall.yml) \
-	$(foreach f,$(SHARED_FILES),$(call $(1),$(f),$(DATADIR)/memstall/$(f:deploy/%=%))) \
-	$(foreach f,$(wildcard docs/*.md),$(call $(1),$(f),$(DATADIR)/doc/memstall/$(notdir $(f)))) \
+	$(foreach f,$(DEPLOY_FILES),$(call $(1),$(f),$(DATADIR)/memstall/$(f:deploy/%=%))) \
+	$(foreach f,$(DOC_FILES),$(call $(1),$(f),$(DATADIR)/doc/memstall/$(f))) \
 	$(if $(UNITDIR),$(foreach f,$(UNIT_FILES),$(call $(1),systemd/$(f),$(UNITDIR)/$(f))))
-ZSHDIR ?= $(DATADIR)/zsh/site-functions
 
-# The sources name the paths of the Debian package, and so are valid as they stand.
+# These name the paths of the Debian package, and so are valid as they stand. The paths in the
+# Kubernetes manifests are the container's, and stay.
+RELOCATED := man/% systemd/% deploy/grafana/provisioning/%
 relocate = sed -e 's|/usr/bin/memstall|$(BINDIR)/memstall|g' \
 	-e 's|/usr/share/\(doc/\)\?memstall|$(DATADIR)/\1memstall|g' \
 	-e 's@/etc/\(default/\)\?memstall@$(SYSCONFDIR)/\1memstall@g'
 
 define install_file
-$(relocate) $(1) | install -D -m 644 /dev/stdin "$(DESTDIR)$(2)"
+$(if $(filter $(RELOCATED),$(1)),$(relocate),cat) $(1) | install -D -m 644 /dev/stdin "$(DESTDIR)$(2)"
 
 endef
 

@@ -80,8 +80,12 @@ def test_install_honours_destdir_and_prefix_and_uninstall_undoes_it(tmp_path):
         "bin/memstall", "etc/memstall/memstall.yml", "share/memstall/memstall.yml",
         "lib/systemd/system/memstall.service", "lib/systemd/system/memstall.socket",
         "share/man/man8/memstall.8", "share/bash-completion/completions/memstall"}
-    for pattern in r"prometheus/.*\.rules\.yml", r"grafana/.*\.json":
-        assert any(re.fullmatch("share/memstall/" + pattern, name) for name in installed)
+    for source, copy in [("docs", "doc/memstall/docs"), ("deploy/prometheus", "memstall/prometheus"),
+                         ("deploy/grafana/dashboards", "memstall/grafana/dashboards"),
+                         ("deploy/kubernetes", "memstall/kubernetes")]:
+        run("diff", "-r", source, stage / "opt/m/share" / copy)
+    provider = stage / "opt/m/share/memstall/grafana/provisioning/dashboards/memstall.yml"
+    assert "path: /opt/m/share/memstall/grafana/dashboards" in provider.read_text()
     unit = (stage / "opt/m/lib/systemd/system/memstall.service").read_text()
     assert "ExecStart=/opt/m/bin/memstall --config.file=/opt/m/etc/memstall/memstall.yml" in unit
     assert "/usr/" not in unit
@@ -108,7 +112,9 @@ def test_the_package_is_clean_under_lintian(deb):
 @needs_root
 def test_the_package_runs_the_main_job(deb, tmp_path, assert_main_job):
     run("dpkg-deb", "-x", deb, tmp_path / "root")
-    assert list((tmp_path / "root").glob("**/systemd/system/memstall.service"))
+    for name in "memstall.service", "memstall.socket":
+        (unit,) = (tmp_path / "root").glob(f"**/systemd/system/{name}")
+        assert not unit.is_symlink() and unit.read_text() == (ROOT / "systemd" / name).read_text()
     assert_main_job(tmp_path / "root/usr/bin/memstall", tmp_path / "root/etc/memstall/memstall.yml")
 
 
