@@ -10,7 +10,7 @@ import pytest
 from harness import BUILD, ROOT, Scrape
 
 HERE = Path(__file__).parent
-TOOLS = ["qemu-system-aarch64", "aarch64-linux-gnu-gcc", "cpio", "apt-get"]
+TOOLS = ["qemu-system-aarch64", "aarch64-linux-gnu-gcc", "cpio", "apt-get", "openssl"]
 
 
 class Outcome:
@@ -48,9 +48,13 @@ def guest_root():
 
 @pytest.fixture(scope="session")
 def guest(guest_root, tmp_path_factory):
-    """guest(script, ...) boots once, runs library.sh and then `script`, and gives an Outcome."""
-    def run(script, cpus=1, icount=None, systemd=False, timeout=900):
+    """guest(script, ...) boots once, runs library.sh and then `script`, and gives an Outcome.
+
+    The script finds copies of `files` in its folder."""
+    def run(script, cpus=1, icount=None, systemd=False, timeout=900, files=()):
         folder = tmp_path_factory.mktemp("guest")
+        for file in files:
+            shutil.copy(file, folder)
         shutil.copytree(guest_root, folder / "root")
         (folder / "script").write_text((HERE / "library.sh").read_text() + script)
         command = [HERE / "run-guest", "--share", folder, "--cpus", str(cpus),

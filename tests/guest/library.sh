@@ -4,11 +4,15 @@ set -eu
 cp -r /share/root/. /
 URL=http://127.0.0.1:10064
 
-# await COMMAND...: retries until it succeeds, for at most a minute or two of guest time.
+# nap SECONDS: sleeps without starting a program, which would take interrupts and emulation time.
+mkfifo /tmp/silence
+nap() { read -rt "$1" <>/tmp/silence || true; }
+
+# await COMMAND...: retries until it succeeds, for a minute or two of guest time.
 await() {
-	for _ in {1..300}; do
+	for _ in {1..150}; do
 		"$@" && return
-		sleep 0.2
+		nap 0.5
 	done
 	echo "gave up waiting for: $*" >&2
 	return 1

@@ -12,6 +12,7 @@ CROWDED = "interval: 500ms\ncustom_signals:\n" + "".join(
     for code, mode in [(8, "u"), (17, "u"), (35, "u"), (36, "u")]) + "".join(
     f"  - {{name: k{code}, event: armv8_pmuv3/event={code}/k}}\n" for code in (8, 17, 35, 36))
 WORK = "counted_loop 2000000000"  # two seconds
+WATCH_SECONDS = 30
 
 
 @pytest.fixture(scope="module")
@@ -43,19 +44,20 @@ def rivals(guest):
         perf stat -x, -o perf-four-left.csv -a -e '{{r8,r8,r8,r8}}' {WORK}
         stop_daemon
 
-        for scope in task all; do
-            flag=$([ $scope = task ] || echo -a)
+        # KVM backs a virtual machine's counter with a pinned event on its task.
+        declare -A event=([task]=instructions [all]="instructions -a" [pinned]=instructions:D)
+        for scope in ${{!event[@]}}; do
             start_daemon <<<"{CROWDED}"
-            perf stat -x, -o perf-$scope-second.csv $flag -e instructions {WORK}
+            perf stat -x, -o perf-$scope-second.csv -e ${{event[$scope]}} {WORK}
             scrape $scope-second
             stop_daemon
 
             rm -f /tmp/started /tmp/done
-            perf stat -x, -o perf-$scope-first.csv $flag -e instructions \\
-                sh -c 'touch /tmp/started; until [ -e /tmp/done ]; do counted_loop 500000000; done' &
+            perf stat -x, -o perf-$scope-first.csv -e ${{event[$scope]}} \\
+                sh -c 'touch /tmp/started; until [ -e /tmp/done ]; do counted_loop 50000000; done' &
             await test -e /tmp/started
             start_daemon <<<"{CROWDED}"
-            sleep 1
+            nap 1
             scrape $scope-first
             touch /tmp/done
             stop_daemon
@@ -67,17 +69,22 @@ def rivals(guest):
 @pytest.fixture(scope="module")
 def idle(guest):
     return guest(f"""
-        # Whatever else runs stays on CPU 0.
+        # Whatever else runs stays on CPU 0, and watching starts no program and touches no disk.
         taskset -p 1 $$
-        watch() {{ cat /proc/interrupts >/tmp/$1.0; sleep 20; cat /proc/interrupts >/tmp/$1.1; }}
-        sleep 20
+        for irq in /proc/irq/*/smp_affinity; do echo 1 >$irq || true; done 2>/dev/null
+        watch() {{
+            nap 10
+            local before=$(</proc/interrupts)
+            nap {WATCH_SECONDS}
+            local after=$(</proc/interrupts)
+            echo "$before" >$1.0
+            echo "$after" >$1.1
+        }}
         watch without
         start_daemon <<<"{ROTATING.replace("500ms", "1s")}"
-        sleep 10
         watch with
         scrape idle
         stop_daemon
-        cp /tmp/with* .
     """, cpus=2, icount=0)
 
 
@@ -109,7 +116,7 @@ def test_max_counters_leaves_the_others_free(rivals):
 
 
 @pytest.mark.parametrize("order", ["first", "second"])
-@pytest.mark.parametrize("scope", ["task", "all"])
+@pytest.mark.parametrize("scope", ["task", "all", "pinned"])
 def test_perf_stat_and_the_daemon_both_get_running_time(rivals, scope, order):
     assert running_shares(rivals, f"{scope}-{order}") == [1]
     scrape = rivals.scrape(f"{scope}-{order}")
@@ -123,8 +130,8 @@ def test_an_idle_cpu_takes_at_most_10_more_interrupts_a_second(idle):
         def count(text):
             rows = [line.split() for line in text.splitlines()[1:]]
             return sum(int(row[2]) for row in rows if len(row) > 2)
-        return (count(idle.text(f"{name}.1")) - count(idle.text(f"{name}.0"))) / 20
-    print(f"{rate('without')} interrupts a second without the daemon, {rate('with')} with it")
+        return (count(idle.text(f"{name}.1")) - count(idle.text(f"{name}.0"))) / WATCH_SECONDS
+    print(f"interrupts a second: {rate('without'):.1f} without the daemon, {rate('with'):.1f} with")
     scrape = idle.scrape("idle")
     assert all(scrape.status(name) == "counting" for name in HARDWARE)
     assert rate("with") - rate("without") <= 10
