@@ -2,21 +2,16 @@
 import json
 import os
 import re
-import subprocess
 
 import pytest
 
-from harness import MEMSTALL, MEMSTALL_SIM, needs_root
-
-
-def verify(*args, binary=MEMSTALL, **env):
-    return subprocess.run([binary, "verify", *args], capture_output=True, text=True, timeout=600,
-                          env={**os.environ, **env})
+from harness import needs_root
+from reports import run
 
 
 @pytest.fixture(scope="module")
 def outcome():
-    done = verify("--json")
+    done = run("verify", "--json")
     assert done.stderr == ""
     return done.returncode, json.loads(done.stdout)
 
@@ -47,7 +42,7 @@ def test_what_cannot_be_counted_is_not_checked_and_the_totals_decide_the_exit_st
 
 def test_counters_that_ignore_the_workload_fail_with_status_1():
     """The simulated machine knows nothing of the real page touches."""
-    done = verify(binary=MEMSTALL_SIM, MEMSTALL_SIM="no_pmu,no_uncore,sockets=1,cores=2,cgroups=0")
+    done = run("verify", sim="no_pmu,no_uncore,sockets=1,cores=2,cgroups=0")
     if "other work" in done.stdout:
         pytest.skip("the CPU is too busy for a verdict")
     assert done.returncode == 1
@@ -57,10 +52,10 @@ def test_counters_that_ignore_the_workload_fail_with_status_1():
 
 
 def test_without_permission_it_says_why():
-    done = verify(binary=MEMSTALL_SIM, MEMSTALL_SIM="denied")
+    done = run("verify", sim="denied")
     assert (done.returncode, done.stdout) == (1, "")
     assert "CAP_" in done.stderr
 
 
 def test_an_operand_is_bad_usage():
-    assert verify("l3_misses").returncode == 2
+    assert run("verify", "l3_misses").returncode == 2
