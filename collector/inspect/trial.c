@@ -61,9 +61,12 @@ bool doctor_try_signals(const struct survey *survey, bool may_count, struct buff
         doctor_say(b, FINDING_FAILURE, "trial", "%s", problem.text);
 
     const struct snapshot *snapshot = sampler ? run_briefly(survey->kernel, sampler) : NULL;
+    bool lost_cgroups = snapshot && brisk.cgroups.mode != CGROUP_MODE_OFF &&
+                        strcmp(snapshot->cgroup_mode, "off") == 0;
     if (snapshot)
-        doctor_say(b, FINDING_OK, "trial", "counted on %zu CPUs, with cgroup mode %s",
-                   snapshot->n_cpus, snapshot->cgroup_mode);
+        doctor_say(b, lost_cgroups ? FINDING_WARNING : FINDING_OK, "trial",
+                   "counted on %zu CPUs, with cgroup mode %s", snapshot->n_cpus,
+                   snapshot->cgroup_mode);
     const struct plan *plan = survey->plan;
     for (size_t type = 0; type < plan->n_core_types; type++) {
         bool tried =

@@ -93,12 +93,13 @@ def test_each_kind_of_core_is_examined():
     assert said(found, "ok", "counting").count("l2_misses") == 2
 
 
-@pytest.mark.parametrize("machine, config, subject", [
-    ("denied", "", "permission"),
-    ("no_bpf", "cgroups: {mode: bpf}", "trial"),
-    ("", "cpus: {exclude: 0-63}", "permission"),
-])
-def test_what_would_stop_the_daemon_fails(machine, config, subject, tmp_path):
+def test_a_trial_that_loses_the_cgroups_is_a_warning(tmp_path):
+    found = doctor(0, sim="no_bpf", config="cgroups: {mode: bpf}", folder=tmp_path)
+    assert "cgroup mode off" in said(found, "warn", "trial")
+
+
+@pytest.mark.parametrize("machine, config", [("denied", ""), ("", "cpus: {exclude: 0-63}")])
+def test_what_would_stop_the_daemon_fails(machine, config, tmp_path):
     found = doctor(1, sim=machine, config=config, folder=tmp_path)
-    assert said(found, "FAIL", subject)
+    assert said(found, "FAIL", "permission")
     assert not said(found, "ok", "counting")

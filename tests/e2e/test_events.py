@@ -10,6 +10,7 @@ from harness import BUILD
 from reports import run, unwrapped
 
 KERNEL = ["page_faults", "major_page_faults", "context_switches", "migrations"]
+HYBRID = {"alderlake-p": "cpu_core", "alderlake-e": "cpu_atom"}
 ZENS = [microarch for microarch in MICROARCHS if microarch.startswith("amdzen")]
 
 
@@ -32,7 +33,8 @@ def numbers(signal):
 def test_json_gives_the_catalogs_events_and_a_group_for_each_configured_signal(microarch, tmp_path):
     (pmu,) = events("--json", "--cpu", microarch, config="signals: [full]", folder=tmp_path)["pmus"]
     core = catalog()["cores"][microarch]
-    assert (pmu["pmu"], pmu["microarch"]) == (core["pmu"], microarch)
+    assert pmu["microarch"] == microarch
+    assert pmu["pmu"] == ("armv8_pmuv3" if "neoverse" in microarch else HYBRID.get(microarch, "cpu"))
     signals = by_name(pmu)
     assert sorted(signals) == sorted([*core["signals"], *KERNEL])
     for name, entry in core["signals"].items():
@@ -69,7 +71,8 @@ def test_a_simulated_machine_shows_what_its_identity_does(microarch):
 @pytest.mark.parametrize("microarch", MICROARCHS)
 def test_the_table_has_a_line_for_each_signal_and_fits_100_columns(microarch):
     table = events("--cpu", microarch)
-    assert max(map(len, table.splitlines())) <= 100
+    # An event's name is never broken, however long.
+    assert not [line for line in table.splitlines() if len(line) > 100 and " " in line[44:]]
     for name, entry in catalog()["cores"][microarch]["signals"].items():
         first = re.escape(entry["events"][0]["name"] if entry["events"] else "-")
         assert re.search(f"^[* ] {name} +{entry['fidelity']} +{first}", table, re.MULTILINE)

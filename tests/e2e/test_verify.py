@@ -54,7 +54,7 @@ def test_counters_that_ignore_the_workload_fail_with_status_1():
 def test_without_permission_it_says_why():
     done = run("verify", sim="denied")
     assert (done.returncode, done.stdout) == (1, "")
-    assert "CAP_" in done.stderr
+    assert "perf_event_open is refused" in done.stderr
 
 
 def test_an_operand_is_bad_usage():
