@@ -1,7 +1,7 @@
 #include <stdio.h>
 
-#include "base/log.h"
 #include "cmd/commands.h"
+#include "cmd/common.h"
 #include "cmd/options.h"
 #include "config/config.h"
 
@@ -13,11 +13,8 @@ int command_check_config(int argc, char **argv) {
         return status;
 
     _cleanup_(config_freep) struct config *config = NULL;
-    struct problem problem;
-    if (config_load(argv[first], &config, &problem) < 0) {
-        log_error("%s", problem.text);
-        return EXIT_USAGE;
-    }
-    puts("The configuration is valid.");
-    return EXIT_SUCCESS;
+    status = command_load_config(argv[first], &config);
+    if (status == EXIT_SUCCESS)
+        puts("The configuration is valid.");
+    return status;
 }

@@ -43,6 +43,8 @@ const char *yml_hint_for_line(const char *text, size_t size, size_t line) {
         return CURLY_QUOTES;
     if (has_odd_space(text, size))
         return ODD_SPACE;
+    if (contains(text, size, "```"))
+        return "this is a Markdown fence, which came along with the example; delete the line";
     if (contains(text, size, "]:"))
         return "put an IPv6 address in quotes, as in '[::1]:10064'";
     if (contains(text, size, " *") || contains(text, size, "[*"))

@@ -168,6 +168,8 @@ static const char *const complaints[][2] = {
     {"cgroups:\n\tmode: off", "f.yml:2: this line is indented with a tab"},
     {"cgroups:\n  include: \u201c/a\u201d", "typographic (smart) quotes"},
     {"cgroups:\n\u00a0\u00a0mode: off", "no-break or invisible space"},
+    {"```yaml\ninterval: 1s\n```\n", "f.yml:1: this is a Markdown fence"},
+    {"interval: 1s\n```\n", "f.yml:2: this is a Markdown fence"},
     {"\n# caf\xe9\ninterval: 1s", "save the file as UTF-8"},
     {"interval: 1s\n---\ninterval: 2s", "f.yml:3: a second YAML document"},
     {"interval: {{ interval }}", "a template"},
