@@ -1,113 +1,29 @@
 """TLS, client certificates and passwords, as --web.config.file sets them."""
-import base64
-import http.client
+import contextlib
 import os
 import select
 import shutil
 import signal
+import socket
 import ssl
 import subprocess
 from datetime import timedelta
 
 import pytest
-import yaml
 
-from harness import MEMSTALL_SIM, Daemon, needs, wait_for
+from harness import MEMSTALL_SIM, needs, wait_for
 from pki import Authority, Identity
 from processes import server_of
 from prometheus import Prometheus, job
-from web import Client
+from secured import ca_fixture, site_fixture  # noqa: F401
+from secured import HASH, PASSWORD, REFUSED, VERIFY, basic
+from web import Client, allow_descriptors
 
 pytestmark = needs("openssl")
 
-PASSWORD, NEW_PASSWORD = "first secret", "second secret"
-HASH = "$2y$04$Qm9uZHlTYWx0Rm9yVGVzd.kFhyqToZcSGK.6yTos77248D3ozPXQ."
+NEW_PASSWORD = "second secret"
 NEW_HASH = "$2y$04$Qm9uZHlTYWx0Rm9yVGVzd.FdgAzpMIH2lEM8CMRTkC7zsoJbeutzC"
 SLOW_HASH = "$2y$10$Qm9uZHlTYWx0Rm9yVGVzd.5DFKrW.L.6oAxmB4Ct.TqgwOwI3qSt2"
-REFUSED = (OSError, http.client.HTTPException)
-
-
-@pytest.fixture(scope="module")
-def ca(tmp_path_factory):
-    authority = Authority(tmp_path_factory.mktemp("pki") / "ours")
-    authority.server = authority.issue_server()
-    authority.client = authority.issue("client")
-    # Its authority has the same name as ours, so a client will offer it.
-    authority.foreign = Authority(authority.folder.parent / "theirs")
-    authority.stranger = authority.foreign.issue("client")
-    return authority
-
-
-def basic(user="alice", password=PASSWORD):
-    return {"Authorization": "Basic " + base64.b64encode(f"{user}:{password}".encode()).decode()}
-
-
-class Site:
-    """A daemon whose web configuration names files beside it, by relative paths."""
-
-    def __init__(self, folder, ca):
-        self.folder, self.ca, self.daemon = folder, ca, None
-        self.file = folder / "web.yml"
-        self.install(ca.server)
-        shutil.copy(ca.cert, folder / "ca.crt")
-
-    def install(self, identity):
-        for source, name in zip(identity, ("server.crt", "server.key")):
-            shutil.copy(source, self.folder / name)
-            (self.folder / name).chmod(0o600)
-
-    def write(self, tls=None, **sections):
-        if tls is not None:
-            files = {} if "cert" in tls else {"cert_file": "server.crt", "key_file": "server.key"}
-            sections["tls_server_config"] = files | tls
-        self.file.write_text(yaml.safe_dump(sections))
-
-    def start(self, tls=None, **sections):
-        self.write(tls, **sections)
-        self.daemon = Daemon(self.folder / "daemon", args=[f"--web.config.file={self.file}"],
-                             binary=MEMSTALL_SIM)
-        self.wait_log("loaded")
-        return self
-
-    def wait_log(self, text, count=1):
-        def logged():
-            assert self.daemon.process.poll() is None, self.daemon.log
-            return self.daemon.log.count(text) >= count
-        wait_for(logged, f"the log to say {text}")
-
-    def context(self, identity=None, version=None):
-        context = ssl.create_default_context(cafile=self.ca.cert)
-        context.verify_flags = ssl.VERIFY_DEFAULT
-        if identity:
-            context.load_cert_chain(*identity)
-        if version:
-            context.minimum_version = context.maximum_version = version
-        return context
-
-    def connect(self, *args, **kwargs):
-        return Client(self.daemon.port, self.context(*args, **kwargs))
-
-    def admits(self, *args, **kwargs):
-        try:
-            return self.connect(*args, **kwargs).ask("/-/healthy").status == 200
-        except REFUSED:
-            assert self.daemon.process.poll() is None and "starting another" not in self.daemon.log
-            return False
-
-    def server_name(self):
-        client = self.connect()
-        return client.sock.getpeercert()["subject"][0][0][1]
-
-
-@pytest.fixture
-def site(tmp_path, ca):
-    site = Site(tmp_path, ca)
-    yield site
-    if site.daemon:
-        assert site.daemon.stop() == 0
-
-
-VERIFY = {"client_auth_type": "RequireAndVerifyClientCert", "client_ca_file": "ca.crt"}
 VERSIONS = [ssl.TLSVersion.TLSv1_2, ssl.TLSVersion.TLSv1_3]
 
 
@@ -257,6 +173,19 @@ def test_guessers_wait_behind_a_scraper(site):
     crowd = [Client(port) for _ in range(300)]
     assert crowd[-1].ask(headers=basic()).status == 200
     assert site.daemon.log.count("wrong user or password") <= 10
+
+
+def test_thousands_of_unfinished_handshakes_lock_nobody_out(site, ca):
+    if not allow_descriptors(3000):
+        pytest.skip("needs 3,000 descriptors")
+    kept = site.start(VERIFY).connect(ca.client)
+    assert kept.ask("/-/healthy").status == 200
+    with contextlib.ExitStack() as crowd:
+        for i in range(2000):
+            s = crowd.enter_context(socket.create_connection(("127.0.0.1", site.daemon.port)))
+            s.sendall(b"\x16\x03\x01\x02\x00\x01")  # the start of a ClientHello
+            if i % 200 == 199:
+                assert site.admits(ca.client) and kept.ask("/-/healthy").status == 200
 
 
 def test_a_renewal_needs_no_restart_and_drops_no_scrape(site, ca):
