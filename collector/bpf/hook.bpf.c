@@ -26,7 +26,12 @@ struct css_set {
     struct cgroup_subsys_state *subsys[1];
     struct cgroup *dfl_cgrp;
 };
+struct sched_entity {
+    __u64 sum_exec_runtime;
+    __u64 prev_sum_exec_runtime;
+};
 struct task_struct {
+    struct sched_entity se;
     int pid;
     int tgid;
     struct css_set *cgroups;
@@ -38,6 +43,7 @@ enum cgroup_subsys_id {
 };
 
 #define MOVE_SLOTS 1024
+#define USUAL_TICK_NS 4000000
 
 const volatile struct hook_params params;
 
@@ -62,6 +68,7 @@ DECLARE_MAP(tallies1, BPF_MAP_TYPE_HASH, sizeof(struct hook_key), 0, 0, 0);
 
 struct hook_env {
     __u32 cpu;
+    __u32 lag_ns; /* of the scheduler's books, which are exact only at a switch */
 };
 
 static __always_inline __u64 env_now(struct hook_env *env) {
@@ -95,6 +102,16 @@ static __always_inline __u64 env_task_cgroup(struct hook_env *env, void *pointer
         return task->cgroups->dfl_cgrp->kn->id;
     struct cgroup *cgroup = cgroup_of(task);
     return BPF_CORE_READ(cgroup, kn, id);
+}
+
+static __always_inline __u64 env_task_id(struct hook_env *env, void *task) {
+    return ((struct task_struct *)task)->pid;
+}
+
+static __always_inline __u64 env_task_run_ns(struct hook_env *env, void *pointer) {
+    struct task_struct *task = pointer;
+    __u64 booked = task->se.sum_exec_runtime - task->se.prev_sum_exec_runtime;
+    return task->pid ? booked + env->lag_ns : ~0ULL;
 }
 
 static __always_inline __u64 *move_slot(struct task_struct *task) {
@@ -152,7 +169,7 @@ static __always_inline struct hook_cpu *this_cpu(struct hook_env *env) {
 
 SEC("tp_btf/sched_switch")
 int memstall_switch(__u64 *arguments) {
-    struct hook_env env;
+    struct hook_env env = {0};
     struct hook_cpu *cpu = this_cpu(&env);
     if (cpu)
         hook_on_switch(&env, cpu, (void *)arguments[1], (void *)arguments[2]);
@@ -162,22 +179,26 @@ int memstall_switch(__u64 *arguments) {
 /* Runs in the task that asked for the move, just after it. */
 SEC("tp_btf/cgroup_attach_task")
 int memstall_move(__u64 *arguments) {
-    struct hook_env env;
+    struct hook_env env = {.lag_ns = USUAL_TICK_NS};
     struct hook_cpu *cpu = this_cpu(&env);
     struct task_struct *running = bpf_get_current_task_btf();
+    struct task_struct *task = (struct task_struct *)arguments[2];
+    __u64 now = bpf_ktime_get_ns(), *moved = move_slot(task);
+    /* A task that moves itself ends its turn here, not at the time of some earlier move. */
+    if (moved && task->tgid == running->tgid)
+        *moved = 0;
     if (cpu)
         hook_on_switch(&env, cpu, running, running);
     /* With several hierarchies, a move in another one lands here too, microseconds apart. */
-    __u64 *moved = move_slot((struct task_struct *)arguments[2]);
     if (moved)
-        *moved = bpf_ktime_get_ns();
+        *moved = now;
     return 0;
 }
 
 /* Never attached: the sampler runs it on one CPU at a time. */
 SEC("raw_tp")
 int memstall_command(__u64 *arguments) {
-    struct hook_env env;
+    struct hook_env env = {.lag_ns = USUAL_TICK_NS};
     struct hook_cpu *cpu = this_cpu(&env);
     if (cpu)
         hook_on_command(&env, cpu, bpf_get_current_task_btf(), arguments[0], arguments[1]);

@@ -26,6 +26,9 @@ static struct hook_tally *env_create(struct hook_env *env, __u32 half, __u64 cgr
 static struct hook_tally *env_spare(struct hook_env *env, __u32 half, enum hook_spare spare);
 /* 0 for the idle task. */
 static __u64 env_task_cgroup(struct hook_env *env, void *task);
+static __u64 env_task_id(struct hook_env *env, void *task);
+/* The longest that the task may have run since it was picked. */
+static __u64 env_task_run_ns(struct hook_env *env, void *task);
 /* When the task was last moved to another cgroup, or 0. */
 static __u64 env_task_moved_ns(struct hook_env *env, void *task);
 
@@ -205,14 +208,19 @@ HOOK_INLINE struct hook_tally *hook_end_turn(struct hook_env *env, struct hook_c
     return tally;
 }
 
-/* Another CPU has moved the running task. Its time divides exactly; its counts cannot. */
+/* The running task is not in the owner's cgroup: another CPU has moved it, or the kernel has left
+ * the switch to it unreported. The turn's time can be divided; its counts cannot. */
 HOOK_INLINE void hook_divide_turn(struct hook_env *env, struct hook_cpu *cpu, void *task,
                                   __u64 cgroup, __u64 now) {
-    __u64 moved = env_task_moved_ns(env, task);
-    if (moved <= cpu->turn_start_ns || moved >= now)
+    int was_seen = env_task_id(env, task) == cpu->task;
+    __u64 since =
+        was_seen ? env_task_moved_ns(env, task) : hook_since(env_task_run_ns(env, task), now);
+    if (was_seen && (since <= cpu->turn_start_ns || since >= now))
         return;
-    cpu->turn_is_read = 0;
-    hook_end_turn(env, cpu, moved);
+    if (since > cpu->turn_start_ns) {
+        cpu->turn_is_read = 0;
+        hook_end_turn(env, cpu, since);
+    }
     hook_tally_of(env, cpu, cgroup, task);
     cpu->owner = cgroup;
 }
@@ -232,8 +240,10 @@ HOOK_INLINE void hook_on_switch(struct hook_env *env, struct hook_cpu *cpu, void
     if (!cpu->started)
         return;
     __u64 outgoing = env_task_cgroup(env, previous), incoming = env_task_cgroup(env, next);
-    if (incoming == cpu->owner && outgoing == cpu->owner)
+    if (incoming == cpu->owner && outgoing == cpu->owner) {
+        cpu->task = env_task_id(env, next);
         return;
+    }
 
     __u64 now = env_now(env);
     if (outgoing != cpu->owner)
@@ -254,6 +264,7 @@ HOOK_INLINE void hook_on_switch(struct hook_env *env, struct hook_cpu *cpu, void
         cpu->spent_ns += HOOK_TIMING_ODDS * hook_since(now, env_now(env));
     }
     cpu->owner = incoming;
+    cpu->task = env_task_id(env, next);
     cpu->turn_is_read = wanted;
 }
 
@@ -295,6 +306,7 @@ HOOK_INLINE void hook_on_command(struct hook_env *env, struct hook_cpu *cpu, voi
     cpu->has_skipped = 0;
 
     cpu->owner = running;
+    cpu->task = env_task_id(env, task);
     cpu->turn_is_read = hook_wants_reading(cpu, hook_tally_of(env, cpu, running, task), now);
     cpu->spent_ns += hook_since(now, env_now(env));
 }

@@ -77,9 +77,10 @@ struct hook_cpu {
     __u32 in_window;    /* every switch reads the counters */
     __u32 turn_is_read; /* this turn began with a reading, and is owed one at its end */
     __u32 has_skipped;  /* some turn since the last command was not read */
-    __u32 padding;
     __u32 random;
+    __u32 padding;
     __u64 owner; /* the cgroup whose turn it is; 0 for idle */
+    __u64 task;  /* the one that was last seen to arrive */
     __u64 turn_start_ns;
     __u64 last_read_ns;
     __u64 half_start_ns;

@@ -53,8 +53,9 @@ void fallback_free(struct fallback *f) {
     free(f);
 }
 
-uint64_t fallback_left_out(const struct fallback *f) {
-    return f->left_out;
+uint64_t fallback_folded(const struct sampler *s) {
+    uint64_t live = cgroup_tree_live(s->tree);
+    return live - MIN(s->fallback->n_leaves, live);
 }
 
 void fallback_forget(struct sampler *s, const struct station *station) {

@@ -19,5 +19,5 @@ void fallback_forget(struct sampler *s, const struct station *station);
 void fallback_collect(struct sampler *s, struct station *station);
 void fallback_settle(struct sampler *s);
 
-/* Cgroups that qualify for a series, but have no events. */
-uint64_t fallback_left_out(const struct fallback *fallback);
+/* Live cgroups that have no events of their own. */
+uint64_t fallback_folded(const struct sampler *sampler);

@@ -174,8 +174,7 @@ struct snapshot *sampler_snapshot(struct sampler *s) {
     health->interval_seconds = (double)s->config->interval_ns / NS_PER_S;
     if (s->mode != CGROUP_MODE_OFF) {
         health->cgroup_view_is_partial = s->hierarchy.partial;
-        health->cgroups_folded =
-            cgroup_tree_folded(s->tree) + (s->fallback ? fallback_left_out(s->fallback) : 0);
+        health->cgroups_folded = s->fallback ? fallback_folded(s) : cgroup_tree_folded(s->tree);
     }
     struct builder b = {s, &s->snapshot, s->snapshot_memory};
     add_signals(&b);

@@ -1,39 +1,17 @@
 /* The benchmarks' workloads. Every process enters its cgroup first, and reports at its end what
  * the kernel's own accounting says that it did there. */
-#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
-#include <time.h>
 
-#include "base/macros.h"
 #include "base/random.h"
-
-#define PAGE 65536 /* at least one page on every architecture */
-
-static void must(int ok, const char *what) {
-    if (!ok) {
-        perror(what);
-        exit(1);
-    }
-}
-
-static double seconds_on(clockid_t clock) {
-    struct timespec t;
-    clock_gettime(clock, &t);
-    return (double)t.tv_sec + (double)t.tv_nsec / 1e9;
-}
+#include "tests/support/work.h"
 
 static double now(void) {
     return seconds_on(CLOCK_MONOTONIC);
-}
-
-static void rest(double seconds) {
-    nanosleep(&(struct timespec){(time_t)seconds, (long)(seconds * 1e9) % 1000000000}, NULL);
 }
 
 struct usage {
@@ -49,10 +27,7 @@ static struct usage usage_now(void) {
 }
 
 static struct usage enter(const char *cgroup) {
-    char path[4096];
-    snprintf(path, sizeof(path), "%s/cgroup.procs", cgroup);
-    _cleanup_close_ int fd = open(path, O_WRONLY);
-    must(fd >= 0 && write(fd, "0", 1) == 1, path);
+    move_to(cgroup);
     return usage_now();
 }
 
@@ -61,12 +36,6 @@ static void report(const char *cgroup, struct usage start) {
     printf("usage %s %.6f %ld %ld\n", cgroup, end.seconds - start.seconds,
            end.faults - start.faults, end.switches - start.switches);
     fflush(stdout);
-}
-
-static void fault(void) {
-    static char page[PAGE] __attribute__((aligned(PAGE)));
-    *(volatile char *)page = 1;
-    madvise(page, PAGE, MADV_DONTNEED);
 }
 
 /* Busy for `seconds`, with a fault every `gap` seconds. */

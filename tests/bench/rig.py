@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 import harness
+from own_cgroups import label, make, own_cgroup
 from processes import server_of
 
 LOAD = harness.BUILD / "bench/load"
@@ -23,30 +24,10 @@ custom_signals:
 """
 
 
-def cgroup_mount():
-    mounts = [line.split() for line in Path("/proc/mounts").read_text().splitlines()]
-    return Path(next(fields[1] for fields in mounts if fields[2] == "cgroup2"))
-
-
 @contextlib.contextmanager
 def cgroups(names):
-    """Directories for `names`, under a parent of this run's own."""
-    parent = cgroup_mount() / f"memstall-bench-{os.getpid()}"
-    made = [parent, *(parent / str(name) for name in names)]
-    for path in made:
-        path.mkdir()
-    try:
-        yield made[1:]
-    finally:
-        (parent / "cgroup.kill").write_text("1")
-        harness.wait_for(lambda: "populated 0" in (parent / "cgroup.events").read_text(),
-                         "the workloads to end", 120)
-        for path in reversed(made):
-            path.rmdir()
-
-
-def label(path):
-    return "/" + str(path.relative_to(cgroup_mount()))
+    with own_cgroup() as parent:
+        yield make(parent, *names)
 
 
 @contextlib.contextmanager

@@ -105,6 +105,14 @@ static __u64 env_task_cgroup(struct hook_env *env, void *task) {
     return task == &env->cpu->idle ? 0 : ((struct sim_task *)task)->cgroup->id;
 }
 
+static __u64 env_task_id(__attribute__((unused)) struct hook_env *env, void *task) {
+    return (uintptr_t)task;
+}
+
+static __u64 env_task_run_ns(struct hook_env *env, void *task) {
+    return env->cpu->now - ((struct sim_task *)task)->picked_ns;
+}
+
 static __u64 env_task_moved_ns(__attribute__((unused)) struct hook_env *env, void *task) {
     return ((struct sim_task *)task)->moved_ns;
 }

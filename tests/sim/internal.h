@@ -40,7 +40,7 @@ struct sim_task {
     struct cgroup *cgroup;
     double rates[SIGNAL_COUNT]; /* in a nanosecond */
     double intensity;           /* of this burst's misses */
-    uint64_t wake_ns, burst_left_ns, turn_ns, moved_ns;
+    uint64_t wake_ns, burst_left_ns, turn_ns, moved_ns, picked_ns;
     struct sim_task *partner;
     bool follows; /* its partner stands for it in the run queue */
     struct sim_task *next;

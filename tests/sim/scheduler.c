@@ -76,8 +76,10 @@ void task_sleep(struct cpu *cpu, struct sim_task *task) {
 static void switch_to(struct sim *sim, struct cpu *cpu, struct sim_task *next) {
     if (next == cpu->current)
         return;
-    if (sim->hook)
+    unsigned odds = sim->faults.unreported_switch;
+    if (sim->hook && !(odds && cpu->stats.switches % odds == 0))
         sim_hook_switch(sim, cpu, next);
+    next->picked_ns = cpu->now;
     cpu->current = next;
     cpu->stats.switches++;
     mark_pending(cpu, next);

@@ -34,15 +34,16 @@ struct sim_machine {
 
 /* What may go wrong, at any time. Zero is a healthy machine. Errors are negative. */
 struct sim_faults {
-    int perf_error;           /* from every perf_open() */
-    int hardware_error;       /* from perf_open() of anything but software events */
-    int bpf_error;            /* from hook_load() */
-    unsigned hidden_counters; /* general ones, held by a user that no file mentions */
-    double count_factor;      /* core counters give this times the truth, running all the while */
-    uint64_t read_cost_ns;    /* added to the clock by reading or toggling a hardware counter */
-    unsigned max_tallies;     /* the hook's map is full at this many, whatever was asked for */
-    unsigned max_watches;     /* inotify watches */
-    unsigned max_queued;      /* inotify events before the queue overflows; 16,384 */
+    int perf_error;             /* from every perf_open() */
+    int hardware_error;         /* from perf_open() of anything but software events */
+    int bpf_error;              /* from hook_load() */
+    unsigned hidden_counters;   /* general ones, held by a user that no file mentions */
+    double count_factor;        /* core counters give this times the truth, running all the while */
+    uint64_t read_cost_ns;      /* added to the clock by reading or toggling a hardware counter */
+    unsigned unreported_switch; /* one in so many does not reach the hook */
+    unsigned max_tallies;       /* the hook's map is full at this many, whatever was asked for */
+    unsigned max_watches;       /* inotify watches */
+    unsigned max_queued;        /* inotify events before the queue overflows; 16,384 */
 };
 
 /* How code behaves. Every other signal follows from these. Zero gives the default. */

@@ -35,6 +35,18 @@ UNIT_TEST(a_running_task_that_is_moved_is_charged_on_both_sides) {
     }
 }
 
+UNIT_TEST(a_switch_that_the_kernel_does_not_report_costs_only_coverage) {
+    RIG("skylakex", .cores = 1);
+    sim_faults(sim)->unreported_switch = 10;
+    sim_spawn(sim, &(struct sim_work){"/a", 0, {0.7, 20}});
+    sim_spawn(sim, &(struct sim_work){"/b", 0, {2, 1}});
+    rig_start(rig, "signals: [minimal]");
+    rig_run(rig, 10);
+    assert_true(rig_cgroup(rig, "/a", "cycles").counted_seconds < 4.5);
+    rig_assert_truth(rig, 1e-3);
+    rig_assert_balance(rig, 0);
+}
+
 UNIT_TEST(idle_time_is_nobodys_cpu_time) {
     RIG("skylakex");
     sim_spawn(sim, &(struct sim_work){"/", .burst_ns = NS_PER_MS, .busy = 0.1});
@@ -130,6 +142,7 @@ UNIT_TEST(the_books_balance_on_256_cpus_with_2000_cgroups) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_running_task_that_is_moved_is_charged_on_both_sides),
+        cmocka_unit_test(a_switch_that_the_kernel_does_not_report_costs_only_coverage),
         cmocka_unit_test(idle_time_is_nobodys_cpu_time),
         cmocka_unit_test(cgroups_that_live_for_a_millisecond_show_in_their_parent),
         cmocka_unit_test(a_path_that_is_made_again_stays_one_series),
