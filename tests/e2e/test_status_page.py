@@ -51,7 +51,8 @@ class Page(HTMLParser):
 
 def start_with_plots(start_daemon, machine):
     daemon = start_daemon(CONFIG, binary=MEMSTALL_SIM, env={"MEMSTALL_SIM": machine})
-    wait_for(lambda: re.search(rb'onerror.*<polyline points="( [0-9.,]+){3}', fetch(daemon.url)), "a workload's plot")
+    plot = re.compile(rb'onerror.*<polyline points="( [0-9.,]+){3}')
+    wait_for(lambda: plot.search(fetch(daemon.url)), "a workload's plot")
     return daemon
 
 

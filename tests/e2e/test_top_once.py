@@ -205,4 +205,5 @@ def test_the_manual_has_every_column_and_flag():
                         re.M)
     flags = re.findall(r"^  (--\S+)", top("unused", "--help").stdout, re.M)
     assert titles and flags
-    assert [word for word in titles + flags if f"`{word}" not in manual] == ["--log.level", "--help"]
+    missing = [word for word in titles + flags if f"`{word}" not in manual]
+    assert missing == ["--log.level", "--help"], "only those that every command has"

@@ -13,3 +13,13 @@ DEFINE_CLEANUP(struct snapshot *, sample_snapshot_free)
 
 /* A small one, written out, with every kind of row and awkward text. Each call resets it. */
 struct snapshot *sample_snapshot_varied(void);
+
+/* The indexes of its signals. */
+enum {
+    CYCLES,
+    INSTRUCTIONS,
+    L3_MISSES,
+    CUSTOM,
+    DRAM_READS,
+    SHARED_MISSES
+};

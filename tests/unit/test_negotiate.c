@@ -40,9 +40,18 @@ UNIT_TEST(case_blanks_and_quotes_do_not_matter) {
 
 UNIT_TEST(everybody_else_gets_text) {
     static const char *const headers[] = {
-        NULL, "", "*/*", "text/html,application/xhtml+xml,*/*;q=0.8", "application/json", ",;=,;",
-        "\"\\", OPENMETRICS ";version=2.0.0", OPENMETRICS ";q=nan", OPENMETRICS ";q=",
-        OPENMETRICS ";q=7", OPENMETRICS "s",
+        NULL,
+        "",
+        "*/*",
+        "text/html,application/xhtml+xml,*/*;q=0.8",
+        "application/json",
+        ",;=,;",
+        "\"\\",
+        OPENMETRICS ";version=2.0.0",
+        OPENMETRICS ";q=nan",
+        OPENMETRICS ";q=",
+        OPENMETRICS ";q=7",
+        OPENMETRICS "s",
     };
     for (size_t i = 0; i < ARRAY_SIZE(headers); i++)
         assert_format(headers[i], FORMAT_TEXT);
@@ -50,8 +59,8 @@ UNIT_TEST(everybody_else_gets_text) {
 
 UNIT_TEST(gzip_only_when_it_is_welcome) {
     static const char *const yes[] = {"gzip", "GZIP", "x-gzip", "br, gzip;q=0.5", "zstd,gzip", "*"};
-    static const char *const no[] = {NULL,   "",           "identity",    "gzip;q=0",
-                                     "zstd", "gzip;q=0,*", "gzip;q=0.000", "gzip;q=0.5,identity",
+    static const char *const no[] = {NULL,     "",           "identity",     "gzip;q=0",
+                                     "zstd",   "gzip;q=0,*", "gzip;q=0.000", "gzip;q=0.5,identity",
                                      "gzipped"};
     for (size_t i = 0; i < ARRAY_SIZE(yes); i++)
         assert_true(negotiate_gzip(yes[i]));

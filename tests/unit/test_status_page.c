@@ -10,14 +10,6 @@ enum {
     L3_PER_1000,
     COVERAGE = 6
 };
-enum {
-    CYCLES,
-    INSTRUCTIONS,
-    L3_MISSES,
-    CUSTOM,
-    DRAM_READS,
-    SHARED_MISSES
-};
 
 DEFINE_CLEANUP(struct trends *, trends_free)
 

@@ -12,15 +12,6 @@
 #define PAIR _cleanup_(pair_done) struct pair
 #define TEXT _cleanup_(buffer_done) struct buffer
 
-enum {
-    CYCLES,
-    INSTRUCTIONS,
-    L3_MISSES,
-    CUSTOM,
-    DRAM_READS,
-    SHARED_MISSES
-};
-
 /* The varied snapshot, scraped before and after a test changes it. */
 struct pair {
     struct snapshot *snapshot;

@@ -62,7 +62,8 @@ UNIT_TEST(what_would_not_protect_is_refused_with_its_place) {
         {TLS "  curve_preferences: [CurveP224]", "web.yml:4:", "curve_preferences"},
         {"http_server_config: {headers: {Server: x}}", "web.yml:1:", "Server"},
         {"http_server_config: {headers: {X-Frame-Options: allow}}", "web.yml:1:", "deny"},
-        {"http_server_config: {headers: {X-XSS-Protection: \"a\\r\\nb\"}}", "web.yml:1:", "one line"},
+        {"http_server_config: {headers: {X-XSS-Protection: \"a\\r\\nb\"}}",
+         "web.yml:1:", "one line"},
         {"basic_auth_users:\n  u: hunter2", "web.yml:2:", "not a bcrypt hash"},
         {"basic_auth_users:\n  u:", "web.yml:2:", "not a bcrypt hash"},
         {"basic_auth_users:\n  u: $2y$31$" SALT_AND_HASH, "web.yml:2:", "too slow"},
@@ -72,7 +73,8 @@ UNIT_TEST(what_would_not_protect_is_refused_with_its_place) {
     for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
         struct web_config *config;
         struct problem problem = {""};
-        int r = web_config_parse("web.yml", cases[i].text, strlen(cases[i].text), &config, &problem);
+        int r =
+            web_config_parse("web.yml", cases[i].text, strlen(cases[i].text), &config, &problem);
         if (r != -EINVAL || !strstr(problem.text, cases[i].where) ||
             !strstr(problem.text, cases[i].what) || strstr(problem.text, "hunter2"))
             fail_msg("%s\ngave: %s", cases[i].text, problem.text);
@@ -109,10 +111,10 @@ static const char *basic(const char *credentials) {
 }
 
 UNIT_TEST(only_the_right_user_with_the_right_password_passes) {
-    static const char *const wrong[] = {"alice:", "alice:p", "alice:p:\xc3\xa9 ", "Alice:p:\xc3\xa9",
-                                        "bob:p:\xc3\xa9", ":p:\xc3\xa9"};
-    static const char *const malformed[] = {NULL, "", "Basic", "Basic ", "Basic !", "Bearer YTpi",
-                                            "Basic YWxpY2U=", "Basic YQA6Yg=="};
+    static const char *const wrong[] = {"alice:",           "alice:p",        "alice:p:\xc3\xa9 ",
+                                        "Alice:p:\xc3\xa9", "bob:p:\xc3\xa9", ":p:\xc3\xa9"};
+    static const char *const malformed[] = {
+        NULL, "", "Basic", "Basic ", "Basic !", "Bearer YTpi", "Basic YWxpY2U=", "Basic YQA6Yg=="};
     _cleanup_(web_config_freep) struct web_config *config = with_password("p:\xc3\xa9");
     struct passwords p;
     assert_int_equal(passwords_init(&p), 0);

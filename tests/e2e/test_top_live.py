@@ -1,0 +1,121 @@
+"""`memstall top` in a real terminal."""
+import os
+import signal
+import subprocess
+
+import pytest
+
+import own_cgroups
+from harness import MEMSTALL, MEMSTALL_SIM, Daemon, needs
+from own_cgroups import top_fixture  # noqa: F401
+from processes import server_of
+from terminal import PROMPT, Terminal
+
+pytestmark = needs("tmux")
+
+
+@pytest.fixture
+def terminal(tmp_path_factory):
+    terminal = Terminal(tmp_path_factory.mktemp("tty"))  # a socket's path must be short
+    yield terminal
+    terminal.close()
+
+
+@pytest.fixture
+def daemon(start_daemon):
+    return start_daemon(binary=MEMSTALL_SIM, env={"MEMSTALL_SIM": "model=amdzen4"})
+
+
+def watch(terminal, daemon, *expected):
+    terminal.run(MEMSTALL, "top", f"--url={daemon.url}", "--interval=300ms")
+    return terminal.wait_text("WORKLOAD", "q quit", *expected)
+
+
+def wait_first_row(terminal, title, name):
+    return terminal.wait(lambda lines: title in lines[2] and lines[3].startswith(name),
+                         f"{name} first under {title}")
+
+
+def test_keys_sort_and_switch_views(terminal, daemon):
+    watch(terminal, daemon, "↓CPU%")
+    terminal.press(">", "Right")
+    wait_first_row(terminal, "↓IPC", "transcoder.service")
+    terminal.press("r")
+    wait_first_row(terminal, "↑IPC", "data/spark/executor")
+    terminal.press("<", "Left", "<")
+    wait_first_row(terminal, "WORKLOAD↑", "/ ")
+    terminal.press("Left")  # round to the last column, which did not fit
+    terminal.wait_text("↓SWITCHES/S")
+    for key, title, name in [("c", "CPU ", ""), ("s", "READ_BYTES/S", "0 "), ("l", "MISS%", "0/0"),
+                             ("Tab", "WORKLOAD", ""), ("g", "CGROUP", "")]:
+        terminal.press(key)
+        wait_first_row(terminal, title, name)
+    terminal.wait_text("~/cri-containerd-")
+
+
+def test_it_follows_a_resize_and_scrolls(terminal, daemon):
+    watch(terminal, daemon, " columns")
+    terminal.resize(180, 24)
+    terminal.wait(lambda lines: "SWITCHES/S" in lines[2] and "column" not in lines[0],
+                  "every column")
+    terminal.resize(1, 1)
+    terminal.press("Down", "c")
+    terminal.resize(70, 8)
+    terminal.wait_text("rows 1-3 of 8", "q quit")
+    for key, first in ("Down", 1), ("PageDown", 4), ("End", 5), ("Up", 4), ("Home", 0):
+        terminal.press(key)
+        terminal.wait(lambda lines: lines[3].startswith(f"{first} ") and
+                      f"rows {first + 1}-{first + 3} of 8" in lines[0], f"CPU {first} first")
+
+
+@pytest.mark.parametrize("key, status", [("q", 0), ("C-c", 0), ("C-z", 148)])
+def test_it_gives_the_terminal_back(terminal, daemon, key, status):
+    watch(terminal, daemon)
+    terminal.press(key)
+    terminal.wait_text(PROMPT)
+    terminal.press("-l", "echo status=$?; stty -a | grep -o ' icanon.* echo '\n")
+    terminal.wait_text(f"status={status}", "icanon iexten echo")
+    assert [terminal.state(name) for name in ("alternate_on", "cursor_flag", "wrap_flag")] == [
+        "0", "1", "1"]
+    if key == "C-z":
+        terminal.run("fg")
+        terminal.wait_text("postgresql.service")
+
+
+def test_it_drops_its_numbers_with_the_daemon_and_resumes_after_a_restart(terminal, daemon,
+                                                                          tmp_path):
+    watch(terminal, daemon, "postgresql.service", "IPC")
+    daemon.stop()
+    terminal.wait(lambda lines: "cannot connect" in lines[3] and not any(lines[6:-1]), "a notice")
+    second = Daemon(tmp_path / "second", args=[f"--web.listen-address={daemon.address}"],
+                    binary=MEMSTALL_SIM, env={"MEMSTALL_SIM": "no_pmu"})
+    try:
+        lines = terminal.wait_text("postgresql.service", "Not counted, as no_pmu: cycles")
+        assert lines[2].split() == ["WORKLOAD", "↓CPU%", "COVER%", "FAULTS/S", "SWITCHES/S"]
+    finally:
+        second.stop()
+
+
+def test_keys_work_while_the_daemon_hangs(terminal, daemon):
+    watch(terminal, daemon)
+    server = server_of(daemon.process.pid)
+    os.kill(server, signal.SIGSTOP)
+    try:
+        terminal.press("s")
+        terminal.wait_text("READ_BYTES/S")
+        terminal.wait_text("did not answer within")
+        terminal.press("q")
+        terminal.wait_text(PROMPT)
+    finally:
+        os.kill(server, signal.SIGCONT)
+
+
+def test_a_real_cgroups_name_cannot_drive_the_terminal(terminal, start_daemon, top):
+    daemon = start_daemon(own_cgroups.config(top, min_age=0))
+    title = terminal.state("pane_title")
+    for cgroup in own_cgroups.make(top, "\x1b]2;owned\x07\x1b[2J", "日本語\u202e"):
+        subprocess.run(["sh", "-c", 'echo $$ >"$0"; sleep 0.3', cgroup / "cgroup.procs"],
+                       check=True)
+    terminal.resize(200, 24)
+    watch(terminal, daemon, "�1b]2;owned�07�1b[2J", "日本語�e2�80�ae", "FAULTS/S")
+    assert terminal.state("pane_title") == title
