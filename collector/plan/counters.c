@@ -1,4 +1,6 @@
 /* The counters of a kind of core, as the catalog, the host and the configuration leave them. */
+#include <stdio.h>
+
 #include "collector/plan/draft.h"
 
 #define ASSUMED_COUNTERS 4 /* on an unknown CPU; the sampler splits what the kernel refuses */
@@ -139,4 +141,35 @@ bool core_counters_is_steady(const struct core_counters *counters, int id, event
     if (id == SIGNAL_DISPATCH_CYCLES && known && counts_stalls_in_slots(known))
         return false;
     return !(events & ~counters->pool.steady);
+}
+
+bool core_counters_fit_in_place_of_steady(const struct core_counters *counters, event_set events) {
+    struct counter_pool alone = counters->pool;
+    alone.steady = 0;
+    /* The kernel runs both at once whenever it can, which must not break max_counters. */
+    int together = packing_counters_needed(&counters->pool, events);
+    int most = together < 0 ? (int)alone.n_general : together;
+    return packing_fits(&alone, events, alone.limit) &&
+           (counters->max_counters <= 0 || most <= counters->max_counters);
+}
+
+void core_counters_obstacle(const struct core_counters *counters, event_set events, char *text,
+                            size_t size) {
+    const struct counter_pool *pool = &counters->pool;
+    int needed = packing_counters_needed(pool, events);
+    int max_counters = counters->max_counters;
+    bool watchdog = pool->general_taken || pool->fixed_taken;
+    struct counter_pool unwatched = *pool;
+    unwatched.fixed_taken = 0;
+    unwatched.general_taken = false;
+
+    if (max_counters > 0 && needed > max_counters)
+        snprintf(text, size, "that takes %d general counters in all, and max_counters is %d",
+                 needed, max_counters);
+    else if (watchdog && packing_fits(&unwatched, events, pool->limit + pool->general_taken))
+        snprintf(text, size, "the NMI watchdog holds a counter (`sysctl kernel.nmi_watchdog=0`)");
+    else if (needed >= 0 && counters->halved)
+        snprintf(text, size, "with SMT on, this CPU lets a thread use only half its counters");
+    else
+        snprintf(text, size, "too few of the CPU's counters can take the events");
 }

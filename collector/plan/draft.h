@@ -54,6 +54,14 @@ event_set core_counters_add(struct core_counters *counters, const struct resolut
 /* Whether `signal` needs nothing but the steady events, and may be taken from them. */
 bool core_counters_is_steady(const struct core_counters *counters, int id, event_set events);
 
+/* The last resort: whether `events` can count if the kernel multiplexes them with the steady ones.
+ */
+bool core_counters_fit_in_place_of_steady(const struct core_counters *counters, event_set events);
+
+/* Describes what keeps `events` from counting beside the steady ones. */
+void core_counters_obstacle(const struct core_counters *counters, event_set events, char *text,
+                            size_t size);
+
 /* The steps. */
 
 /* minimal.c: adds to `wanted` the default signals that fit beside it without taking turns. */

@@ -45,33 +45,12 @@ static bool place(struct grouping *g, size_t signal, size_t group) {
     return false;
 }
 
-/* What keeps `events` from counting beside the steady ones. */
-static void describe_obstacle(const struct grouping *g, event_set events, char *text, size_t size) {
-    const struct counter_pool *pool = &g->counters.pool;
-    int needed = packing_counters_needed(pool, events);
-    int max_counters = g->counters.max_counters;
-    bool watchdog = pool->general_taken || pool->fixed_taken;
-    struct counter_pool unwatched = *pool;
-    unwatched.fixed_taken = 0;
-    unwatched.general_taken = false;
-
-    if (max_counters > 0 && needed > max_counters)
-        snprintf(text, size, "that takes %d general counters in all, and max_counters is %d",
-                 needed, max_counters);
-    else if (watchdog && packing_fits(&unwatched, events, pool->limit + pool->general_taken))
-        snprintf(text, size, "the NMI watchdog holds a counter (`sysctl kernel.nmi_watchdog=0`)");
-    else if (needed >= 0 && g->counters.halved)
-        snprintf(text, size, "with SMT on, this CPU lets a thread use only half its counters");
-    else
-        snprintf(text, size, "too few of the CPU's counters can take the events");
-}
-
 static bool check_fits_alone(struct grouping *g, size_t signal) {
     const struct counter_pool *pool = &g->counters.pool;
     if (packing_fits(pool, g->events[signal], pool->limit))
         return true;
     char obstacle[128];
-    describe_obstacle(g, g->events[signal], obstacle, sizeof(obstacle));
+    core_counters_obstacle(&g->counters, g->events[signal], obstacle, sizeof(obstacle));
     resolution_reject(
         &g->signals[signal], STATUS_UNSUPPORTED,
         "it does not fit beside %s, which count all the time: %s",
@@ -136,12 +115,25 @@ static void say_apart(struct grouping *g, size_t signal, size_t other, const cha
                  g->plan->signals[other].name, obstacle);
 }
 
+static void say_crowded(struct grouping *g, size_t signal, event_set events) {
+    struct plan_source *source = &g->signals[signal].source;
+    char obstacle[128];
+    size_t used = strlen(source->caveat);
+    core_counters_obstacle(&g->counters, events, obstacle, sizeof(obstacle));
+    snprintf(source->caveat + used, sizeof(source->caveat) - used,
+             "%sin its turn the kernel multiplexes it with cycles and instructions: %s",
+             used ? "; " : "", obstacle);
+}
+
 static void join_pair(struct grouping *g, size_t a, size_t b, bool essential) {
     const struct counter_pool *pool = &g->counters.pool;
     size_t kept = MIN(g->item_of[a], g->item_of[b]), merged = MAX(g->item_of[a], g->item_of[b]);
     event_set first = item_events(g, kept), second = item_events(g, merged), both = first | second;
     bool grows = both != first && both != second;
     bool fits = packing_fits(pool, both, essential ? pool->limit : pool->preferred);
+    /* Only the erratum's workaround is in the way, and it leaves room for the pair by itself. */
+    fits |=
+        essential && g->counters.halved && core_counters_fit_in_place_of_steady(&g->counters, both);
     bool allowed = !pool->max_events || (unsigned)__builtin_popcountll(both) <= pool->max_events;
     if (!grows || (fits && allowed)) {
         for (size_t i = 0; i < g->plan->n_signals; i++)
@@ -149,7 +141,7 @@ static void join_pair(struct grouping *g, size_t a, size_t b, bool essential) {
     } else if (essential) {
         char obstacle[128] = "the kernel did not run so large a group";
         if (!fits)
-            describe_obstacle(g, both, obstacle, sizeof(obstacle));
+            core_counters_obstacle(&g->counters, both, obstacle, sizeof(obstacle));
         say_apart(g, a, b, obstacle);
         say_apart(g, b, a, obstacle);
     }
@@ -163,23 +155,42 @@ static void join_compared(struct grouping *g) {
     }
 }
 
+/* Gives each item a turn. One that does not fit beside the steady events has a turn to itself. */
+static void choose_turns(struct grouping *g, size_t turn_of_item[PLAN_MAX_SIGNALS]) {
+    const struct counter_pool *pool = &g->counters.pool;
+    event_set items[PLAN_MAX_SIGNALS];
+    size_t firsts[PLAN_MAX_SIGNALS], turns[PLAN_MAX_SIGNALS], n_items = 0, last = PLAN_MAX_SIGNALS;
+    for (size_t i = 0; i < g->plan->n_signals; i++) {
+        event_set events = g->events[i] ? item_events(g, g->item_of[i]) : 0;
+        bool crowded = events && !packing_fits(pool, events, pool->limit);
+        if (crowded)
+            say_crowded(g, i, events);
+        if (!events || g->item_of[i] != i)
+            continue;
+        if (crowded) {
+            turn_of_item[i] = --last;
+            continue;
+        }
+        firsts[n_items] = i;
+        items[n_items++] = events;
+    }
+    packing_solve(pool, items, n_items, turns);
+    for (size_t item = 0; item < n_items; item++)
+        turn_of_item[firsts[item]] = turns[item];
+}
+
 /* Groups come out in the order of their first signals, whatever order the search found them in. */
 static void place_in_turns(struct grouping *g) {
-    event_set items[PLAN_MAX_SIGNALS];
-    size_t index_of[PLAN_MAX_SIGNALS], turn_of[PLAN_MAX_SIGNALS], group_of[PLAN_MAX_SIGNALS];
-    size_t n_items = 0, first_group = g->site->n_groups;
-    for (size_t i = 0; i < g->plan->n_signals; i++) {
-        group_of[i] = NO_ITEM;
-        index_of[i] = n_items;
-        if (g->events[i] && g->item_of[i] == i)
-            items[n_items++] = item_events(g, i);
-    }
-    packing_solve(&g->counters.pool, items, n_items, turn_of);
+    size_t turn_of_item[PLAN_MAX_SIGNALS] = {0}, group_of_turn[PLAN_MAX_SIGNALS];
+    size_t first_group = g->site->n_groups;
+    choose_turns(g, turn_of_item);
+    for (size_t turn = 0; turn < PLAN_MAX_SIGNALS; turn++)
+        group_of_turn[turn] = NO_ITEM;
 
     for (size_t i = 0; i < g->plan->n_signals; i++) {
         if (!g->events[i])
             continue;
-        size_t *group = &group_of[turn_of[index_of[g->item_of[i]]]];
+        size_t *group = &group_of_turn[turn_of_item[g->item_of[i]]];
         size_t wanted = *group == NO_ITEM ? g->site->n_groups : *group;
         if (place(g, i, wanted))
             *group = wanted;
@@ -206,7 +217,7 @@ void draft_group_core(struct draft *draft, size_t core_type) {
     place_steady(&g);
     place_per_cpu(&g);
     for (size_t i = 0; i < g.plan->n_signals; i++)
-        if (g.events[i])
+        if (g.events[i] && !core_counters_fit_in_place_of_steady(&g.counters, g.events[i]))
             check_fits_alone(&g, i);
     join_compared(&g);
     place_in_turns(&g);

@@ -31,7 +31,7 @@ struct plan_source {
     enum signal_status status; /* STATUS_COUNTING if it is planned */
     enum fidelity fidelity;
     char reason[384]; /* why it is not planned, with the remedy */
-    char caveat[192]; /* what the plan could not do for it, such as share a group; or empty */
+    char caveat[320]; /* what the plan could not do for it, such as share a group; or empty */
     const char *note; /* never NULL; lives as long as the catalog */
     char event[256];  /* "A + B", for people */
     int group;        /* -1 if this site does not count it */

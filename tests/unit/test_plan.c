@@ -67,10 +67,19 @@ UNIT_TEST(what_does_not_fit_names_the_obstacle) {
     assert_says(planned_source(&zen, "l3_misses")->reason,
                 "3 general counters in all, and max_counters is 2");
     assert_int_equal(planned_source(&zen, "instructions")->status, STATUS_COUNTING);
+}
 
-    PLANNED(haswell, "haswellx", .smt = true, .watchdog = true);
-    planned_make(&haswell, NULL, "signals: [default]");
-    assert_says(planned_source(&haswell, "dtlb_misses")->reason, "kernel.nmi_watchdog=0");
+UNIT_TEST(with_half_of_haswells_counters_two_events_share_them_with_cycles) {
+    PLANNED(p, "haswellx", .smt = true, .watchdog = true);
+    planned_make(&p, NULL, "signals: [default]");
+    assert_int_equal(planned_source(&p, "dtlb_misses")->status, STATUS_COUNTING);
+    assert_says(planned_source(&p, "dtlb_misses")->caveat, "the kernel multiplexes it");
+    assert_says(planned_source(&p, "dtlb_misses")->caveat, "kernel.nmi_watchdog=0");
+    assert_int_equal(planned_source(&p, "l3_local_dram_loads")->group,
+                     planned_source(&p, "l3_remote_dram_loads")->group);
+
+    planned_make(&p, NULL, "max_counters: 2");
+    assert_says(planned_source(&p, "dtlb_misses")->reason, "max_counters is 2");
 }
 
 UNIT_TEST(stalls_in_slots_share_a_group_with_their_whole) {
@@ -219,6 +228,7 @@ int main(void) {
         cmocka_unit_test(a_custom_event_has_the_constraints_of_the_catalogs_like_one),
         cmocka_unit_test(three_offcore_events_do_not_share_two_registers),
         cmocka_unit_test(what_does_not_fit_names_the_obstacle),
+        cmocka_unit_test(with_half_of_haswells_counters_two_events_share_them_with_cycles),
         cmocka_unit_test(stalls_in_slots_share_a_group_with_their_whole),
         cmocka_unit_test(the_minimal_profile_never_takes_turns),
         cmocka_unit_test(the_kernels_signals_alone_take_no_counter),

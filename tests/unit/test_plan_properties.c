@@ -26,7 +26,8 @@ struct trial {
     const struct host *host;
     char label[1024];
     unsigned limit; /* of general counters */
-    bool is_auto;
+    int max_counters;
+    bool halved;
     const struct plan_source *sources[SIGNAL_COUNT]; /* NULL unless configured */
     uint64_t turn[SIGNAL_COUNT]; /* the signals in its group; 0 if it is steady or not counted */
 };
@@ -63,8 +64,9 @@ static void add_event(const struct trial *t, const struct catalog_event *event, 
         events->at[events->n++] = event;
 }
 
-/* The general counters that a group of `signals` takes beside cycles and instructions. */
-static unsigned needed(const struct trial *t, uint64_t signals) {
+/* The general counters that a group of `signals` takes, with cycles and instructions if `steady`.
+ */
+static unsigned counters_for(const struct trial *t, uint64_t signals, bool steady) {
     struct events own = {0}, general = {0};
     for (int id = 0; id < SIGNAL_COUNT; id++)
         for (size_t i = 0; signals & BIT(id) && i < t->core->entries[id].n_events; i++) {
@@ -75,23 +77,32 @@ static unsigned needed(const struct trial *t, uint64_t signals) {
             own.n += at == own.n;
         }
     uint32_t fixed = 0;
-    add_event(t, t->core->entries[SIGNAL_CYCLES].events, &fixed, &general);
-    add_event(t, t->core->entries[SIGNAL_INSTRUCTIONS].events, &fixed, &general);
+    for (int id = SIGNAL_CYCLES; steady && id <= SIGNAL_INSTRUCTIONS; id++)
+        add_event(t, t->core->entries[id].events, &fixed, &general);
     for (size_t i = 0; i < own.n; i++)
         add_event(t, own.at[i], &fixed, &general);
-    return general.n <= t->limit && place(t, &general, 0, 0) ? (unsigned)general.n : IMPOSSIBLE;
+    return general.n <= t->limit + 2 && place(t, &general, 0, 0) ? (unsigned)general.n : IMPOSSIBLE;
 }
 
-static unsigned usable_counters(const struct trial *t) {
+static unsigned needed(const struct trial *t, uint64_t signals) {
+    return counters_for(t, signals, true);
+}
+
+/* It fits only if the kernel multiplexes it with cycles and instructions. */
+static bool is_crowded(const struct trial *t, uint64_t signals) {
+    return needed(t, signals) > t->limit && counters_for(t, signals, false) <= t->limit &&
+           (t->max_counters <= 0 || needed(t, signals) <= (unsigned)t->max_counters);
+}
+
+static unsigned usable_counters(struct trial *t) {
     const struct catalog_core *core = t->core;
     unsigned n = t->host->smt ? core->general_counters_smt : core->general_counters_no_smt;
     bool halved = false;
     for (int id = 0; id < SIGNAL_PAGE_FAULTS; id++)
         halved |= t->sources[id] && core->entries[id].n_events > 0 &&
                   (core->entries[id].events[0].config & 0xfc) == 0xd0;
-    if (halved && core->smt_halves_counters && t->host->smt)
-        n /= 2;
-    return n - (t->host->nmi_watchdog && core->watchdog_fixed_counter < 0);
+    t->halved = halved && core->smt_halves_counters && t->host->smt;
+    return (t->halved ? n / 2 : n) - (t->host->nmi_watchdog && core->watchdog_fixed_counter < 0);
 }
 
 /* The signals that are compared with `id`, directly or not, and share its group. */
@@ -109,23 +120,32 @@ static void check_signal(const struct trial *t, int id) {
     const struct plan_source *source = t->sources[id];
     if (source->status != STATUS_COUNTING) {
         CHECK(t, source->group < 0 && source->reason[0]);
-        CHECK(t, t->core->entries[id].n_events == 0 || needed(t, BIT(id)) == IMPOSSIBLE);
+        CHECK(t, t->core->entries[id].n_events == 0 ||
+                     (needed(t, BIT(id)) > t->limit && !is_crowded(t, BIT(id))));
     }
     if (!t->turn[id])
         return;
+    bool crowded = is_crowded(t, t->turn[id]);
+    CHECK(t, crowded == (strstr(source->caveat, "the kernel multiplexes") != NULL));
+    if (crowded) {
+        CHECK(t, t->halved && t->turn[id] == item_of(t, id));
+        return;
+    }
     unsigned largest = 0;
     for (int other = 0; other < SIGNAL_COUNT; other++)
         if (t->turn[id] & BIT(other))
             largest = MAX(largest, needed(t, item_of(t, other)));
     CHECK(t, needed(t, t->turn[id]) <= t->limit);
-    CHECK(t, !t->is_auto || needed(t, t->turn[id]) <= MAX(t->limit - 1, largest));
+    CHECK(t, t->max_counters != MAX_COUNTERS_AUTO ||
+                 needed(t, t->turn[id]) <= MAX(t->limit - 1, largest));
 }
 
 static void check_pair(const struct trial *t, enum signal_id a, enum signal_id b) {
     if (!t->turn[a] || !t->turn[b])
         return;
     bool together = t->turn[a] == t->turn[b];
-    CHECK(t, together == (needed(t, BIT(a) | BIT(b)) <= t->limit));
+    uint64_t both = BIT(a) | BIT(b);
+    CHECK(t, together == (needed(t, both) <= t->limit || (t->halved && is_crowded(t, both))));
     CHECK(t, together == !strstr(t->sources[a]->caveat, signal_definitions[b].name));
     CHECK(t, together == !strstr(t->sources[b]->caveat, signal_definitions[a].name));
 }
@@ -138,14 +158,15 @@ static void check_fewest(const struct trial *t) {
         if (t->turn[id] && !(seen & BIT(id)))
             seen |= items[n_items++] = item_of(t, id);
     }
-    if (t->is_auto || n_items > PARTITIONS_MAX_ITEMS)
+    if (t->max_counters == MAX_COUNTERS_AUTO || n_items > PARTITIONS_MAX_ITEMS)
         return;
     bool legal[1 << PARTITIONS_MAX_ITEMS] = {true};
     for (unsigned members = 1; members < 1U << n_items; members++) {
         uint64_t signals = 0;
         for (unsigned i = 0; i < n_items; i++)
             signals |= members >> i & 1 ? items[i] : 0;
-        legal[members] = legal[members & (members - 1)] && needed(t, signals) <= t->limit;
+        unsigned others = members & (members - 1);
+        legal[members] = !others || (legal[others] && needed(t, signals) <= t->limit);
     }
     CHECK(t, n_groups == partitions_fewest(legal, n_items));
 }
@@ -160,9 +181,10 @@ static void check_site(struct trial *t, const struct planned *p, const struct pl
             if (site->sources[j].group == site->sources[i].group)
                 t->turn[p->plan->signals[i].id] |= BIT(p->plan->signals[j].id);
     }
-    int max_counters = p->config->max_counters;
-    t->is_auto = max_counters == MAX_COUNTERS_AUTO;
-    t->limit = MIN(usable_counters(t), max_counters > 0 ? (unsigned)max_counters : UINT32_MAX);
+    t->max_counters = p->config->max_counters;
+    t->limit = usable_counters(t);
+    if (t->max_counters > 0)
+        t->limit = MIN(t->limit, (unsigned)t->max_counters);
 
     CHECK(t, t->sources[SIGNAL_CYCLES]->group == 0 && !site->groups[0].rotates);
     CHECK(t, t->sources[SIGNAL_INSTRUCTIONS]->group == 0);
