@@ -85,7 +85,8 @@ int cgroup_hierarchy_find(struct kernel *kernel, enum cgroup_mode mode,
         return problem_set(problem, -ENOENT,
                            "the perf_event controller belongs to a cgroup v1 hierarchy that is not "
                            "mounted here; mount the host's /sys/fs/cgroup/perf_event");
-    bool use_v1 = mode == CGROUP_MODE_PERF ? v1.rank > 0 : v2.rank == 0;
+    /* On a v1 host, network agents mount v2 outside sysfs for their own ends; no task is in it. */
+    bool use_v1 = v1.rank > (mode == CGROUP_MODE_PERF ? 0 : v2.rank);
     *ret = use_v1 ? v1.hierarchy : v2.hierarchy;
     return 0;
 }

@@ -3,6 +3,8 @@
 #include <fnmatch.h>
 #include <stdio.h>
 
+#include "collector/cgroups/stem.h"
+
 /* A glob covers what lies below its matches. A backslash is itself, as in systemd's names. */
 static bool matches_any(char *const *globs, size_t n, const char *path) {
     for (size_t i = 0; i < n; i++) {
@@ -48,9 +50,12 @@ static void append_workload(const struct cgroup_config *config, const char *path
         apply_rule(&config->workloads[i], path, b);
     if (b->size > 0)
         return;
+    /* A static pod has no controller: what looks like a suffix is the end of its node's name. */
+    bool is_static = !strchr(parsed->pod_uid, '-');
+    size_t stem = is_static ? strlen(names->pod) : pod_stem_length(names->pod);
     if (*names->pod)
-        buffer_printf(b, "%s/%.*s%s%s", names->namespace, (int)pod_stem_length(names->pod),
-                      names->pod, *names->container ? "/" : "", names->container);
+        buffer_printf(b, "%s/%.*s%s%s", names->namespace, (int)stem, names->pod,
+                      *names->container ? "/" : "", names->container);
     else if (*names->container)
         buffer_puts(b, names->container);
     else
@@ -66,8 +71,9 @@ static char *label_new(const char *text) {
 struct series *identity_new_series(const struct cgroup_config *config, const char *path,
                                    const struct cgroup_path *parsed, const struct names *names) {
     static const char *const schemes[] = {
-        [RUNTIME_UNKNOWN] = "containerd", [RUNTIME_CONTAINERD] = "containerd",
-        [RUNTIME_CRIO] = "cri-o",         [RUNTIME_DOCKER] = "docker",
+        [RUNTIME_CONTAINERD] = "containerd",
+        [RUNTIME_CRIO] = "cri-o",
+        [RUNTIME_DOCKER] = "docker",
         [RUNTIME_PODMAN] = "podman",
     };
     struct buffer b = {0};
@@ -80,7 +86,7 @@ struct series *identity_new_series(const struct cgroup_config *config, const cha
         return NULL;
 
     char id[sizeof("containerd://") + CONTAINER_ID_LENGTH] = "";
-    if (parsed->kind == CGROUP_CONTAINER)
+    if (parsed->kind == CGROUP_CONTAINER && names->runtime != RUNTIME_UNKNOWN)
         snprintf(id, sizeof(id), "%s://%s", schemes[names->runtime], parsed->container_id);
     bool in_pod = *names->pod && *names->container;
     return series_new(&(struct cgroup_labels){

@@ -5,8 +5,12 @@
 #include <stdio.h>
 
 #include "collector/cgroups/json.h"
+#include "collector/cgroups/words.h"
 
 #define MAX_FILE_BYTES (4U << 20)
+/* Users choose how many containers they have, and how large their files are. */
+#define MAX_ROUND_BYTES (16U << 20)
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
 
 void name_source_done(struct name_source *s) {
@@ -31,8 +35,11 @@ PRINTF_LIKE(2) static char *read_host_file(struct name_source *s, const char *fo
     va_start(args, format);
     int length = vsnprintf(on_host, sizeof(on_host), format, args);
     va_end(args);
-    if (length < PATH_MAX && host_path(s, on_host, path))
-        note_result(s, path, s->kernel->ops->read_file(s->kernel, path, MAX_FILE_BYTES, &text));
+    if (length >= PATH_MAX || !host_path(s, on_host, path))
+        return NULL;
+    ssize_t size = s->kernel->ops->read_file(s->kernel, path, MAX_FILE_BYTES, &text);
+    note_result(s, path, size);
+    s->bytes_read += size == -EFBIG ? MAX_FILE_BYTES : (size_t)MAX(size, 0);
     return text;
 }
 
@@ -133,11 +140,30 @@ static bool from_crio(struct name_source *s, const char *id, struct names *n) {
     return from_pod_keys(json_member(text, "annotations"), &keys, n);
 }
 
-static bool from_docker(struct name_source *s, const struct cgroup_path *path, struct names *n) {
+/* Where the containers of the user whose slice this is are kept. From the host's own passwd: a
+ * look-up through NSS could reach the network, or the wrong host. */
+static bool find_user_data(struct name_source *s, const struct cgroup_path *path,
+                           const char *folder, char ret[PATH_MAX]) {
+    _cleanup_free_ char *text = path->user ? read_host_file(s, "/etc/passwd") : NULL;
+    for (char *rest = text; rest;) {
+        char *line = strsep(&rest, "\n"), *fields[6];
+        for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
+            fields[i] = strsep(&line, ":");
+        if (fields[5] && strtoul(fields[2], NULL, 10) == path->user)
+            return snprintf(ret, PATH_MAX, "%s/.local/share%s", fields[5], folder) < PATH_MAX;
+    }
+    return false;
+}
+
+static bool find_docker_data(struct name_source *s, char ret[PATH_MAX]) {
+    _cleanup_free_ char *text = read_host_file(s, "/etc/docker/daemon.json");
+    const char *settings = text ? after(text, BYTE_ORDER_MARK) ?: text : NULL;
+    return json_plain_string(json_member(settings, "data-root"), ret, PATH_MAX) && *ret == '/';
+}
+
+static bool from_docker_data(struct name_source *s, const char *data,
+                             const struct cgroup_path *path, struct names *n) {
     static const struct pod_keys keys = {"io.kubernetes.docker.type", "podsandbox", KUBELET_KEYS};
-    char data[PATH_MAX] = "/var/lib/docker";
-    _cleanup_free_ char *settings = read_host_file(s, "/etc/docker/daemon.json");
-    json_plain_string(json_member(settings, "data-root"), data, sizeof(data));
     _cleanup_free_ char *text =
         read_host_file(s, "%s/containers/%s/config.v2.json", data, path->container_id);
     if (text)
@@ -147,17 +173,11 @@ static bool from_docker(struct name_source *s, const struct cgroup_path *path, s
     return copy_json_name(json_member(text, "Name"), n->container);
 }
 
-/* From the host's own file: a look-up through NSS could reach the network, or the wrong host. */
-static bool find_home(struct name_source *s, unsigned long user, char ret[PATH_MAX]) {
-    _cleanup_free_ char *text = read_host_file(s, "/etc/passwd");
-    for (char *rest = text; rest;) {
-        char *line = strsep(&rest, "\n"), *fields[6];
-        for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
-            fields[i] = strsep(&line, ":");
-        if (fields[5] && strtoul(fields[2], NULL, 10) == user)
-            return snprintf(ret, PATH_MAX, "%s", fields[5]) < PATH_MAX;
-    }
-    return false;
+static bool from_docker(struct name_source *s, const struct cgroup_path *path, struct names *n) {
+    char data[PATH_MAX];
+    return from_docker_data(s, find_docker_data(s, data) ? data : "/var/lib/docker", path, n) ||
+           from_docker_data(s, "/var/snap/docker/common/var-lib-docker", path, n) ||
+           (find_user_data(s, path, "/docker", data) && from_docker_data(s, data, path, n));
 }
 
 static bool from_podman_store(struct name_source *s, const char *home, const char *id,
@@ -175,12 +195,10 @@ static bool from_podman_store(struct name_source *s, const char *home, const cha
 }
 
 static bool from_podman(struct name_source *s, const struct cgroup_path *path, struct names *n) {
-    char home[PATH_MAX], data[PATH_MAX];
-    if (from_podman_store(s, "/var/lib", path->container_id, n))
-        return true;
-    return path->user && find_home(s, path->user, home) &&
-           snprintf(data, sizeof(data), "%s/.local/share", home) < PATH_MAX &&
-           from_podman_store(s, data, path->container_id, n);
+    char data[PATH_MAX];
+    return from_podman_store(s, "/var/lib", path->container_id, n) ||
+           from_podman_store(s, "/run", path->container_id, n) ||
+           (find_user_data(s, path, "", data) && from_podman_store(s, data, path->container_id, n));
 }
 
 static bool from_runtime(struct name_source *s, const struct cgroup_path *path, struct names *n) {
@@ -194,6 +212,8 @@ static bool from_runtime(struct name_source *s, const struct cgroup_path *path, 
     case RUNTIME_PODMAN:
         return from_podman(s, path, n);
     default:
+        if (!*path->pod_uid)
+            return from_docker(s, path, n);
         n->runtime = RUNTIME_CONTAINERD;
         return from_docker(s, path, n) || from_containerd(s, path->container_id, n);
     }
@@ -202,14 +222,18 @@ static bool from_runtime(struct name_source *s, const struct cgroup_path *path, 
 static bool find(struct name_source *s, const struct cgroup_path *path, struct names *n) {
     if (path->kind == CGROUP_POD)
         return from_pod_logs(s, path->pod_uid, n);
+    if (!*path->pod_uid)
+        return from_runtime(s, path, n);
     /* A bare id does not tell its runtime, so there the state files come first. */
     if (path->runtime == RUNTIME_UNKNOWN)
         return from_runtime(s, path, n) || from_log_link(s, path->container_id, n);
-    return (*path->pod_uid && from_log_link(s, path->container_id, n)) || from_runtime(s, path, n);
+    return from_log_link(s, path->container_id, n) || from_runtime(s, path, n);
 }
 
 int names_find(struct name_source *s, const struct cgroup_path *path, struct names *ret) {
     *ret = (struct names){.runtime = path->runtime};
+    if (s->bytes_read > MAX_ROUND_BYTES)
+        return -EBUSY;
     if (find(s, path, ret))
         return 0;
     *ret->namespace = *ret->pod = *ret->container = '\0';

@@ -17,10 +17,12 @@ struct name_source {
     struct kernel *kernel;
     const char *host_root;
     struct buffer container_logs, pod_logs;
+    size_t bytes_read;
     char denied[PATH_MAX]; /* the first file that could not be read for want of permission */
 };
 
 void name_source_done(struct name_source *source);
 
-/* For a pod or a container. -ENOENT if nothing names it yet; `ret` is filled even then. */
+/* For a pod or a container. -ENOENT if nothing names it yet; `ret` is filled even then. -EBUSY if
+ * this round has read its fill. */
 int names_find(struct name_source *source, const struct cgroup_path *path, struct names *ret);

@@ -19,7 +19,7 @@ enum cgroup_kind {
 };
 
 enum runtime {
-    RUNTIME_UNKNOWN, /* a bare id in a pod */
+    RUNTIME_UNKNOWN, /* a bare id */
     RUNTIME_CONTAINERD,
     RUNTIME_CRIO,
     RUNTIME_DOCKER,
@@ -39,12 +39,6 @@ struct cgroup_path {
 };
 
 void cgroup_path_parse(const char *path, struct cgroup_path *ret);
-
-/* Shortens a unit's name, in place, by the part that differs each time it is started. */
-void unit_strip_instance(char *unit);
-
-/* The length of a pod's name without the suffixes that its controllers added. */
-size_t pod_stem_length(const char *pod);
 
 /* Appends `text` as printable UTF-8. Any other byte becomes U+FFFD and two hex digits, and so do
  * the bytes of a real U+FFFD, so that different texts stay different. Backslashes cannot serve

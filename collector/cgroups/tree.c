@@ -109,7 +109,7 @@ static int judge(struct cgroup_tree *t, struct node *node, struct name_source *s
     struct names names = {0};
     if (parsed.kind == CGROUP_POD || parsed.kind == CGROUP_CONTAINER)
         r = names_find(source, &parsed, &names);
-    if (r == -ENOMEM)
+    if (r == -ENOMEM || r == -EBUSY)
         return r;
     if (r < 0 && t->mirror.now_ns - node->found_ns < NAME_WAIT_NS)
         return -EAGAIN;
@@ -165,7 +165,7 @@ static void on_removed(void *context, struct node *node) {
     withdraw(t, node, true);
 }
 
-static void on_forgotten(__attribute__((unused)) void *context, struct node *node) {
+static void on_forgotten(UNUSED void *context, struct node *node) {
     detach(node);
 }
 

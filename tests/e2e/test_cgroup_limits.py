@@ -133,7 +133,7 @@ def test_a_full_map_and_a_full_inotify_queue_lose_no_work_and_no_cgroup(start_da
     with stalled(daemon):
         work("churn", top, n, 20)
         (late,) = make(top, "late")
-    scrape = daemon.next_scrape()
+    scrape = wait_for(daemon.next_scrape, "the server to have a fresh sample")
     assert scrape.total("memstall_attribution_overflow_seconds_total") > 0
     assert 20 * 2000 < subtree(scrape, FAULTS, top) < 20 * n
     root = scrape.total(FAULTS, cgroup="/") - before.total(FAULTS, cgroup="/")
