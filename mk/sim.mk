@@ -7,8 +7,12 @@ $(BUILD)/memstall-sim: $(call objects,obj,$(CMD_SOURCES) $(wildcard tests/sim/*.
 sim: $(BUILD)/memstall-sim ## Build the test-only daemon, which runs on a simulated machine
 test-programs: $(BUILD)/memstall-sim
 
-FAULTY := malloc calloc realloc reallocarray strdup strndup catalog_load catalog_free
-$(BUILD)/unit/test_sim_faults: private UNIT_LDFLAGS := $(FAULTY:%=-Wl,--wrap=%)
+# See tests/support/failing.h.
+wrap = $(1:%=-Wl,--wrap=%)
+ALLOCATORS := malloc calloc realloc reallocarray strdup strndup
+$(BUILD)/unit/test_allocations: private UNIT_LDFLAGS := $(call wrap,$(ALLOCATORS))
+$(BUILD)/unit/test_sim_faults: private UNIT_LDFLAGS := \
+	$(call wrap,$(ALLOCATORS) catalog_load catalog_free)
 
 .PHONY: accuracy
 accuracy: $(BUILD)/unit/test_sim_accuracy ## Print the simulated error of a count against its coverage

@@ -1,5 +1,5 @@
-/* Fails each call through the kernel seam, and each allocation, in turn. The linker sends
- * allocations here (see mk/sim.mk); LeakSanitizer and the rig check what is left behind. */
+/* Fails each call through the kernel seam, and each of the sampler's allocations, in turn.
+ * LeakSanitizer and the rig check what is left behind. */
 #include "tests/support/unit.h"
 
 #include <errno.h>
@@ -7,60 +7,22 @@
 #include <string.h>
 
 #include "collector/catalog/catalog.h"
+#include "tests/sim/workloads.h"
+#include "tests/support/failing.h"
 #include "tests/support/rig.h"
 
-enum target {
-    SEAM_CALLS,
-    ALLOCATIONS,
-};
-
-static struct {
-    enum target target;
-    int error;
-    bool armed; /* false outside the product's code */
-    unsigned long countdown;
-    bool has_fired;
-    const struct kernel_ops *ops;
-    struct catalog *catalog;
-} fault;
-
-static bool fails(enum target target) {
-    if (!fault.armed || fault.target != target || fault.countdown-- != 0)
-        return false;
-    errno = ENOMEM;
-    return fault.has_fired = true;
-}
-
-static void restore(const bool *armed) {
-    fault.armed = *armed;
-}
-
-/* Until the end of the scope. */
-#define ARM(value) _cleanup_(restore) bool was_armed = TAKE(fault.armed, value)
+static const struct kernel_ops *real_ops;
+static struct catalog *shared_catalog;
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): types and parameter lists */
-#define WRAP(type, name, parameters, arguments, failure)                                           \
-    type __real_##name parameters;                                                                 \
-    type __wrap_##name parameters;                                                                 \
-    type __wrap_##name parameters {                                                                \
-        return fails(ALLOCATIONS) ? failure : __real_##name arguments;                             \
-    }
-
 #define SEAM(type, name, parameters, arguments)                                                    \
     static type faulty_##name parameters {                                                         \
         if (fails(SEAM_CALLS))                                                                     \
-            return fault.error;                                                                    \
+            return -EIO;                                                                           \
         ARM(false);                                                                                \
-        return fault.ops->name arguments;                                                          \
+        return real_ops->name arguments;                                                           \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
-
-WRAP(void *, malloc, (size_t n), (n), NULL)
-WRAP(void *, calloc, (size_t n, size_t size), (n, size), NULL)
-WRAP(void *, realloc, (void *p, size_t n), (p, n), NULL)
-WRAP(void *, reallocarray, (void *p, size_t n, size_t size), (p, n, size), NULL)
-WRAP(char *, strdup, (const char *s), (s), NULL)
-WRAP(char *, strndup, (const char *s, size_t n), (s, n), NULL)
 
 /* Parsing the catalog would take most of each run, so the runs share one. */
 int __real_catalog_load(struct catalog **ret, struct problem *problem);
@@ -68,14 +30,14 @@ int __wrap_catalog_load(struct catalog **ret, struct problem *problem);
 int __wrap_catalog_load(struct catalog **ret, struct problem *problem) {
     if (fails(ALLOCATIONS))
         return problem_set(problem, -ENOMEM, "out of memory");
-    *ret = fault.catalog;
+    *ret = shared_catalog;
     return 0;
 }
 
 void __real_catalog_free(struct catalog *catalog);
 void __wrap_catalog_free(struct catalog *catalog);
 void __wrap_catalog_free(struct catalog *catalog) {
-    if (catalog != fault.catalog)
+    if (catalog != shared_catalog)
         __real_catalog_free(catalog);
 }
 
@@ -100,16 +62,16 @@ SEAM(int, hook_command, (K, int cpu, enum hook_command command, uint64_t argumen
 
 /* These two call back into the product, which must stay armed. */
 static int faulty_list_directory(K, const char *path, kernel_dirent_fn fn, void *context) {
-    return fails(SEAM_CALLS) ? fault.error : fault.ops->list_directory(k, path, fn, context);
+    return fails(SEAM_CALLS) ? -EIO : real_ops->list_directory(k, path, fn, context);
 }
 
 static int faulty_hook_drain(K, unsigned half, kernel_tally_fn fn, void *context) {
-    return fails(SEAM_CALLS) ? fault.error : fault.ops->hook_drain(k, half, fn, context);
+    return fails(SEAM_CALLS) ? -EIO : real_ops->hook_drain(k, half, fn, context);
 }
 
 static void inject_into(struct kernel *k, struct kernel_ops *ops) {
     *ops = *k->ops;
-    fault.ops = TAKE(k->ops, ops);
+    real_ops = TAKE(k->ops, ops);
 #define USE(name) ops->name = faulty_##name
     USE(read_file), USE(list_directory), USE(inode), USE(open_directory), USE(watch_open);
     USE(watch_add), USE(watch_remove), USE(perf_open), USE(perf_enable), USE(read);
@@ -186,10 +148,10 @@ static void run_once(const char *mode, unsigned long failing) {
              fault.target == SEAM_CALLS ? "call" : "allocation", failing);
     rig_keep_busy(rig);
     sim_spawn(sim, &(struct sim_work){"/brief"});
+    free(workloads_start(sim, 2)); /* a service and a pod, to be named */
     rig->config = configuration(mode, "");
     inject_into(sim_kernel(sim), &ops);
-    fault.countdown = failing;
-    fault.has_fired = false;
+    fail_call(fault.target, failing);
     if (FAULTY(rig, sampler_new(sim_kernel(sim), rig->config, &rig->sampler, &rig->problem)) < 0) {
         assert_true(fault.has_fired && rig->problem.text[0]);
         return;
@@ -198,9 +160,8 @@ static void run_once(const char *mode, unsigned long failing) {
     assert_recovery(rig);
 }
 
-static void fail_each(enum target target, int error, const char *mode) {
+static void fail_each(enum target target, const char *mode) {
     fault.target = target;
-    fault.error = error;
     unsigned long n = 0;
     do
         run_once(mode, n++);
@@ -210,13 +171,13 @@ static void fail_each(enum target target, int error, const char *mode) {
 }
 
 UNIT_TEST(each_call_through_the_seam_may_fail) {
-    fail_each(SEAM_CALLS, -EIO, "bpf");
-    fail_each(SEAM_CALLS, -EIO, "perf");
+    fail_each(SEAM_CALLS, "bpf");
+    fail_each(SEAM_CALLS, "perf");
 }
 
 UNIT_TEST(each_allocation_may_fail) {
-    fail_each(ALLOCATIONS, 0, "bpf");
-    fail_each(ALLOCATIONS, 0, "perf");
+    fail_each(ALLOCATIONS, "bpf");
+    fail_each(ALLOCATIONS, "perf");
 }
 
 int main(void) {
@@ -224,9 +185,9 @@ int main(void) {
         cmocka_unit_test(each_call_through_the_seam_may_fail),
         cmocka_unit_test(each_allocation_may_fail),
     };
-    if (__real_catalog_load(&fault.catalog, NULL) < 0)
+    if (__real_catalog_load(&shared_catalog, NULL) < 0)
         return 1;
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    __real_catalog_free(fault.catalog);
+    __real_catalog_free(shared_catalog);
     return failures;
 }
