@@ -6,6 +6,7 @@
 #include "collector/inspect/rows.h"
 
 #define ROW "%c %-29s %-12s"
+#define NAME_COLUMNS 29
 #define EVENTS_COLUMN 44
 
 static void put_heading(const struct resolver *resolver, struct buffer *b) {
@@ -31,7 +32,10 @@ static void put_row(const struct row *row, struct buffer *b) {
     char text[sizeof(res->source.event) + sizeof(res->pmu) + 8];
     snprintf(text, sizeof(text), "%s%s%s", row->source->event[0] ? row->source->event : "-",
              names_pmu ? " on " : "", names_pmu ? res->pmu : "");
-    buffer_printf(b, ROW, row->configured ? '*' : ' ', row->name,
+    bool is_long = strlen(row->name) > NAME_COLUMNS; /* only a custom name, and so configured */
+    if (is_long)
+        buffer_printf(b, "* %s\n", row->name);
+    buffer_printf(b, ROW, row->configured && !is_long ? '*' : ' ', is_long ? "" : row->name,
                   fidelity_name(row->source->fidelity));
     prose_wrap(b, EVENTS_COLUMN, text);
 }

@@ -113,6 +113,11 @@ int custom_modify_signal(struct custom *c, const struct event_modifiers *modifie
                            "this is %s with a counter mask or a factor of its own; put the mask on "
                            "a native event",
                            term->event.name);
+    for (size_t i = 0; i < c->res->n_terms; i++) {
+        struct plan_event *event = &c->res->terms[i].event;
+        size_t used = strlen(event->name);
+        snprintf(event->name + used, sizeof(event->name) - used, "%s", strchrnul(c->text, ':'));
+    }
     return custom_apply_modifiers(c, modifiers);
 }
 

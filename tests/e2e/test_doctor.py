@@ -8,7 +8,8 @@ from harness import BUILD, needs, needs_root
 from reports import diagnosed, findings, run
 
 PARANOID = int(Path("/proc/sys/kernel/perf_event_paranoid").read_text())
-POWERLESS = ["setpriv", "--bounding-set=-perfmon,-sys_admin", "--inh-caps=-all"] * (not os.geteuid())
+POWERLESS = [] if os.geteuid() else ["setpriv", "--bounding-set=-perfmon,-sys_admin",
+                                     "--inh-caps=-all"]
 COMMANDS = {"doctor": ["doctor"], "daemon": ["run", "--web.listen-address=127.0.0.1:0"]}
 
 

@@ -34,7 +34,7 @@ def test_json_gives_the_catalogs_events_and_a_group_for_each_configured_signal(m
     (pmu,) = events("--json", "--cpu", microarch, config="signals: [full]", folder=tmp_path)["pmus"]
     core = catalog()["cores"][microarch]
     assert pmu["microarch"] == microarch
-    assert pmu["pmu"] == ("armv8_pmuv3" if "neoverse" in microarch else HYBRID.get(microarch, "cpu"))
+    assert pmu["pmu"] == HYBRID.get(microarch, "armv8_pmuv3" if "neoverse" in microarch else "cpu")
     signals = by_name(pmu)
     assert sorted(signals) == sorted([*core["signals"], *KERNEL])
     for name, entry in core["signals"].items():

@@ -11,16 +11,18 @@ from harness import BUILD, ROOT
 ARM = [microarch for microarch in MICROARCHS if microarch.startswith("neoverse")]
 
 
-def libpfm_names(microarch):
-    pmu = catalog()["cores"][microarch]["libpfm_pmu"]
-    return {f"{pmu}::{event['name']}": event["config"] for event in core_events(microarch)}
+def spellings(microarch, event):
+    """In some of its tables, libpfm4 calls L1I_CACHE and L2D_CACHE by names that end in _ACCESS."""
+    name = f"{catalog()['cores'][microarch]['libpfm_pmu']}::{event['name']}"
+    return [name] + [name + "_ACCESS"] * name.endswith("_CACHE")
 
 
 @pytest.fixture(scope="module")
 def boot(guest):
     subprocess.run([os.environ.get("MAKE", "make"), "-s", BUILD.relative_to(ROOT) / "catalog-dump"],
                    cwd=ROOT, check=True)
-    names = " ".join(name for microarch in ARM for name in libpfm_names(microarch))
+    names = " ".join(name for microarch in ARM for event in core_events(microarch)
+                     for name in spellings(microarch, event))
     return guest(f"""
         pfm_encode {names} >encodings
         status=0
@@ -53,8 +55,7 @@ def test_events_that_the_pmu_does_not_advertise_are_not_checked(signals):
 @pytest.mark.parametrize("microarch", ARM)
 def test_encodings_agree_with_libpfm4(boot, microarch):
     theirs = dict(line.split() for line in boot.text("encodings").splitlines())
-    ours = libpfm_names(microarch)
-    if all(theirs[name] == "none" for name in ours):
-        pytest.skip(f"the guest's libpfm4 has no table for {microarch}")
-    # The top bits choose exception levels.
-    assert {name: theirs[name] != "none" and int(theirs[name], 0) & 0xffff for name in ours} == ours
+    for event in core_events(microarch):
+        codes = {theirs[name] for name in spellings(microarch, event)} - {"none"}
+        # The top bits choose exception levels.
+        assert {int(code, 0) & 0xffff for code in codes} == {event["config"]}, event["name"]

@@ -165,6 +165,7 @@ UNIT_TEST(a_preset_or_a_signal_takes_modifiers_that_keep_its_meaning) {
     assert_true(encoded(&p, "PAPI_LD_INS:k")->exclude_user);
     assert_true(encoded(&p, "l3_misses:u")->exclude_kernel);
     assert_int_equal(encoded(&p, "fill_buffer_occupancy_cycles:c=6")->config, 0x6000148);
+    assert_string_equal(planned_source(&p, "custom_x")->event, "L1D_PEND_MISS.PENDING:c=6");
     assert_refused(&p, "PAPI_MEM_SCY:c=2", "a counter mask or a factor of its own");
     assert_refused(&p, "PAPI_RES_STL:c=2", "a counter mask or a factor of its own");
     assert_refused(&p, "PAPI_L1_DCA:c=2", "needs a single event");
