@@ -163,7 +163,7 @@ static int compare_members(const void *a, const void *b, void *table) {
 static int fill_rows(struct builder *b, const struct scrape_row **members, size_t n) {
     struct table *t = b->table;
     t->rows = calloc(n + 1, sizeof(*t->rows));
-    t->cells = calloc(n + 1, t->n_columns * sizeof(double));
+    t->cells = calloc(n * t->n_columns + 1, sizeof(double));
     if (!t->rows || !t->cells)
         return -ENOMEM;
     qsort_r(members, n, sizeof(void *), compare_members, t);

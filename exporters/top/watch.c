@@ -23,7 +23,7 @@ int watch_fetch(struct watch *w, struct scrape **ret, struct problem *problem) {
     _cleanup_free_ char *text = NULL;
     _cleanup_(scrape_freep) struct scrape *scrape = NULL;
     r = client_fetch(w->client, w->waiter, &text, problem);
-    if (r == 0)
+    if (r >= 0)
         r = scrape_parse(text, &scrape, problem);
     if (r < 0)
         return r;

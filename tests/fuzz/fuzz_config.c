@@ -17,7 +17,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         REQUIRE(*s->name && strlen(s->name) <= CONFIG_MAX_NAME && *s->event && *s->help);
     for (size_t i = 0; i < config->cgroups.n_workloads; i++) {
         regmatch_t groups[10];
-        regexec(&config->cgroups.workloads[i].match, "/batch/render-0123abcd/step", 10, groups, 0);
+        int r = regexec(&config->cgroups.workloads[i].match, "/batch/render-0123abcd/step", 10,
+                        groups, 0);
+        REQUIRE(r == 0 || r == REG_NOMATCH);
     }
     return 0;
 }
