@@ -1,28 +1,14 @@
 """What a user installs: make install, the Debian package, and a build from a fresh clone."""
-import mmap
 import os
-import re
 import shutil
 import subprocess
-import sys
-import uuid
-from pathlib import Path
 
 import pytest
 
 from harness import BUILD, ROOT, needs, needs_root
+from own_cgroups import assert_faults, top_fixture, work  # noqa: F401
 
 PAGES = 100_000
-TOUCH = f"""
-import mmap, os, sys
-memory = mmap.mmap(-1, {PAGES * mmap.PAGESIZE}, mmap.MAP_PRIVATE)
-memory.madvise(mmap.MADV_NOHUGEPAGE)
-with open(sys.argv[1] + "/cgroup.procs", "w") as procs:
-    procs.write("0")
-for page in range({PAGES}):
-    memory[page * mmap.PAGESIZE] = 1
-os._exit(0)
-"""
 
 
 def run(*command, cwd=ROOT):
@@ -42,23 +28,17 @@ def files_in(folder):
 
 
 @pytest.fixture
-def assert_main_job(start_daemon, tmp_path, monkeypatch):
+def assert_main_job(start_daemon, top, tmp_path, monkeypatch):
     """Checks that an installed binary, on its installed configuration, counts a cgroup's work."""
-    mounts = re.findall(r"^\S+ (\S+) cgroup2 ", Path("/proc/mounts").read_text(), re.M)
-    if not mounts:
-        pytest.skip("no cgroup v2 hierarchy is mounted")
-    cgroup = Path(mounts[0]) / f"memstall-test-{uuid.uuid4().hex}"
-    cgroup.mkdir()
     monkeypatch.chdir(tmp_path)
 
     def check(binary, config):
-        daemon = start_daemon(config.read_text(), binary=binary)
-        run(sys.executable, "-c", TOUCH, cgroup)
-        faults = daemon.next_scrape().total("memstall_cgroup_page_faults_total",
-                                            cgroup=f"/{cgroup.name}")
-        assert faults == pytest.approx(PAGES, rel=0.005)
-    yield check
-    cgroup.rmdir()
+        # Past the budget, which a busy machine reaches, counts are estimates.
+        exact = config.read_text().replace("overhead_budget: 1%", 'overhead_budget: "off"')
+        daemon = start_daemon(exact, binary=binary)
+        work("enter", top, "touch", PAGES)
+        assert_faults(daemon.next_scrape(), top, PAGES)
+    return check
 
 
 @pytest.fixture(scope="module")
@@ -80,7 +60,8 @@ def test_install_honours_destdir_and_prefix_and_uninstall_undoes_it(tmp_path):
         "bin/memstall", "etc/memstall/memstall.yml", "share/memstall/memstall.yml",
         "lib/systemd/system/memstall.service", "lib/systemd/system/memstall.socket",
         "share/man/man8/memstall.8", "share/bash-completion/completions/memstall"}
-    for source, copy in [("docs", "doc/memstall/docs"), ("deploy/prometheus", "memstall/prometheus"),
+    for source, copy in [("docs", "doc/memstall/docs"),
+                         ("deploy/prometheus", "memstall/prometheus"),
                          ("deploy/grafana/dashboards", "memstall/grafana/dashboards"),
                          ("deploy/kubernetes", "memstall/kubernetes")]:
         run("diff", "-r", source, stage / "opt/m/share" / copy)

@@ -20,13 +20,9 @@ def boot(guest):
         online 3 1
         scrape all
 
-        await sampled $(($(samples) + 1))
-        samples >cycled
-        online 2 0
-        online 2 1
-        samples >>cycled
-        await sampled $(($(samples) + 2))
-        get /metrics >returned.prom
+        # Stopped, the daemon cannot take a sample while the CPU is away.
+        { kill -STOP $daemon; online 2 0; online 2 1; kill -CONT $daemon; }
+        scrape returned
         in_cgroup loop taskset -c 2 counted_loop 2000000000
         scrape worked
         stop_daemon
@@ -48,8 +44,15 @@ def test_nothing_falls(boot):
 
 
 def test_a_cpu_that_leaves_and_returns_between_samples_counts_within_two_intervals(boot):
-    assert len(set(boot.text("cycled").split())) == 1, "a sample came between the two"
-    returned, worked = boot.scrape("returned"), boot.scrape("worked")
+    before, returned, worked = (boot.scrape(name) for name in ("all", "returned", "worked"))
+
+    def counted(cpu):
+        name = "memstall_cpu_counted_seconds_total"
+        return worked.total(name, cpu=cpu, group="cycles") - before.total(name, cpu=cpu,
+                                                                          group="cycles")
+    lost = counted("0") - counted("2")
+    print(f"{lost:.2f} s went uncounted")
+    assert 0 < lost <= 2
     name = "memstall_cpu_instructions_total"
     assert worked.total(name, cpu="2") - returned.total(name, cpu="2") >= 2e9
     # Each emulated CPU also counts the instructions of the others.

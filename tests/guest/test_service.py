@@ -3,21 +3,24 @@ import re
 
 import pytest
 
+from pki import Authority
 from processes import assert_none_fell, capabilities, parse_status
 
 SUCCESSFUL = "memstall_config_last_reload_successful"
 
 
 @pytest.fixture(scope="module")
-def boot(guest):
+def boot(guest, tmp_path_factory):
+    authority = Authority(tmp_path_factory.mktemp("pki") / "ours")
     return guest("""
         trap 'journalctl -o cat -u memstall >daemon.log' EXIT
         show() { systemctl show --value -p "$1" memstall; }
         online() { echo $1 >/sys/devices/system/cpu/cpu1/online; }
         restarted() { [ "$(show NRestarts) $(show ActiveState)" = "1 active" ]; }
-        work() { systemd-run -q --wait --slice=work -p CPUAffinity=1 counted_loop 100000000; }
+        printf '%s\\n' [Service] Type=oneshot Slice=work.slice CPUAffinity=1 \\
+            'ExecStart=counted_loop 100000000' >/etc/systemd/system/work.service
         record() {
-            work
+            systemctl start work
             scrape $1
             systemctl show memstall >$1.unit
             for pid in $(</sys/fs/cgroup/system.slice/memstall.service/cgroup.procs); do
@@ -50,7 +53,7 @@ def boot(guest):
         record excluding
 
         kill -STOP $(show MainPID)
-        sleep 30
+        nap 30
         await restarted
         record revived
 
@@ -58,7 +61,15 @@ def boot(guest):
         show Result >stopped
         systemctl start memstall.socket
         record activated
-    """, cpus=2, icount=0, systemd=True, timeout=1800)
+
+        install -m 600 server.crt server.key /etc/memstall
+        echo "tls_server_config: {cert_file: server.crt, key_file: server.key}" \\
+            >/etc/memstall/web.yml
+        echo ARGS=--web.config.file=/etc/memstall/web.yml >/etc/default/memstall
+        systemctl restart memstall
+        await curl -sf --cacert authority.crt -o tls.prom https://127.0.0.1:10064/metrics
+    """, cpus=2, icount=0, systemd=True, timeout=1800,
+                 files=[authority.cert, *authority.issue_server()])
 
 
 def unit(boot, name):
@@ -69,6 +80,7 @@ def assert_counts(boot, name):
     scrape = boot.scrape(name)
     assert unit(boot, name)["ActiveState"] == "active"
     assert scrape.total("memstall_cgroup_mode", mode="bpf") == 1
+    assert scrape.total("memstall_cgroup_view_partial") == 0
     assert sum(s.value for s in scrape.select("memstall_cgroup_instructions_total")
                if s.labels["cgroup"].startswith("/work.slice")) >= 1e8
 
@@ -120,6 +132,10 @@ def test_it_stops_cleanly_and_a_scrape_starts_it_through_its_socket(boot):
     assert boot.text("stopped") == "success\n"
     assert unit(boot, "activated")["ActiveState"] == "active"
     assert boot.scrape("activated").status("instructions") == "counting"
+
+
+def test_it_serves_tls_from_inside_the_sandbox_with_a_key_that_only_root_may_read(boot):
+    assert boot.scrape("tls").status("instructions") == "counting"
 
 
 def test_the_journal_gets_levels_instead_of_time_stamps(boot):

@@ -54,7 +54,7 @@ def rivals(guest):
 
             rm -f /tmp/started /tmp/done
             perf stat -x, -o perf-$scope-first.csv -e ${{event[$scope]}} \\
-                sh -c 'touch /tmp/started; until [ -e /tmp/done ]; do counted_loop 50000000; done' &
+                sh -c '>/tmp/started; until [ -e /tmp/done ]; do counted_loop 50000000; done' &
             await test -e /tmp/started
             start_daemon <<<"{CROWDED}"
             nap 1
@@ -131,7 +131,7 @@ def test_an_idle_cpu_takes_at_most_10_more_interrupts_a_second(idle):
             rows = [line.split() for line in text.splitlines()[1:]]
             return sum(int(row[2]) for row in rows if len(row) > 2)
         return (count(idle.text(f"{name}.1")) - count(idle.text(f"{name}.0"))) / WATCH_SECONDS
-    print(f"interrupts a second: {rate('without'):.1f} without the daemon, {rate('with'):.1f} with")
+    print(f"interrupts a second: {rate('without'):.1f}, and with the daemon {rate('with'):.1f}")
     scrape = idle.scrape("idle")
     assert all(scrape.status(name) == "counting" for name in HARDWARE)
     assert rate("with") - rate("without") <= 10
