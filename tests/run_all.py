@@ -11,7 +11,10 @@ from xml.etree import ElementTree
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / os.environ.get("BUILD", "build")
 UNIT_TIMEOUT = 1800
-CMOCKA_TEST = re.compile(r"^\[ RUN +\] ([^\n]+)\n(.*?)\[ +(OK|FAILED|SKIPPED) +\] \1$", re.M | re.S)
+# Every other folder of Python tests is run.
+OWN_TARGETS = {"kubernetes": "make check-kubernetes", "soak": "make soak"}
+CMOCKA_TEST = re.compile(r"^\[ RUN +\] ([^\n]+)\n(.*?)\[ +(OK|FAILED|SKIPPED) +\] \1$",
+                         re.M | re.S)
 
 
 class Tally:
@@ -114,8 +117,11 @@ def main():
     run_lint(tally)
     run_units(tally)
     make(tally, "test-programs")
-    run_pytest(tally, "e2e")
-    run_pytest(tally, "guest")
+    for level in sorted({path.parent.name for path in ROOT.glob("tests/*/test_*.py")}):
+        if level in OWN_TARGETS:
+            announce(f"tests/{level} is left to `{OWN_TARGETS[level]}`")
+        else:
+            run_pytest(tally, level)
     tally.report()
     return 1 if tally.failed else 0
 
