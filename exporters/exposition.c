@@ -9,7 +9,7 @@
 #include "base/text.h"
 
 enum {
-    PIECE_SIZE = 64 * 1024,
+    PIECE_SIZE = 60 * 1024, /* with its last line, within the 64 KiB that zlib holds */
     MAX_NUMBER = 32, /* bytes that put_number() may write */
 };
 
