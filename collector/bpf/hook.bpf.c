@@ -126,7 +126,12 @@ static __always_inline __u64 env_task_moved_ns(struct hook_env *env, void *task)
 
 static __always_inline struct hook_tally *env_find(struct hook_env *env, __u32 half, __u64 cgroup) {
     struct hook_key key = {.cgroup = cgroup, .cpu = env->cpu};
-    return bpf_map_lookup_elem(half ? (void *)&tallies1 : (void *)&tallies0, &key);
+    /* The kernel inlines a look-up only if its call has one map, so the two must not be merged. */
+    if (!half)
+        return bpf_map_lookup_elem(&tallies0, &key);
+    struct hook_tally *tally = bpf_map_lookup_elem(&tallies1, &key);
+    __asm__ volatile("" : "+r"(tally));
+    return tally;
 }
 
 /* A cgroup may be gone before the sampler has seen it, so its tally carries its ancestry. */
