@@ -1,10 +1,12 @@
 """CPU, descriptors and memory with many active cgroups, beside perf stat."""
 import contextlib
+import statistics
 
 import harness
 import rig
 
-PERIODS = 6
+PERIODS = 2
+ROUNDS = 3  # interleaved, since a shared machine's speed drifts
 
 
 @contextlib.contextmanager
@@ -33,14 +35,25 @@ def measure_memstall(n, encoding):
         return result
 
 
+def measure_perf(paths):
+    with rig.perf_stat(paths) as perf:
+        return figures([perf.pid], rig.cpu_ms_per_second([perf.pid], PERIODS))
+
+
+def medians(measures):
+    rounds = [{name: measure() for name, measure in measures.items()} for _ in range(ROUNDS)]
+    return {name: [statistics.median(column) for column in zip(*(r[name] for r in rounds))]
+            for name in measures}
+
+
 def run():
     with active_cgroups(1000) as paths:
-        with rig.perf_stat(paths) as perf:
-            peer = figures([perf.pid], rig.cpu_ms_per_second([perf.pid], PERIODS))
-        results = {"perf stat, 1,000": peer, "memstall, 1,000": measure_memstall(1000, "gzip"),
-                   "memstall, 1,000, no gzip": measure_memstall(1000, "identity")}
+        results = medians({"perf stat, 1,000": lambda: measure_perf(paths),
+                           "memstall, 1,000": lambda: measure_memstall(1000, "gzip"),
+                           "memstall, 1,000, no gzip": lambda: measure_memstall(1000, "identity")})
     with active_cgroups(10000):
-        results["memstall, 10,000"] = measure_memstall(10000, "gzip")
+        results |= medians({"memstall, 10,000": lambda: measure_memstall(10000, "gzip")})
+    peer = results["perf stat, 1,000"]
     rig.table("Active cgroups, a sample a second, a scrape every 5 s",
               ["", "CPU ms/s", "of perf's", "Descriptors", "PSS MB", "RSS MB"],
               [[name, f"{cpu:.2f}", f"1/{peer[0] / cpu:.0f}", fds, f"{pss:.1f}", f"{rss:.1f}"]

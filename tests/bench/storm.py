@@ -1,5 +1,6 @@
 """A pipe ping-pong between two cgroups: what it costs, and how right the counts stay."""
 import contextlib
+import math
 import os
 import random
 import statistics
@@ -7,8 +8,8 @@ import subprocess
 
 import rig
 
-ROUNDS = 20
-T_95 = 2.093  # Student's t for 19 degrees of freedom
+ROUNDS = 60
+T_95 = 2.001  # Student's t for 59 degrees of freedom
 PINNED = ["taskset", "-c", str(max(os.sched_getaffinity(0))), rig.LOAD]
 
 
@@ -28,9 +29,11 @@ def switch_ns(pair):
 
 
 def slowdown(times, baseline):
-    changes = [100 * (t / b - 1) for t, b in zip(times, baseline)]
-    margin = T_95 * statistics.stdev(changes) / len(changes) ** 0.5
-    return f"{statistics.mean(changes):+.1f}% ± {margin:.1f}"
+    """The geometric mean of the rounds' ratios: noise would raise the arithmetic one."""
+    logs = [math.log(t / b) for t, b in zip(times, baseline)]
+    mean, margin = statistics.mean(logs), T_95 * statistics.stdev(logs) / len(logs) ** 0.5
+    return "{:+.1%} ({:+.1%} to {:+.1%})".format(
+        *(math.expm1(mean + side * margin) for side in (0, -1, 1)))
 
 
 def run_cost():
