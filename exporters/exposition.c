@@ -10,7 +10,7 @@
 
 enum {
     PIECE_SIZE = 60 * 1024, /* with its last line, within the 64 KiB that zlib holds */
-    MAX_NUMBER = 32, /* bytes that put_number() may write */
+    MAX_NUMBER = 32,        /* bytes that put_number() may write */
 };
 
 static const struct {

@@ -22,7 +22,9 @@ static struct snapshot_value *random_values(size_t n, uint64_t *seed) {
 }
 
 static struct cgroup_labels service_labels(size_t number) {
-    enum { SIZE = 64 };
+    enum {
+        SIZE = 64
+    };
     char *path = allocate(SIZE, 1);
     snprintf(path, SIZE, "/system.slice/worker-%zu.service", number);
     const char *unit = strrchr(path, '/') + 1;
@@ -51,12 +53,12 @@ struct snapshot *sample_snapshot_new(size_t n_cpus, size_t n_cgroups, size_t n_s
         const struct signal_definition *signal = &signal_definitions[i];
         const char *group = signal_definitions[i - i % group_size].name;
         s->signals[i] = (struct snapshot_signal){signal->name, signal->help, SCOPE_CPU};
-        sources[i] = (struct snapshot_source){
-            STATUS_COUNTING, FIDELITY_DIRECT, "", "EVENT", "", group, i % group_size == 0};
+        sources[i] = (struct snapshot_source){STATUS_COUNTING, FIDELITY_DIRECT,    "", "EVENT", "",
+                                              group,           i % group_size == 0};
     }
     for (int i = 0; i < (int)n_cpus; i++)
-        s->cpus[i] = (struct snapshot_cpu){i, i / 2, 0, 0, 0, 1000.000123, random_unit(&seed),
-                                           random_values(n_signals, &seed)};
+        s->cpus[i] = (struct snapshot_cpu){
+            i, i / 2, 0, 0, 0, 1000.000123, random_unit(&seed), random_values(n_signals, &seed)};
     for (size_t i = 0; i < n_cgroups; i++) {
         s->cgroups[i] = (struct snapshot_cgroup){service_labels(i), 0, 1000 * random_unit(&seed)};
         s->cgroups[i].values = random_values(n_signals, &seed);
@@ -82,7 +84,9 @@ void sample_snapshot_free(struct snapshot *s) {
 #define NONE                                                                                       \
     { NAN, NAN }
 
-enum { N_VARIED_SIGNALS = 6 };
+enum {
+    N_VARIED_SIGNALS = 6
+};
 
 struct varied {
     struct snapshot snapshot;
