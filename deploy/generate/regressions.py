@@ -5,19 +5,32 @@ from .ratios import (DISPATCH_STALL, DTLB, HOST, L3, LEVELS, MEMORY_STALL, REMOT
                      rate_name)
 from .rulefile import comment, group, mapping, record, rule, rule_file
 
-# Half-way to the 30% that must be caught, so that noise has as much room either way.
-THRESHOLD = 1.15
-# A cold start of up to six minutes has left the five-minute rate before this has passed.
-PENDING = "12m"
+# The rise over the baseline that keeps an alert firing.
+THRESHOLD = 1.12
+# The daily swing and a pod's own quirks can add up to that much. So to start an alert, the ratio
+# must also have stepped up from its recent level, or be far above the baseline.
+STEP = 1.17
+FAR = 1.25
+# Outlasts a cold start of up to eight minutes, and the five that it stays in the rate.
+PENDING = "14m"
 KEEP_FIRING = "10m"
-# The last hour is left out, so that a regression does not become its own baseline.
-HISTORY = "[2h] offset 1h"
-MIN_HISTORY_SAMPLES = 45
 MIN_CORES = 0.05
 # These hold whatever has no series of its own, so their history says nothing about their present.
 CATCH_ALLS = r"/|.*\\.slice|session-.*\\.scope"
 
 BUSY = rate_name("replica", "cpu_seconds")
+
+
+@dataclass(frozen=True)
+class History:
+    name: str
+    length: str
+    offset: str  # left out, so that a regression is not compared with itself
+    min_samples: int
+
+
+BASELINE = History("baseline", "2h", "1h", 45)
+RECENT = History("recent", "30m", "15m", 15)
 
 
 @dataclass(frozen=True)
@@ -51,23 +64,22 @@ def replica_rules() -> list[str]:
     ]
 
 
-def median_of_history(series: str) -> str:
-    return (f"quantile_over_time(0.5, {series}{HISTORY})\n"
-            f"and count_over_time({series}{HISTORY}) >= {MIN_HISTORY_SAMPLES}")
+def median_of(series: str, history: History) -> str:
+    past = f"{series}[{history.length}] offset {history.offset}"
+    return f"quantile_over_time(0.5, {past})\nand count_over_time({past}) >= {history.min_samples}"
 
 
-def baseline_rules(ratio: Ratio) -> list[str]:
+def history_rules(ratio: Ratio, history: History) -> list[str]:
     workload = LEVELS["workload"]
     on_host = f"{workload}, instance"
-    now, own = ratio.series("replica"), ratio.series("replica", "median2h")
-    high, fleet = ratio.series("workload", "p90"), ratio.series("workload", "p90_median2h")
+    now, own = ratio.series("replica"), ratio.series("replica", f"median{history.length}")
+    fleet = ratio.series("workload", f"p90_median{history.length}")
     return [
-        record(own, median_of_history(now)),
-        record(high, f"quantile by ({workload}) (0.9, {now})"),
-        record(fleet, median_of_history(high)),
+        record(own, median_of(now, history)),
+        record(fleet, median_of(ratio.series("workload", "p90"), history)),
         comment("The replica's own history; for a new one, that of the workload on its host;\n"
                 "on a new host, that of the workload's worse replicas anywhere."),
-        record(ratio.series("replica", "baseline"), f"""\
+        record(ratio.series("replica", history.name), f"""\
 {own} and {now}
 or 0 * {now}
   + on ({on_host}) group_left
@@ -76,6 +88,12 @@ or 0 * {now}
   + on ({workload}) group_left
   {fleet}"""),
     ]
+
+
+def baseline_rules(ratio: Ratio) -> list[str]:
+    return [record(ratio.series("workload", "p90"),
+                   f"quantile by ({LEVELS['workload']}) (0.9, {ratio.series('replica')})"),
+            *history_rules(ratio, BASELINE), *history_rules(ratio, RECENT)]
 
 
 def figure(ratio: Ratio, operation: str) -> str:
@@ -90,21 +108,27 @@ def figure(ratio: Ratio, operation: str) -> str:
 
 def alert_rule(watch: Watch) -> str:
     ratio = watch.ratio
-    now, baseline = ratio.series("replica"), ratio.series("replica", "baseline")
+    now, baseline = ratio.series("replica"), ratio.series("replica", BASELINE.name)
     # A share often starts from zero, which has no relative rise.
     rise = f"100 * ({now} - {baseline})" if ratio.is_share else f"100 * ({now} / {baseline} - 1)"
     unit = " points" if ratio.is_share else "%"
     return rule("alert", watch.alert, f"""\
 {rise}
 and {now} > {THRESHOLD} * {baseline}
-and {now} > {watch.min_rise} + {baseline}""") + (
+and {now} > {watch.min_rise} + {baseline}
+unless (
+  {now} <= {STEP} * {ratio.series("replica", RECENT.name)}
+  and {now} <= {FAR} * {baseline}
+  unless on ({LEVELS["replica"]})
+    ALERTS{{alertname="{watch.alert}", alertstate="firing"}}
+)""") + (
         f"  for: {PENDING}\n  keep_firing_for: {KEEP_FIRING}\n"
         + mapping("labels", {"severity": "warning"})
         + mapping("annotations", {
             "summary": "{{ $labels.workload }} on {{ $labels.instance }}: "
                        + ratio.title + ' up {{ printf "%.0f" $value }}' + unit + ".",
             "description": f"{ratio.title}: {figure(ratio, 'ratio_rate5m')} against a baseline of "
-                           f"{figure(ratio, 'baseline')} on "
+                           f"{figure(ratio, BASELINE.name)} on "
                            "{{ $labels.microarch }}"
                            "{{ with $labels.pod }}, in pod {{ . }}{{ end }}.",
             "runbook": f"docs/runbook.md#{watch.alert.lower()}",

@@ -3,13 +3,13 @@ groups:
   - name: memstall-l3-mpki
     interval: 1m
     rules:
+      - record: workload:memstall_l3_mpki:p90
+        expr: |-
+          quantile by (job, cluster, microarch, namespace, workload) (0.9, replica:memstall_l3_mpki:ratio_rate5m)
       - record: replica:memstall_l3_mpki:median2h
         expr: |-
           quantile_over_time(0.5, replica:memstall_l3_mpki:ratio_rate5m[2h] offset 1h)
           and count_over_time(replica:memstall_l3_mpki:ratio_rate5m[2h] offset 1h) >= 45
-      - record: workload:memstall_l3_mpki:p90
-        expr: |-
-          quantile by (job, cluster, microarch, namespace, workload) (0.9, replica:memstall_l3_mpki:ratio_rate5m)
       - record: workload:memstall_l3_mpki:p90_median2h
         expr: |-
           quantile_over_time(0.5, workload:memstall_l3_mpki:p90[2h] offset 1h)
@@ -25,12 +25,37 @@ groups:
           or 0 * replica:memstall_l3_mpki:ratio_rate5m
             + on (job, cluster, microarch, namespace, workload) group_left
             workload:memstall_l3_mpki:p90_median2h
+      - record: replica:memstall_l3_mpki:median30m
+        expr: |-
+          quantile_over_time(0.5, replica:memstall_l3_mpki:ratio_rate5m[30m] offset 15m)
+          and count_over_time(replica:memstall_l3_mpki:ratio_rate5m[30m] offset 15m) >= 15
+      - record: workload:memstall_l3_mpki:p90_median30m
+        expr: |-
+          quantile_over_time(0.5, workload:memstall_l3_mpki:p90[30m] offset 15m)
+          and count_over_time(workload:memstall_l3_mpki:p90[30m] offset 15m) >= 15
+      # The replica's own history; for a new one, that of the workload on its host;
+      # on a new host, that of the workload's worse replicas anywhere.
+      - record: replica:memstall_l3_mpki:recent
+        expr: |-
+          replica:memstall_l3_mpki:median30m and replica:memstall_l3_mpki:ratio_rate5m
+          or 0 * replica:memstall_l3_mpki:ratio_rate5m
+            + on (job, cluster, microarch, namespace, workload, instance) group_left
+            max by (job, cluster, microarch, namespace, workload, instance) (replica:memstall_l3_mpki:median30m)
+          or 0 * replica:memstall_l3_mpki:ratio_rate5m
+            + on (job, cluster, microarch, namespace, workload) group_left
+            workload:memstall_l3_mpki:p90_median30m
       - alert: MemstallCacheMissRegression
         expr: |-
           100 * (replica:memstall_l3_mpki:ratio_rate5m / replica:memstall_l3_mpki:baseline - 1)
-          and replica:memstall_l3_mpki:ratio_rate5m > 1.15 * replica:memstall_l3_mpki:baseline
+          and replica:memstall_l3_mpki:ratio_rate5m > 1.12 * replica:memstall_l3_mpki:baseline
           and replica:memstall_l3_mpki:ratio_rate5m > 0.02 + replica:memstall_l3_mpki:baseline
-        for: 12m
+          unless (
+            replica:memstall_l3_mpki:ratio_rate5m <= 1.17 * replica:memstall_l3_mpki:recent
+            and replica:memstall_l3_mpki:ratio_rate5m <= 1.25 * replica:memstall_l3_mpki:baseline
+            unless on (job, cluster, instance, microarch, namespace, workload, pod)
+              ALERTS{alertname="MemstallCacheMissRegression", alertstate="firing"}
+          )
+        for: 14m
         keep_firing_for: 10m
         labels:
           severity: "warning"
@@ -42,13 +67,13 @@ groups:
   - name: memstall-dtlb-mpki
     interval: 1m
     rules:
+      - record: workload:memstall_dtlb_mpki:p90
+        expr: |-
+          quantile by (job, cluster, microarch, namespace, workload) (0.9, replica:memstall_dtlb_mpki:ratio_rate5m)
       - record: replica:memstall_dtlb_mpki:median2h
         expr: |-
           quantile_over_time(0.5, replica:memstall_dtlb_mpki:ratio_rate5m[2h] offset 1h)
           and count_over_time(replica:memstall_dtlb_mpki:ratio_rate5m[2h] offset 1h) >= 45
-      - record: workload:memstall_dtlb_mpki:p90
-        expr: |-
-          quantile by (job, cluster, microarch, namespace, workload) (0.9, replica:memstall_dtlb_mpki:ratio_rate5m)
       - record: workload:memstall_dtlb_mpki:p90_median2h
         expr: |-
           quantile_over_time(0.5, workload:memstall_dtlb_mpki:p90[2h] offset 1h)
@@ -64,12 +89,37 @@ groups:
           or 0 * replica:memstall_dtlb_mpki:ratio_rate5m
             + on (job, cluster, microarch, namespace, workload) group_left
             workload:memstall_dtlb_mpki:p90_median2h
+      - record: replica:memstall_dtlb_mpki:median30m
+        expr: |-
+          quantile_over_time(0.5, replica:memstall_dtlb_mpki:ratio_rate5m[30m] offset 15m)
+          and count_over_time(replica:memstall_dtlb_mpki:ratio_rate5m[30m] offset 15m) >= 15
+      - record: workload:memstall_dtlb_mpki:p90_median30m
+        expr: |-
+          quantile_over_time(0.5, workload:memstall_dtlb_mpki:p90[30m] offset 15m)
+          and count_over_time(workload:memstall_dtlb_mpki:p90[30m] offset 15m) >= 15
+      # The replica's own history; for a new one, that of the workload on its host;
+      # on a new host, that of the workload's worse replicas anywhere.
+      - record: replica:memstall_dtlb_mpki:recent
+        expr: |-
+          replica:memstall_dtlb_mpki:median30m and replica:memstall_dtlb_mpki:ratio_rate5m
+          or 0 * replica:memstall_dtlb_mpki:ratio_rate5m
+            + on (job, cluster, microarch, namespace, workload, instance) group_left
+            max by (job, cluster, microarch, namespace, workload, instance) (replica:memstall_dtlb_mpki:median30m)
+          or 0 * replica:memstall_dtlb_mpki:ratio_rate5m
+            + on (job, cluster, microarch, namespace, workload) group_left
+            workload:memstall_dtlb_mpki:p90_median30m
       - alert: MemstallTLBMissRegression
         expr: |-
           100 * (replica:memstall_dtlb_mpki:ratio_rate5m / replica:memstall_dtlb_mpki:baseline - 1)
-          and replica:memstall_dtlb_mpki:ratio_rate5m > 1.15 * replica:memstall_dtlb_mpki:baseline
+          and replica:memstall_dtlb_mpki:ratio_rate5m > 1.12 * replica:memstall_dtlb_mpki:baseline
           and replica:memstall_dtlb_mpki:ratio_rate5m > 0.02 + replica:memstall_dtlb_mpki:baseline
-        for: 12m
+          unless (
+            replica:memstall_dtlb_mpki:ratio_rate5m <= 1.17 * replica:memstall_dtlb_mpki:recent
+            and replica:memstall_dtlb_mpki:ratio_rate5m <= 1.25 * replica:memstall_dtlb_mpki:baseline
+            unless on (job, cluster, instance, microarch, namespace, workload, pod)
+              ALERTS{alertname="MemstallTLBMissRegression", alertstate="firing"}
+          )
+        for: 14m
         keep_firing_for: 10m
         labels:
           severity: "warning"
@@ -81,13 +131,13 @@ groups:
   - name: memstall-memory-stall-share
     interval: 1m
     rules:
+      - record: workload:memstall_memory_stall_share:p90
+        expr: |-
+          quantile by (job, cluster, microarch, namespace, workload) (0.9, replica:memstall_memory_stall_share:ratio_rate5m)
       - record: replica:memstall_memory_stall_share:median2h
         expr: |-
           quantile_over_time(0.5, replica:memstall_memory_stall_share:ratio_rate5m[2h] offset 1h)
           and count_over_time(replica:memstall_memory_stall_share:ratio_rate5m[2h] offset 1h) >= 45
-      - record: workload:memstall_memory_stall_share:p90
-        expr: |-
-          quantile by (job, cluster, microarch, namespace, workload) (0.9, replica:memstall_memory_stall_share:ratio_rate5m)
       - record: workload:memstall_memory_stall_share:p90_median2h
         expr: |-
           quantile_over_time(0.5, workload:memstall_memory_stall_share:p90[2h] offset 1h)
@@ -103,12 +153,37 @@ groups:
           or 0 * replica:memstall_memory_stall_share:ratio_rate5m
             + on (job, cluster, microarch, namespace, workload) group_left
             workload:memstall_memory_stall_share:p90_median2h
+      - record: replica:memstall_memory_stall_share:median30m
+        expr: |-
+          quantile_over_time(0.5, replica:memstall_memory_stall_share:ratio_rate5m[30m] offset 15m)
+          and count_over_time(replica:memstall_memory_stall_share:ratio_rate5m[30m] offset 15m) >= 15
+      - record: workload:memstall_memory_stall_share:p90_median30m
+        expr: |-
+          quantile_over_time(0.5, workload:memstall_memory_stall_share:p90[30m] offset 15m)
+          and count_over_time(workload:memstall_memory_stall_share:p90[30m] offset 15m) >= 15
+      # The replica's own history; for a new one, that of the workload on its host;
+      # on a new host, that of the workload's worse replicas anywhere.
+      - record: replica:memstall_memory_stall_share:recent
+        expr: |-
+          replica:memstall_memory_stall_share:median30m and replica:memstall_memory_stall_share:ratio_rate5m
+          or 0 * replica:memstall_memory_stall_share:ratio_rate5m
+            + on (job, cluster, microarch, namespace, workload, instance) group_left
+            max by (job, cluster, microarch, namespace, workload, instance) (replica:memstall_memory_stall_share:median30m)
+          or 0 * replica:memstall_memory_stall_share:ratio_rate5m
+            + on (job, cluster, microarch, namespace, workload) group_left
+            workload:memstall_memory_stall_share:p90_median30m
       - alert: MemstallMemoryStallRegression
         expr: |-
           100 * (replica:memstall_memory_stall_share:ratio_rate5m - replica:memstall_memory_stall_share:baseline)
-          and replica:memstall_memory_stall_share:ratio_rate5m > 1.15 * replica:memstall_memory_stall_share:baseline
+          and replica:memstall_memory_stall_share:ratio_rate5m > 1.12 * replica:memstall_memory_stall_share:baseline
           and replica:memstall_memory_stall_share:ratio_rate5m > 0.02 + replica:memstall_memory_stall_share:baseline
-        for: 12m
+          unless (
+            replica:memstall_memory_stall_share:ratio_rate5m <= 1.17 * replica:memstall_memory_stall_share:recent
+            and replica:memstall_memory_stall_share:ratio_rate5m <= 1.25 * replica:memstall_memory_stall_share:baseline
+            unless on (job, cluster, instance, microarch, namespace, workload, pod)
+              ALERTS{alertname="MemstallMemoryStallRegression", alertstate="firing"}
+          )
+        for: 14m
         keep_firing_for: 10m
         labels:
           severity: "warning"
@@ -120,13 +195,13 @@ groups:
   - name: memstall-dispatch-stall-share
     interval: 1m
     rules:
+      - record: workload:memstall_dispatch_stall_share:p90
+        expr: |-
+          quantile by (job, cluster, microarch, namespace, workload) (0.9, replica:memstall_dispatch_stall_share:ratio_rate5m)
       - record: replica:memstall_dispatch_stall_share:median2h
         expr: |-
           quantile_over_time(0.5, replica:memstall_dispatch_stall_share:ratio_rate5m[2h] offset 1h)
           and count_over_time(replica:memstall_dispatch_stall_share:ratio_rate5m[2h] offset 1h) >= 45
-      - record: workload:memstall_dispatch_stall_share:p90
-        expr: |-
-          quantile by (job, cluster, microarch, namespace, workload) (0.9, replica:memstall_dispatch_stall_share:ratio_rate5m)
       - record: workload:memstall_dispatch_stall_share:p90_median2h
         expr: |-
           quantile_over_time(0.5, workload:memstall_dispatch_stall_share:p90[2h] offset 1h)
@@ -142,12 +217,37 @@ groups:
           or 0 * replica:memstall_dispatch_stall_share:ratio_rate5m
             + on (job, cluster, microarch, namespace, workload) group_left
             workload:memstall_dispatch_stall_share:p90_median2h
+      - record: replica:memstall_dispatch_stall_share:median30m
+        expr: |-
+          quantile_over_time(0.5, replica:memstall_dispatch_stall_share:ratio_rate5m[30m] offset 15m)
+          and count_over_time(replica:memstall_dispatch_stall_share:ratio_rate5m[30m] offset 15m) >= 15
+      - record: workload:memstall_dispatch_stall_share:p90_median30m
+        expr: |-
+          quantile_over_time(0.5, workload:memstall_dispatch_stall_share:p90[30m] offset 15m)
+          and count_over_time(workload:memstall_dispatch_stall_share:p90[30m] offset 15m) >= 15
+      # The replica's own history; for a new one, that of the workload on its host;
+      # on a new host, that of the workload's worse replicas anywhere.
+      - record: replica:memstall_dispatch_stall_share:recent
+        expr: |-
+          replica:memstall_dispatch_stall_share:median30m and replica:memstall_dispatch_stall_share:ratio_rate5m
+          or 0 * replica:memstall_dispatch_stall_share:ratio_rate5m
+            + on (job, cluster, microarch, namespace, workload, instance) group_left
+            max by (job, cluster, microarch, namespace, workload, instance) (replica:memstall_dispatch_stall_share:median30m)
+          or 0 * replica:memstall_dispatch_stall_share:ratio_rate5m
+            + on (job, cluster, microarch, namespace, workload) group_left
+            workload:memstall_dispatch_stall_share:p90_median30m
       - alert: MemstallDispatchStallRegression
         expr: |-
           100 * (replica:memstall_dispatch_stall_share:ratio_rate5m - replica:memstall_dispatch_stall_share:baseline)
-          and replica:memstall_dispatch_stall_share:ratio_rate5m > 1.15 * replica:memstall_dispatch_stall_share:baseline
+          and replica:memstall_dispatch_stall_share:ratio_rate5m > 1.12 * replica:memstall_dispatch_stall_share:baseline
           and replica:memstall_dispatch_stall_share:ratio_rate5m > 0.02 + replica:memstall_dispatch_stall_share:baseline
-        for: 12m
+          unless (
+            replica:memstall_dispatch_stall_share:ratio_rate5m <= 1.17 * replica:memstall_dispatch_stall_share:recent
+            and replica:memstall_dispatch_stall_share:ratio_rate5m <= 1.25 * replica:memstall_dispatch_stall_share:baseline
+            unless on (job, cluster, instance, microarch, namespace, workload, pod)
+              ALERTS{alertname="MemstallDispatchStallRegression", alertstate="firing"}
+          )
+        for: 14m
         keep_firing_for: 10m
         labels:
           severity: "warning"
@@ -159,13 +259,13 @@ groups:
   - name: memstall-remote-dram-share
     interval: 1m
     rules:
+      - record: workload:memstall_remote_dram_share:p90
+        expr: |-
+          quantile by (job, cluster, microarch, namespace, workload) (0.9, replica:memstall_remote_dram_share:ratio_rate5m)
       - record: replica:memstall_remote_dram_share:median2h
         expr: |-
           quantile_over_time(0.5, replica:memstall_remote_dram_share:ratio_rate5m[2h] offset 1h)
           and count_over_time(replica:memstall_remote_dram_share:ratio_rate5m[2h] offset 1h) >= 45
-      - record: workload:memstall_remote_dram_share:p90
-        expr: |-
-          quantile by (job, cluster, microarch, namespace, workload) (0.9, replica:memstall_remote_dram_share:ratio_rate5m)
       - record: workload:memstall_remote_dram_share:p90_median2h
         expr: |-
           quantile_over_time(0.5, workload:memstall_remote_dram_share:p90[2h] offset 1h)
@@ -181,12 +281,37 @@ groups:
           or 0 * replica:memstall_remote_dram_share:ratio_rate5m
             + on (job, cluster, microarch, namespace, workload) group_left
             workload:memstall_remote_dram_share:p90_median2h
+      - record: replica:memstall_remote_dram_share:median30m
+        expr: |-
+          quantile_over_time(0.5, replica:memstall_remote_dram_share:ratio_rate5m[30m] offset 15m)
+          and count_over_time(replica:memstall_remote_dram_share:ratio_rate5m[30m] offset 15m) >= 15
+      - record: workload:memstall_remote_dram_share:p90_median30m
+        expr: |-
+          quantile_over_time(0.5, workload:memstall_remote_dram_share:p90[30m] offset 15m)
+          and count_over_time(workload:memstall_remote_dram_share:p90[30m] offset 15m) >= 15
+      # The replica's own history; for a new one, that of the workload on its host;
+      # on a new host, that of the workload's worse replicas anywhere.
+      - record: replica:memstall_remote_dram_share:recent
+        expr: |-
+          replica:memstall_remote_dram_share:median30m and replica:memstall_remote_dram_share:ratio_rate5m
+          or 0 * replica:memstall_remote_dram_share:ratio_rate5m
+            + on (job, cluster, microarch, namespace, workload, instance) group_left
+            max by (job, cluster, microarch, namespace, workload, instance) (replica:memstall_remote_dram_share:median30m)
+          or 0 * replica:memstall_remote_dram_share:ratio_rate5m
+            + on (job, cluster, microarch, namespace, workload) group_left
+            workload:memstall_remote_dram_share:p90_median30m
       - alert: MemstallRemoteDRAMRegression
         expr: |-
           100 * (replica:memstall_remote_dram_share:ratio_rate5m - replica:memstall_remote_dram_share:baseline)
-          and replica:memstall_remote_dram_share:ratio_rate5m > 1.15 * replica:memstall_remote_dram_share:baseline
+          and replica:memstall_remote_dram_share:ratio_rate5m > 1.12 * replica:memstall_remote_dram_share:baseline
           and replica:memstall_remote_dram_share:ratio_rate5m > 0.05 + replica:memstall_remote_dram_share:baseline
-        for: 12m
+          unless (
+            replica:memstall_remote_dram_share:ratio_rate5m <= 1.17 * replica:memstall_remote_dram_share:recent
+            and replica:memstall_remote_dram_share:ratio_rate5m <= 1.25 * replica:memstall_remote_dram_share:baseline
+            unless on (job, cluster, instance, microarch, namespace, workload, pod)
+              ALERTS{alertname="MemstallRemoteDRAMRegression", alertstate="firing"}
+          )
+        for: 14m
         keep_firing_for: 10m
         labels:
           severity: "warning"

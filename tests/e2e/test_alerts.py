@@ -74,13 +74,14 @@ def test_regressions_fire_in_20_minutes_hold_for_an_hour_and_end(tmp_path):
         fleet.run(step, "new host", worse, pod=f"web-{late}", instance=f"node-{late}")
         fleet.run(step, "evening", misses((1.3 if late else 1) * (1 - daily_swing(step))))
         fleet.run(step, "lone.service", worse)
+        fleet.run(step, "under 25%", misses(1.22 if late else 1))
         fleet.run(step, "lone.service", misses(4), instance="b", seconds=600)
         fleet.run(step, "canary", worse, pod=f"shop-{late}")
         for pod in range(9):
             fleet.run(step, "canary", misses(1), pod=f"shop-{pod}")
     rows = [(labels, 1) for labels in (
         'workload="new path",instance="a"', 'workload="lone.service",instance="a"',
-        'workload="evening",instance="a"',
+        'workload="evening",instance="a"', 'workload="under 25%",instance="a"',
         'workload="new host",instance="node-True",pod="web-True"',
         'workload="canary",instance="a",pod="shop-True"')]
     by = "sum by (workload, instance, pod)"
@@ -91,16 +92,26 @@ def test_regressions_fire_in_20_minutes_hold_for_an_hour_and_end(tmp_path):
         expect(FIRING, ONSET + 140)])
 
 
+def test_a_rise_that_creeps_up_for_two_hours_fires_too(tmp_path):
+    fleet = Fleet()
+    for step in range(ONSET + 136):
+        fleet.run(step, "leak", misses(1 + 0.3 * min(max(step - ONSET, 0) / 120, 1)))
+    check(tmp_path, rules_behind(CACHE), fleet,
+          [ever_fired(ONSET + 135, "workload", 'workload="leak"')])
+
+
 def test_harmless_changes_are_quiet(tmp_path):
     fleet = Fleet()
     minutes = 220
     for step in range(minutes + 1):
-        late, cold = step > ONSET, misses(3 if ONSET < step <= ONSET + 6 else 1)
+        late, cold = step > ONSET, misses(3 if ONSET < step <= ONSET + 8 else 1)
         fleet.run(step, "control", misses(1.3 if late else 1))
         fleet.run(step, "more load", misses(1), seconds=600 if late else 30)
         fleet.run(step, "load moves", misses(1), seconds=30 if late else 600)
         fleet.run(step, "load moves", misses(3), seconds=600 if late else 30, instance="b")
         fleet.run(step, "steepest hours", misses(1 + daily_swing(step)))
+        fleet.run(step, "a worse pod in those hours", pod=f"api-{late}",
+                  rates=misses((1.12 if late else 1) * (1 + daily_swing(step))))
         if step == ONSET:
             fleet.reset(instance="restarted")
         fleet.run(step, "restart", cold, instance="restarted")

@@ -112,7 +112,7 @@ def backtest(folder, seed, workloads, hours):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=2)
+    parser.add_argument("--seed", type=int, default=7)
     parser.add_argument("--workloads", type=int, default=400)
     parser.add_argument("--hours", type=int, default=8, help="scored, after two of history")
     options = parser.parse_args()

@@ -2,6 +2,6 @@
 s/\[5m\]/[15s]/g
 s/ interval: 1m/ interval: 2s/
 s/scrape_interval: 15s/scrape_interval: 1s/
-s/offset [12]h/offset 4s/g
-s/>= 45/>= 3/
-s/ for: 12m/ for: 2s/
+s/offset \([12]h\|15m\)/offset 4s/g
+s/>= [14]5$/>= 3/
+s/ for: 14m/ for: 2s/
