@@ -52,6 +52,7 @@ def run_guest():
     tallies = max(maps, key=lambda m: int(m["memlock"]))
     rig.table("The guest: 64 CPUs, max_count 2,000, the full profile and 16 custom signals",
               ["", ""], [
-                  ["Bytes in a tally; tallies", f"{tallies['value_size']}; {tallies['max_entries']}"],
+                  ["Bytes in a tally", tallies["value_size"]],
+                  ["Tallies", tallies["max_entries"]],
                   ["BPF maps, by fdinfo", f"{sum(int(m['memlock']) for m in maps) / 1e6:.1f} MB"],
                   ["BPF maps, by vmallocinfo", f"{sum(areas) / 1e6:.1f} MB"]])

@@ -29,6 +29,14 @@ class Outcome:
         assert (self.folder / name).exists(), f"the guest wrote no {name}: {self.story}"
         return (self.folder / name).read_text()
 
+    def interrupts(self, name, times, kind=""):
+        """Those of CPU 1 in each period of a watch_interrupts."""
+        def count(number):
+            lines = self.text(f"{name}.{number}").splitlines()[1:]
+            return sum(int(line.split()[2]) for line in lines
+                       if kind in line and len(line.split()) > 2)
+        return [count(number + 1) - count(number) for number in range(times)]
+
     def scrape(self, name):
         return Scrape(self.text(f"{name}.prom"))
 

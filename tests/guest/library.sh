@@ -8,6 +8,26 @@ URL=http://127.0.0.1:10064
 mkfifo /tmp/silence
 nap() { read -rt "$1" <>/tmp/silence || true; }
 
+# Moves all that can move to CPU 0. Any program's system calls wake the kernel's RCU thread.
+spare_other_cpus() {
+	local path
+	for path in /proc/irq/*/smp_affinity /sys/devices/virtual/workqueue/cpumask; do
+		echo 1 >"$path" || true
+	done
+	for path in /proc/[0-9]*; do busybox taskset -p 1 "${path##*/}" || true; done
+} &>/dev/null
+
+# watch_interrupts NAME SECONDS TIMES: saves /proc/interrupts as NAME.0 to NAME.TIMES, so far apart.
+# Meanwhile it starts no program and touches no disk, which would interrupt the other CPUs.
+watch_interrupts() {
+	local i tables=()
+	for ((i = 0; i <= $3; i++)); do
+		nap "$2"
+		tables+=("$(</proc/interrupts)")
+	done
+	for i in "${!tables[@]}"; do echo "${tables[i]}" >"$1.$i"; done
+}
+
 # await COMMAND...: retries until it succeeds, for a minute or two of guest time.
 await() {
 	for _ in {1..150}; do

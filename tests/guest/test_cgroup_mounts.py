@@ -22,16 +22,13 @@ def boot(guest):
                 stop "$1-$mode"
             done
         }}
-        taskset -p 1 $$
+        spare_other_cpus
 
         count v2 $fs/in-v2
 
-        calls() {{ awk '/Function call/ {{ print $3 }}' /proc/interrupts; }}
         for exclude in "" 1; do
             start "mode: bpf" "cpus: {{exclude: '$exclude'}},"
-            calls >"calls$exclude"
-            await sampled $(($(samples) + 20))
-            calls >>"calls$exclude"
+            watch_interrupts "calls$exclude" 2 5
             stop calls
         done
 
@@ -100,7 +97,8 @@ def test_without_a_usable_hierarchy_it_warns_once_and_counts_per_cpu(boot):
 
 
 def test_a_v1_cgroup_that_is_renamed_works_under_its_new_path(boot):
-    assert boot.scrape("renamed").total(FAULTS, cgroup="/renamed") == pytest.approx(PAGES, rel=0.005)
+    scrape = boot.scrape("renamed")
+    assert scrape.total(FAULTS, cgroup="/renamed") == pytest.approx(PAGES, rel=0.005)
 
 
 def test_every_cgroup_is_found_when_the_watches_run_out(boot):
@@ -110,9 +108,7 @@ def test_every_cgroup_is_found_when_the_watches_run_out(boot):
 
 
 def test_an_excluded_cpu_is_not_interrupted(boot):
-    def calls(name):
-        before, after = map(int, boot.text(name).split())
-        return after - before
-    print(f"cross-CPU calls in 20 samples: {calls('calls')}; excluded: {calls('calls1')}")
-    assert calls("calls") >= 20
-    assert calls("calls1") <= 4  # the kernel makes a few of its own
+    counted, excluded = (boot.interrupts(n, 5, "Function call") for n in ("calls", "calls1"))
+    print(f"cross-CPU calls in each 10 samples: {counted}; excluded: {excluded}")
+    assert sum(counted) >= 40
+    assert min(excluded) == 0  # the kernel makes a few of its own

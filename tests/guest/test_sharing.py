@@ -1,4 +1,6 @@
 """Living beside other users of the PMU, and leaving idle CPUs asleep."""
+from statistics import median
+
 import pytest
 
 from configs import ROTATING
@@ -12,7 +14,8 @@ CROWDED = "interval: 500ms\ncustom_signals:\n" + "".join(
     for code, mode in [(8, "u"), (17, "u"), (35, "u"), (36, "u")]) + "".join(
     f"  - {{name: k{code}, event: armv8_pmuv3/event={code}/k}}\n" for code in (8, 17, 35, 36))
 WORK = "counted_loop 2000000000"  # two seconds
-WATCH_SECONDS = 30
+WATCH_SECONDS = 10
+WATCHES = 3
 
 
 @pytest.fixture(scope="module")
@@ -69,20 +72,10 @@ def rivals(guest):
 @pytest.fixture(scope="module")
 def idle(guest):
     return guest(f"""
-        # Whatever else runs stays on CPU 0, and watching starts no program and touches no disk.
-        taskset -p 1 $$
-        for irq in /proc/irq/*/smp_affinity; do echo 1 >$irq || true; done 2>/dev/null
-        watch() {{
-            nap 10
-            local before=$(</proc/interrupts)
-            nap {WATCH_SECONDS}
-            local after=$(</proc/interrupts)
-            echo "$before" >$1.0
-            echo "$after" >$1.1
-        }}
-        watch without
+        spare_other_cpus
+        watch_interrupts without {WATCH_SECONDS} {WATCHES}
         start_daemon <<<"{ROTATING.replace("500ms", "1s")}"
-        watch with
+        watch_interrupts with {WATCH_SECONDS} {WATCHES}
         scrape idle
         stop_daemon
     """, cpus=2, icount=0)
@@ -126,12 +119,10 @@ def test_perf_stat_and_the_daemon_both_get_running_time(rivals, scope, order):
 
 
 def test_an_idle_cpu_takes_at_most_10_more_interrupts_a_second(idle):
-    def rate(name):
-        def count(text):
-            rows = [line.split() for line in text.splitlines()[1:]]
-            return sum(int(row[2]) for row in rows if len(row) > 2)
-        return (count(idle.text(f"{name}.1")) - count(idle.text(f"{name}.0"))) / WATCH_SECONDS
-    print(f"interrupts a second: {rate('without'):.1f}, and with the daemon {rate('with'):.1f}")
+    """By the median: the guest's own housekeeping makes the CPU busy now and then."""
+    alone, watched = ([count / WATCH_SECONDS for count in idle.interrupts(name, WATCHES)]
+                      for name in ("without", "with"))
+    print(f"interrupts a second: {alone}, and with the daemon {watched}")
     scrape = idle.scrape("idle")
     assert all(scrape.status(name) == "counting" for name in HARDWARE)
-    assert rate("with") - rate("without") <= 10
+    assert 0 < median(watched) - median(alone) <= 10
