@@ -24,7 +24,7 @@ char *buffer_take(struct buffer *b);
 
 /* Makes room for `extra` more bytes and a NUL. */
 static inline bool buffer_reserve(struct buffer *b, size_t extra) {
-    return !b->failed && (extra < b->capacity - b->size || buffer_grow(b, extra));
+    return !b->failed && ((b->data && extra < b->capacity - b->size) || buffer_grow(b, extra));
 }
 
 static inline void buffer_append(struct buffer *b, const void *data, size_t size) {

@@ -113,6 +113,7 @@ static int add_child(struct loader *l, struct yml_node *parent, const char *key,
 }
 
 static struct yml_node *last_child(const struct yml_node *node) {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it takes yml_fail() to succeed */
     return node->children[node->n_children - 1];
 }
 

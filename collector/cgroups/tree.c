@@ -292,7 +292,7 @@ int cgroup_tree_leaves(struct cgroup_tree *t,
                        int (*fn)(void *context, uint64_t id, const char *directory),
                        void *context) {
     struct node *root = t->mirror.root;
-    for (struct node *node = root; node; node = node_younger(node))
+    for (struct node *node = node_younger(root); node; node = node_younger(node))
         node->has_series_below = false;
     for (struct node *node = OWNER(t->mirror.live.last, struct node, by_age); node != root;
          node = node_older(node))

@@ -71,7 +71,7 @@ static int copy_text(const char *text, char copy[EVENT_MAX_TEXT + 1], struct pro
 }
 
 int event_terms_parse(const char *text, struct event_terms *ret, struct problem *problem) {
-    char copy[EVENT_MAX_TEXT + 1];
+    char copy[EVENT_MAX_TEXT + 1] = "";
     struct event_terms terms = {0};
     int r = copy_text(text, copy, problem);
     for (char *rest = copy; r >= 0 && rest;)
@@ -150,7 +150,7 @@ static int parse_name(char *text, struct event_spec *spec, struct problem *probl
 }
 
 int event_spec_parse(const char *text, struct event_spec *ret, struct problem *problem) {
-    char copy[EVENT_MAX_TEXT + 1];
+    char copy[EVENT_MAX_TEXT + 1] = "";
     struct event_spec spec = {0};
     int r = copy_text(text, copy, problem);
     if (r >= 0)

@@ -52,7 +52,7 @@ static bool place_event(struct matching *m, size_t event) {
 }
 
 static bool extra_registers_suffice(const struct counter_pool *pool, event_set events) {
-    uint64_t values[EXTRA_COUNT][2];
+    uint64_t values[EXTRA_COUNT][2] = {0};
     unsigned used[EXTRA_COUNT] = {0};
     FOREACH_BIT(event, events) {
         enum extra_register kind = pool->events[event].extra;

@@ -43,7 +43,7 @@ static int resolve_catalog_name(struct custom *c) {
         for (size_t i = 0; i < known->entries[id].n_events; i++) {
             struct catalog_entry entry = {
                 FIDELITY_DIRECT, CUSTOM_NOTE, {known->entries[id].events[i]}, 1};
-            size_t length = spelled_length(c->spec.text, entry.events[0].name);
+            size_t length = spelled_length(c->spec.text, known->entries[id].events[i].name);
             struct event_modifiers modifiers;
             if (entry.events[0].terms || length == 0 ||
                 event_modifiers_parse(c->spec.text + length, &modifiers, NULL) < 0)

@@ -68,15 +68,15 @@ void loop_sweep(const char *memory, size_t pages, size_t page_size, uint64_t n) 
         page = successor(page, pages) + *(const volatile char *)(memory + page * page_size);
 }
 
-/* With no target, a return. */
-static void write_jump(char *at, const char *target) {
+static void write_jump(char *at, const char *target, bool is_return) {
 #if defined(__x86_64__)
-    int32_t offset = target ? (int32_t)(target - (at + 5)) : 0;
+    int32_t offset = (int32_t)(target - (at + 5));
 
-    at[0] = (char)(target ? 0xe9 : 0xc3);
+    at[0] = (char)(is_return ? 0xc3 : 0xe9);
     memcpy(at + 1, &offset, sizeof(offset));
 #else
-    uint32_t code = target ? 0x14000000 | ((uint32_t)((target - at) / 4) & 0x3ffffff) : 0xd65f03c0;
+    uint32_t code =
+        is_return ? 0xd65f03c0 : 0x14000000 | ((uint32_t)((target - at) / 4) & 0x3ffffff);
 
     memcpy(at, &code, sizeof(code));
 #endif
@@ -92,8 +92,7 @@ void loop_write_jumps(char *memory, size_t pages, size_t page_size) {
     for (size_t page = 0; page < pages; page++) {
         size_t next = successor(page, pages);
 
-        write_jump(landing(memory, page, page_size),
-                   next ? landing(memory, next, page_size) : NULL);
+        write_jump(landing(memory, page, page_size), landing(memory, next, page_size), next == 0);
     }
 }
 

@@ -14,7 +14,7 @@ static int add_authorization(struct buffer *request, const struct client_options
     _cleanup_free_ char *password = NULL;
     _cleanup_close_ int fd = open(options->password_file, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     ssize_t r = fd < 0 ? -errno : file_read_fd(fd, 4096, &password);
-    if (r < 0)
+    if (!password)
         return problem_set(problem, (int)r, "%s: %s", options->password_file, strerror((int)-r));
 
     _cleanup_(buffer_done) struct buffer pair = {0};
