@@ -26,11 +26,17 @@ def boot(guest):
 
         count v2 $fs/in-v2
 
+        # As for real-time work; else the scheduler calls on the idle CPU to balance the load.
+        echo +cpuset >$fs/cgroup.subtree_control
+        mkdir $fs/isolated
+        echo 1 >$fs/isolated/cpuset.cpus
+        echo isolated >$fs/isolated/cpuset.cpus.partition
         for exclude in "" 1; do
             start "mode: bpf" "cpus: {{exclude: '$exclude'}},"
             watch_interrupts "calls$exclude" 2 5
             stop calls
         done
+        rmdir $fs/isolated
 
         watches=$(cat /proc/sys/fs/inotify/max_user_watches)
         echo 3 >/proc/sys/fs/inotify/max_user_watches
