@@ -42,6 +42,7 @@ int counters_open(struct kernel *kernel, const struct plan_site *site, int cpu, 
     if (!counters)
         return -ENOMEM;
     counters->kernel = kernel;
+    counters->is_of_cgroup = cgroup_fd >= 0;
 
     for (size_t g = 0; g < site->n_groups; g++) {
         const int *leader = &counters->fds[counters->n_fds];
@@ -93,14 +94,16 @@ void counters_read(struct counters *counters, const struct plan_site *site, stru
         ret->times[g].running_ns = advance(&counters->last_words[word], now.running_ns);
         for (size_t e = 0; e < n; e++)
             ret->words[word + 1 + e] = advance(&counters->last_words[word + 1 + e], now.counts[e]);
+        if (counters->is_of_cgroup && ret->times[0].enabled_ns == 0)
+            return;
     }
 }
 
 void reading_fit_to_span(struct reading *reading, const struct plan_site *site, uint64_t span_ns) {
     for (size_t g = 0; g < site->n_groups; g++) {
         const struct group_times *t = &reading->times[g];
-        bool is_whole = !site->groups[g].rotates && !reading->is_broken && t->running_ns > 0 &&
-                        t->running_ns >= t->enabled_ns;
+        bool is_whole =
+            !site->groups[g].rotates && !reading->is_broken && t->running_ns >= t->enabled_ns;
         reading->words[site_time_word(site, g)] = is_whole ? span_ns : MIN(t->running_ns, span_ns);
     }
 }

@@ -20,6 +20,7 @@ struct reading {
 
 struct counters {
     struct kernel *kernel;
+    bool is_of_cgroup;
     size_t n_fds;
     int fds[HOOK_MAX_EVENTS]; /* group after group, each leader first */
     __u64 last_enabled_ns[HOOK_MAX_GROUPS];
@@ -52,6 +53,9 @@ DEFINE_CLEANUP(struct counters *, counters_free)
 /* `site` is the one that they were opened for, or one with the same groups. */
 int counters_enable(struct counters *counters, const struct plan_site *site, size_t group,
                     bool enable);
+
+/* A cgroup's time is that of its first group. If it has none, what the others have counted since
+ * that was read is left for the next reading. */
 void counters_read(struct counters *counters, const struct plan_site *site, struct reading *ret);
 
 /* Fills in how much of `span_ns` each group counted, by the rule that the hook follows. */

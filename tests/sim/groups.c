@@ -111,6 +111,7 @@ ssize_t perf_read(struct sim *sim, struct event *event, void *data, size_t size)
     if (size < needed)
         return -ENOSPC;
     memcpy(data, words, needed);
+    sim->now += sim->faults.preempted_ns;
     return (ssize_t)needed;
 }
 

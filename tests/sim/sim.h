@@ -40,6 +40,7 @@ struct sim_faults {
     unsigned hidden_counters;   /* general ones, held by a user that no file mentions */
     double count_factor;        /* core counters give this times the truth, running all the while */
     uint64_t read_cost_ns;      /* added to the clock by reading or toggling a hardware counter */
+    uint64_t preempted_ns;      /* added to the clock after each read() of a group */
     unsigned unreported_switch; /* one in so many does not reach the hook */
     unsigned max_tallies;       /* the hook's map is full at this many, whatever was asked for */
     unsigned max_watches;       /* inotify watches */

@@ -112,6 +112,16 @@ UNIT_TEST(the_fallbacks_cgroup_events_do_not_make_a_cpu_look_idler) {
     assert_near(rig_cpu(rig, 0, "l3_misses").total, sim_true_cpu(sim, 0, SIGNAL_L3_MISSES), 0.05);
 }
 
+UNIT_TEST(the_fallback_is_exact_for_bursts_that_begin_or_end_between_two_of_its_reads) {
+    RIG("skylakex");
+    sim_faults(sim)->preempted_ns = 3 * NS_PER_MS;
+    sim_spawn(sim, &(struct sim_work){"/a", .burst_ns = 5 * NS_PER_MS, .busy = 0.02});
+    rig_start(rig, "{interval: 100ms, signals: [cycles, page_faults], cgroups: {mode: perf}}");
+    rig_run(rig, 1000);
+    assert_near(rig_cgroup(rig, "/a", "page_faults").total,
+                sim_true_cgroup(sim, "/a", 0, SIGNAL_PAGE_FAULTS), 1e-6);
+}
+
 UNIT_TEST(cgroups_v1_are_followed_and_none_leaves_the_cpus) {
     for (const char *const *mode = rig_modes; strcmp(*mode, "off") != 0; mode++) {
         for (enum sim_cgroups layout = SIM_CGROUP_V1; layout <= SIM_CGROUP_NONE; layout++) {
@@ -209,6 +219,8 @@ int main(void) {
         cmocka_unit_test(a_refusal_of_hardware_counters_leaves_the_kernels_signals),
         cmocka_unit_test(the_fallback_takes_over_when_bpf_is_refused),
         cmocka_unit_test(the_fallbacks_cgroup_events_do_not_make_a_cpu_look_idler),
+        cmocka_unit_test(
+            the_fallback_is_exact_for_bursts_that_begin_or_end_between_two_of_its_reads),
         cmocka_unit_test(cgroups_v1_are_followed_and_none_leaves_the_cpus),
         cmocka_unit_test(an_excluded_cpu_is_left_alone),
         cmocka_unit_test(exactly_the_online_cpus_are_exported),
