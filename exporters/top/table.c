@@ -69,7 +69,7 @@ static double elapsed_seconds(const struct scrape *before, const struct scrape *
 static void add_column(struct builder *b, const struct column *column) {
     struct table *t = b->table;
     const char *names[] = {column->signal, column->other};
-    int *operands = b->operands[t->n_columns];
+    int operands[ARRAY_SIZE(names)] = {0};
     if (column->kind == COLUMN_CPU_TIME && view_definitions[t->view].level != LEVEL_CGROUP)
         return;
     size_t n = 0;
@@ -80,6 +80,7 @@ static void add_column(struct builder *b, const struct column *column) {
     }
     while (n > 0)
         b->shown[operands[--n]] = true;
+    memcpy(b->operands[t->n_columns], operands, sizeof(operands));
     t->columns[t->n_columns++] = *column;
 }
 

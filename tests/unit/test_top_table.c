@@ -112,6 +112,17 @@ UNIT_TEST(what_was_not_measured_is_no_number) {
     assert_true(cell(&p, "/", "big", "cpu") == 0 && isnan(cell(&p, "/", "big", "ipc")));
 }
 
+UNIT_TEST(a_ratio_that_lacks_its_divisor_leaves_the_other_columns_alone) {
+    struct snapshot *s = sample_snapshot_varied();
+    s->signals[INSTRUCTIONS].name = "custom_other";
+    PAIR p = begin(s);
+    work(&s->cgroups[0], 1, 1000, 4000);
+    finish(&p, VIEW_CGROUPS);
+
+    assert_int_equal(table_find_column(p.table, "l3_mpki"), -ENOENT);
+    assert_near(cell(&p, "/", "big", "cycles/s"), 500, 1e-9);
+}
+
 UNIT_TEST(sockets_and_caches_have_rates_of_their_own) {
     PAIR p = begin(sample_snapshot_varied());
     count(&p.snapshot->units[0].values[DRAM_READS], 5e9, 2);
@@ -201,6 +212,7 @@ int main(void) {
         cmocka_unit_test(
             a_workload_sums_the_cgroups_that_have_both_parts_and_keeps_core_types_apart),
         cmocka_unit_test(what_was_not_measured_is_no_number),
+        cmocka_unit_test(a_ratio_that_lacks_its_divisor_leaves_the_other_columns_alone),
         cmocka_unit_test(sockets_and_caches_have_rates_of_their_own),
         cmocka_unit_test(numbers_fall_names_rise_and_gaps_come_last),
         cmocka_unit_test(absent_signals_are_listed_by_status_and_core_type),
