@@ -23,6 +23,9 @@ struct cgroup_series {
     void *account;               /* the sampler's; the tree calls free() on it with the series */
 };
 
+/* Starts fetching a series, and the start of its labels' text. */
+void cgroup_series_prefetch(const struct cgroup_series *series);
+
 struct cgroup_tree;
 
 /* Scans the hierarchy; what exists now counts as old. `config` must outlive its use here. */
@@ -43,6 +46,10 @@ int cgroup_tree_refresh(struct cgroup_tree *tree);
  * was never seen. One that has just been removed still reaches its own series. Never NULL. */
 struct cgroup_series *cgroup_tree_resolve(struct cgroup_tree *tree, uint64_t id,
                                           const __u64 *ancestors, size_t n_ancestors);
+
+/* Starts fetching what resolving these cgroups will read. Each step of a look-up misses the cache,
+ * and taking the same step for many lets the misses overlap. */
+void cgroup_tree_prefetch(const struct cgroup_tree *tree, const struct hook_key *keys, size_t n);
 
 /* The series of "/", which always exists. */
 struct cgroup_series *cgroup_tree_root(struct cgroup_tree *tree);

@@ -8,7 +8,9 @@
 #include "collector/kernel/kernel.h"
 
 struct node {
-    struct table_link by_id, by_name, by_watch; /* the first has the cgroup's id as its key */
+    struct table_link by_id; /* its key is the cgroup's id */
+    struct series *series;   /* for the mirror's user; here so that one fetch serves a look-up */
+    struct table_link by_name, by_watch;
     struct queue_link by_age, sibling;
     struct queue children;
     struct node *parent;
@@ -25,7 +27,6 @@ struct node {
     bool settled : 1;
     bool waiting : 1;
     bool has_series_below : 1;
-    struct series *series;
 
     char name[];
 };

@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/prefetch.h"
+
 #define MIN_CAPACITY 64
 
 struct series *series_new(const struct cgroup_labels *labels) {
@@ -29,6 +31,10 @@ struct series *series_new(const struct cgroup_labels *labels) {
 static void series_free(struct series *series) {
     free(series->public.account);
     free(series);
+}
+
+void cgroup_series_prefetch(const struct cgroup_series *series) {
+    prefetch(series, sizeof(struct series) + 2UL * CACHE_LINE);
 }
 
 int series_set_init(struct series_set *set) {

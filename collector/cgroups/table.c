@@ -72,6 +72,10 @@ struct table_link *table_find(const struct table *table, uint64_t key) {
     return first_with_key(*bucket_of(table, key), key);
 }
 
+void table_prefetch(const struct table *table, uint64_t key) {
+    __builtin_prefetch(*bucket_of(table, key));
+}
+
 struct table_link *table_find_next(const struct table_link *link) {
     return first_with_key(link->next, link->key);
 }

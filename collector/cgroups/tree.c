@@ -263,6 +263,16 @@ struct cgroup_series *cgroup_tree_resolve(struct cgroup_tree *t, uint64_t id,
     return cgroup_tree_root(t);
 }
 
+void cgroup_tree_prefetch(const struct cgroup_tree *t, const struct hook_key *keys, size_t n) {
+    for (size_t i = 0; i < n; i++)
+        table_prefetch(&t->mirror.by_id, keys[i].cgroup);
+    for (size_t i = 0; i < n; i++) {
+        const struct node *node = mirror_find(&t->mirror, keys[i].cgroup);
+        if (node && node->series)
+            __builtin_prefetch(&node->series->public.account);
+    }
+}
+
 struct cgroup_series *cgroup_tree_root(struct cgroup_tree *t) {
     return &t->mirror.root->series->public;
 }

@@ -23,9 +23,11 @@ struct kernel_dirent {
 /* A negative return stops the listing and becomes its result. */
 typedef int (*kernel_dirent_fn)(void *context, const struct kernel_dirent *entry);
 
-/* `tally` has room for the hook's `tally_words`, and is valid during the call only. */
-typedef void (*kernel_tally_fn)(void *context, const struct hook_key *key,
-                                const struct hook_tally *tally);
+#define KERNEL_TALLY_BATCH 256U
+
+/* Up to a batch of tallies, each of the hook's HOOK_TALLY_SIZE(), valid during the call only. */
+typedef void (*kernel_tally_fn)(void *context, const struct hook_key *keys, const void *tallies,
+                                size_t n);
 
 struct kernel_ops {
     void (*free)(struct kernel *k);

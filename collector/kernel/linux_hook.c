@@ -10,6 +10,7 @@
 #include <sys/mman.h>
 
 #include "base/log.h"
+#include "base/prefetch.h"
 
 __asm__(".pushsection .rodata\n"
         ".balign 8\n"
@@ -18,9 +19,6 @@ __asm__(".pushsection .rodata\n"
         ".popsection");
 extern const char hook_object[] __attribute__((visibility("hidden")));
 extern const char hook_object_end[] __attribute__((visibility("hidden")));
-
-#define DRAIN_BATCH 256U
-#define CACHE_LINE 64
 
 struct mapping {
     char *data;
@@ -33,8 +31,8 @@ struct linux_hook {
     struct bpf_link *links[2];
     int events_fd, command_fd, tallies_fd[2];
     struct mapping cpus, spares;
-    struct hook_key keys[DRAIN_BATCH];
-    __u64 values[]; /* DRAIN_BATCH tallies */
+    struct hook_key keys[KERNEL_TALLY_BATCH];
+    __u64 values[]; /* KERNEL_TALLY_BATCH tallies */
 };
 
 static struct linux_hook *hook_of(struct kernel *k) {
@@ -123,7 +121,7 @@ static int attach(struct linux_hook *h) {
 
 int linux_hook_load(struct kernel *k, const struct hook_params *params) {
     _cleanup_(hook_freep) struct linux_hook *h =
-        calloc(1, sizeof(*h) + DRAIN_BATCH * HOOK_TALLY_SIZE(params->tally_words));
+        calloc(1, sizeof(*h) + KERNEL_TALLY_BATCH * HOOK_TALLY_SIZE(params->tally_words));
     if (!h)
         return -ENOMEM;
     h->params = *params;
@@ -192,23 +190,22 @@ static void drain_spares(const struct linux_hook *h, unsigned half, kernel_tally
             struct hook_tally *tally = element(&h->spares, HOOK_SPARE_INDEX(cpu, half, spare));
             if (memcmp(tally, zero, size) == 0)
                 continue;
-            fn(context, &(struct hook_key){.cpu = cpu, .spare = spare}, tally);
+            fn(context, &(struct hook_key){.cpu = cpu, .spare = spare}, tally, 1);
             memset(tally, 0, size);
         }
 }
 
 int linux_hook_drain(struct kernel *k, unsigned half, kernel_tally_fn fn, void *context) {
     struct linux_hook *h = hook_of(k);
-    size_t stride = HOOK_TALLY_SIZE(h->params.tally_words) / sizeof(__u64);
     __u32 position = 0;
     int r = 0;
     while (r == 0) {
-        __u32 count = DRAIN_BATCH;
+        __u32 count = KERNEL_TALLY_BATCH;
         r = bpf_map_lookup_and_delete_batch(h->tallies_fd[half], &position, &position, h->keys,
                                             h->values, &count, NULL);
         /* The last batch comes with ENOENT. */
-        for (__u32 i = 0; (r == 0 || r == -ENOENT) && i < count; i++)
-            fn(context, &h->keys[i], (const struct hook_tally *)&h->values[i * stride]);
+        if (r == 0 || r == -ENOENT)
+            fn(context, h->keys, h->values, count);
     }
     drain_spares(h, half, fn, context);
     return r == -ENOENT ? 0 : r;

@@ -127,8 +127,8 @@ static void book_in_lanes(struct station *station, enum hook_spare spare, const 
     }
 }
 
-static void book_tally(void *context, const struct hook_key *key, const struct hook_tally *tally) {
-    struct sampler *s = context;
+static void book_tally(struct sampler *s, const struct hook_key *key,
+                       const struct hook_tally *tally, struct cgroup_series *series) {
     struct station *station = key->cpu < s->n_stations ? s->stations[key->cpu] : NULL;
     if (!station || !station->is_started)
         return;
@@ -143,10 +143,6 @@ static void book_tally(void *context, const struct hook_key *key, const struct h
         s->health.overflow_seconds += (double)tally->ns / NS_PER_S;
     }
 
-    struct cgroup_series *series =
-        key->spare == HOOK_CGROUP
-            ? cgroup_tree_resolve(s->tree, key->cgroup, tally->ancestors, HOOK_ANCESTORS)
-            : cgroup_tree_root(s->tree);
     struct account *account = attribution_account(s, series);
     struct work *work = ledger_add(&s->ledger, &station->place);
     if (!work)
@@ -159,6 +155,29 @@ static void book_tally(void *context, const struct hook_key *key, const struct h
     station_observe(station, tally->words, work->observations);
     station->span_ns += tally->ns;
     station->busy_ns += key->spare == HOOK_IDLE ? 0 : (int64_t)tally->ns;
+}
+
+static const struct hook_tally *tally_at(const struct sampler *s, const void *tallies, size_t i) {
+    return (const void *)((const char *)tallies + i * HOOK_TALLY_SIZE(s->hook.tally_words));
+}
+
+static void book_tallies(void *context, const struct hook_key *keys, const void *tallies,
+                         size_t n) {
+    struct sampler *s = context;
+    struct cgroup_series *series[KERNEL_TALLY_BATCH];
+    cgroup_tree_prefetch(s->tree, keys, n);
+    for (size_t i = 0; i < n; i++) {
+        const struct hook_tally *tally = tally_at(s, tallies, i);
+        series[i] =
+            keys[i].spare == HOOK_CGROUP && tally->ns > 0
+                ? cgroup_tree_resolve(s->tree, keys[i].cgroup, tally->ancestors, HOOK_ANCESTORS)
+                : cgroup_tree_root(s->tree);
+        __builtin_prefetch(series[i]->account);
+    }
+    for (size_t i = 0; i < n; i++) {
+        account_prefetch(series[i]->account);
+        book_tally(s, &keys[i], tally_at(s, tallies, i), series[i]);
+    }
 }
 
 static void flush(struct sampler *s, struct station *station) {
@@ -176,7 +195,7 @@ static void flush(struct sampler *s, struct station *station) {
 void hook_books_collect(struct sampler *s) {
     STATION_FOREACH (station, s)
         flush(s, station);
-    int r = s->kernel->ops->hook_drain(s->kernel, s->half, book_tally, s);
+    int r = s->kernel->ops->hook_drain(s->kernel, s->half, book_tallies, s);
     if (r < 0)
         log_limited(&s->log_limit, LOG_WARNING, "cannot read the cgroups' tallies: %s",
                     strerror(-r));

@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/prefetch.h"
+
 /* An observation may stand for 50 times its own length, or for any length once it has 10 ms. */
 #define MAX_EXTRAPOLATION 50.0
 #define AMPLE_EVIDENCE_NS 1e7
@@ -20,6 +22,11 @@ int account_reserve(struct account **account, size_t n_cells) {
     grown->n_cells = n_cells;
     *account = grown;
     return 0;
+}
+
+void account_prefetch(const struct account *account) {
+    if (account)
+        prefetch(account->cells, account->n_cells * sizeof(struct cell));
 }
 
 void ledger_done(struct ledger *ledger) {

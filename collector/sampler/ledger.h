@@ -43,6 +43,9 @@ struct account {
 /* Makes *account, which may be NULL, at least `n_cells` long. It may move. */
 int account_reserve(struct account **account, size_t n_cells);
 
+/* Starts fetching the cells of an account, which may be NULL. It waits for the account's head. */
+void account_prefetch(const struct account *account);
+
 /* One signal that is counted at a place. */
 struct lane {
     size_t column;

@@ -7,6 +7,8 @@
 #include "collector/sampler/status.h"
 #include "collector/sampler/units.h"
 
+#define LOOK_AHEAD 3UL
+
 struct builder {
     struct sampler *sampler;
     struct snapshot *snapshot;
@@ -132,6 +134,15 @@ static void add_cgroup(struct builder *b, struct cgroup_series *series, size_t t
     }
 }
 
+/* Each step needs what the one before it has fetched by now. */
+static void look_ahead(const struct cgroup_tree *tree, size_t i, size_t n) {
+    if (i + 3 * LOOK_AHEAD >= n)
+        return;
+    cgroup_series_prefetch(cgroup_tree_at(tree, i + 3 * LOOK_AHEAD));
+    __builtin_prefetch(cgroup_tree_at(tree, i + 2 * LOOK_AHEAD)->account);
+    account_prefetch(cgroup_tree_at(tree, i + LOOK_AHEAD)->account);
+}
+
 static void add_cgroups(struct builder *b) {
     const struct sampler *s = b->sampler;
     size_t n_types = s->plan->n_core_types, n = n_series(s);
@@ -139,9 +150,11 @@ static void add_cgroups(struct builder *b) {
     for (size_t t = 0; t < n_types; t++)
         counted[t] = counted_somewhere(s, t);
     b->snapshot->cgroups = take(b, n * n_types, sizeof(struct snapshot_cgroup));
-    for (size_t i = 0; i < n; i++)
+    for (size_t i = 0; i < n; i++) {
+        look_ahead(s->tree, i, n);
         for (size_t t = 0; t < n_types; t++)
             add_cgroup(b, cgroup_tree_at(s->tree, i), t, counted[t]);
+    }
 }
 
 static void add_units(struct builder *b) {

@@ -142,7 +142,7 @@ static void drain_cgroups(struct half *half, kernel_tally_fn fn, void *context) 
         for (; *bucket; half->n_tallies--) {
             _cleanup_free_ struct tally *t = TAKE(*bucket, (*bucket)->next_in_bucket);
             if (fn)
-                fn(context, &t->key, (const struct hook_tally *)t->value);
+                fn(context, &t->key, t->value, 1);
         }
     }
 }
@@ -218,7 +218,7 @@ int sim_hook_drain(struct kernel *k, unsigned half, kernel_tally_fn fn, void *co
             struct hook_tally *tally = spare_at(hook, HOOK_SPARE_INDEX(cpu, half, spare));
             if (memcmp(tally, zero, tally_size(hook)) == 0)
                 continue;
-            fn(context, &(struct hook_key){.cpu = cpu, .spare = spare}, tally);
+            fn(context, &(struct hook_key){.cpu = cpu, .spare = spare}, tally, 1);
             memset(tally, 0, tally_size(hook));
         }
     }
