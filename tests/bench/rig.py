@@ -2,6 +2,7 @@
 import contextlib
 import os
 import signal
+import statistics
 import subprocess
 import tempfile
 import time
@@ -93,6 +94,13 @@ def cpu_ms_per_second(pids, periods, each_period=lambda: None):
         each_period()
         time.sleep(max(0, start + 5 * period - time.monotonic()))
     return 1000 * (cpu_seconds(pids) - before) / (time.monotonic() - start)
+
+
+def medians(one_round, n):
+    """A round gives figures for every row, so that a shared machine's drift hits them alike."""
+    rounds = [one_round() for _ in range(n)]
+    return {name: [statistics.median(column) for column in zip(*(r[name] for r in rounds))]
+            for name in rounds[0]}
 
 
 def table(title, header, rows):

@@ -1,12 +1,11 @@
 """CPU, descriptors and memory with many active cgroups, beside perf stat."""
 import contextlib
-import statistics
 
 import harness
 import rig
 
 PERIODS = 2
-ROUNDS = 3  # interleaved, since a shared machine's speed drifts
+ROUNDS = 5
 
 
 @contextlib.contextmanager
@@ -40,19 +39,17 @@ def measure_perf(paths):
         return figures([perf.pid], rig.cpu_ms_per_second([perf.pid], PERIODS))
 
 
-def medians(measures):
-    rounds = [{name: measure() for name, measure in measures.items()} for _ in range(ROUNDS)]
-    return {name: [statistics.median(column) for column in zip(*(r[name] for r in rounds))]
-            for name in measures}
+def one_round():
+    with active_cgroups(1000) as paths:
+        results = {"perf stat, 1,000": measure_perf(paths),
+                   "memstall, 1,000": measure_memstall(1000, "gzip"),
+                   "memstall, 1,000, no gzip": measure_memstall(1000, "identity")}
+    with active_cgroups(10000):
+        return results | {"memstall, 10,000": measure_memstall(10000, "gzip")}
 
 
 def run():
-    with active_cgroups(1000) as paths:
-        results = medians({"perf stat, 1,000": lambda: measure_perf(paths),
-                           "memstall, 1,000": lambda: measure_memstall(1000, "gzip"),
-                           "memstall, 1,000, no gzip": lambda: measure_memstall(1000, "identity")})
-    with active_cgroups(10000):
-        results |= medians({"memstall, 10,000": lambda: measure_memstall(10000, "gzip")})
+    results = rig.medians(one_round, ROUNDS)
     peer = results["perf stat, 1,000"]
     rig.table("Active cgroups, a sample a second, a scrape every 5 s",
               ["", "CPU ms/s", "of perf's", "Descriptors", "PSS MB", "RSS MB"],

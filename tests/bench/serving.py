@@ -5,9 +5,11 @@ import subprocess
 import harness
 import rig
 
+ROUNDS = 9
+
 
 def measure(url, pids):
-    report = subprocess.run(["wrk", "-t1", "-c8", "-d10s", url], check=True, capture_output=True,
+    report = subprocess.run(["wrk", "-t1", "-c8", "-d3s", url], check=True, capture_output=True,
                             text=True).stdout
     assert "Non-2xx" not in report and "Socket errors" not in report, report
     body = harness.fetch(url).decode()
@@ -20,12 +22,13 @@ def run():
     url = f"http://{address}/metrics"
     with rig.running("prometheus-node-exporter", f"--web.listen-address={address}",
                      "--collector.disable-defaults", "--collector.perf",
-                     "--web.disable-exporter-metrics") as process:
+                     "--web.disable-exporter-metrics") as process, rig.memstall() as daemon:
         assert b"node_perf_" in harness.wait_for(lambda: harness.fetch(url), "node_exporter")
-        peer = measure(url, [process.pid])
-    with rig.memstall() as daemon:
-        ours = measure(daemon.url + "/metrics", daemon.pids)
-    rig.table("Serving: wrk, 8 connections, 10 s", ["", "Scrapes/s", "PSS MB", "Series"],
+        results = rig.medians(
+            lambda: {"node_exporter": measure(url, [process.pid]),
+                     "memstall": measure(daemon.url + "/metrics", daemon.pids)}, ROUNDS)
+    peer, ours = results.values()
+    rig.table("Serving: wrk, 8 connections", ["", "Scrapes/s", "PSS MB", "Series"],
               [[name, f"{rate:.0f}", f"{pss:.1f}", series]
-               for name, (rate, pss, series) in [("node_exporter", peer), ("memstall", ours)]]
+               for name, (rate, pss, series) in results.items()]
               + [["ratio", f"{ours[0] / peer[0]:.1f}", f"{ours[1] / peer[1]:.2f}", ""]])
