@@ -8,7 +8,7 @@ $(BUILD)/bench/load $(BUILD)/bench/large_host:
 
 .PHONY: bench bench-programs
 bench-programs: all $(BUILD)/bench/load $(BUILD)/bench/large_host
-bench: ## Measure beside perf and node_exporter (root, 15 minutes); $ARGS picks benchmarks
+bench: ## Measure beside perf and node_exporter (root, 20 minutes); $ARGS picks benchmarks
 	@scripts/install-packages test
 	@$(MAKE) $(ALL_CORES) -s bench-programs
 	@BUILD=$(BUILD) MAKE='$(MAKE)' $(PYTHON) tests/bench/run.py $(ARGS)
