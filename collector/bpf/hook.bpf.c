@@ -14,6 +14,9 @@ char LICENSE[] SEC("license") = "Dual MIT/GPL";
 struct kernfs_node {
     __u64 id;
 };
+struct cgroup_root {
+    int hierarchy_id;
+};
 struct cgroup_subsys_state {
     struct cgroup *cgroup;
     struct cgroup_subsys_state *parent;
@@ -21,6 +24,7 @@ struct cgroup_subsys_state {
 struct cgroup {
     struct cgroup_subsys_state self;
     struct kernfs_node *kn;
+    struct cgroup_root *root;
 };
 struct css_set {
     struct cgroup_subsys_state *subsys[1];
@@ -42,7 +46,6 @@ enum cgroup_subsys_id {
     perf_event_cgrp_id,
 };
 
-#define MOVE_SLOTS 1024
 #define USUAL_TICK_NS 4000000
 
 const volatile struct hook_params params;
@@ -61,7 +64,7 @@ DECLARE_MAP(events, BPF_MAP_TYPE_PERF_EVENT_ARRAY, 4, 4, 0, 0);
 DECLARE_MAP(cpus, BPF_MAP_TYPE_ARRAY, 4, sizeof(struct hook_cpu), 0, BPF_F_MMAPABLE);
 DECLARE_MAP(spares, BPF_MAP_TYPE_ARRAY, 4, 0, 0, BPF_F_MMAPABLE);
 DECLARE_MAP(blank, BPF_MAP_TYPE_ARRAY, 4, 0, 1, 0);
-DECLARE_MAP(moves, BPF_MAP_TYPE_ARRAY, 4, 8, MOVE_SLOTS, 0);
+DECLARE_MAP(moves, BPF_MAP_TYPE_ARRAY, 4, sizeof(struct hook_moves), 1, 0);
 /* The CPUs write to one half while the sampler drains the other, so that no update is lost. */
 DECLARE_MAP(tallies0, BPF_MAP_TYPE_HASH, sizeof(struct hook_key), 0, 0, 0);
 DECLARE_MAP(tallies1, BPF_MAP_TYPE_HASH, sizeof(struct hook_key), 0, 0, 0);
@@ -104,8 +107,26 @@ static __always_inline __u64 env_task_cgroup(struct hook_env *env, void *pointer
     return BPF_CORE_READ(cgroup, kn, id);
 }
 
-static __always_inline __u64 env_task_id(struct hook_env *env, void *task) {
+static __always_inline __u32 env_task_thread(struct hook_env *env, void *task) {
     return ((struct task_struct *)task)->pid;
+}
+
+static __always_inline __u32 env_task_process(struct hook_env *env, void *task) {
+    return ((struct task_struct *)task)->tgid;
+}
+
+static __always_inline void list_ancestors(struct cgroup *cgroup, __u64 *ret) {
+    for (int i = 0; i < HOOK_ANCESTORS; i++) {
+        struct cgroup_subsys_state *parent = BPF_CORE_READ(cgroup, self.parent);
+        if (!parent)
+            break;
+        cgroup = BPF_CORE_READ(parent, cgroup);
+        ret[i] = BPF_CORE_READ(cgroup, kn, id);
+    }
+}
+
+static __always_inline void env_task_ancestors(struct hook_env *env, void *task, __u64 *ret) {
+    list_ancestors(cgroup_of(task), ret);
 }
 
 static __always_inline __u64 env_task_run_ns(struct hook_env *env, void *pointer) {
@@ -114,14 +135,8 @@ static __always_inline __u64 env_task_run_ns(struct hook_env *env, void *pointer
     return task->pid ? booked + env->lag_ns : ~0ULL;
 }
 
-static __always_inline __u64 *move_slot(struct task_struct *task) {
-    __u32 slot = (__u32)task->tgid % MOVE_SLOTS;
-    return bpf_map_lookup_elem(&moves, &slot);
-}
-
-static __always_inline __u64 env_task_moved_ns(struct hook_env *env, void *task) {
-    __u64 *moved = move_slot(task);
-    return moved ? *moved : 0;
+static __always_inline struct hook_moves *env_moves(struct hook_env *env) {
+    return bpf_map_lookup_elem(&moves, &(__u32){0});
 }
 
 static __always_inline struct hook_tally *env_find(struct hook_env *env, __u32 half, __u64 cgroup) {
@@ -134,9 +149,8 @@ static __always_inline struct hook_tally *env_find(struct hook_env *env, __u32 h
     return tally;
 }
 
-/* A cgroup may be gone before the sampler has seen it, so its tally carries its ancestry. */
-static __always_inline struct hook_tally *env_create(struct hook_env *env, __u32 half, __u64 cgroup,
-                                                     void *task) {
+static __always_inline struct hook_tally *env_create(struct hook_env *env, __u32 half,
+                                                     __u64 cgroup) {
     struct hook_key key = {.cgroup = cgroup, .cpu = env->cpu};
     void *zero = bpf_map_lookup_elem(&blank, &(__u32){0});
     if (!zero)
@@ -145,19 +159,7 @@ static __always_inline struct hook_tally *env_create(struct hook_env *env, __u32
         bpf_map_update_elem(&tallies1, &key, zero, BPF_NOEXIST);
     else
         bpf_map_update_elem(&tallies0, &key, zero, BPF_NOEXIST);
-    struct hook_tally *tally = env_find(env, half, cgroup);
-    if (!tally)
-        return NULL;
-
-    struct cgroup *ancestor = cgroup_of(task);
-    for (int i = 0; i < HOOK_ANCESTORS; i++) {
-        struct cgroup_subsys_state *parent = BPF_CORE_READ(ancestor, self.parent);
-        if (!parent)
-            break;
-        ancestor = BPF_CORE_READ(parent, cgroup);
-        tally->ancestors[i] = BPF_CORE_READ(ancestor, kn, id);
-    }
-    return tally;
+    return env_find(env, half, cgroup);
 }
 
 static __always_inline struct hook_tally *env_spare(struct hook_env *env, __u32 half,
@@ -186,17 +188,17 @@ SEC("tp_btf/cgroup_attach_task")
 int memstall_move(__u64 *arguments) {
     struct hook_env env = {.lag_ns = USUAL_TICK_NS};
     struct hook_cpu *cpu = this_cpu(&env);
-    struct task_struct *running = bpf_get_current_task_btf();
+    struct cgroup *destination = (struct cgroup *)arguments[0];
     struct task_struct *task = (struct task_struct *)arguments[2];
-    __u64 now = bpf_ktime_get_ns(), *moved = move_slot(task);
-    /* A task that moves itself ends its turn here, not at the time of some earlier move. */
-    if (moved && task->tgid == running->tgid)
-        *moved = 0;
-    if (cpu)
-        hook_on_switch(&env, cpu, running, running);
-    /* With several hierarchies, a move in another one lands here too, microseconds apart. */
-    if (moved)
-        *moved = now;
+    struct cgroup *followed = cgroup_of(task);
+    /* Moves in the other hierarchies land here too. */
+    if (!cpu || destination->root->hierarchy_id != BPF_CORE_READ(followed, root, hierarchy_id))
+        return 0;
+    struct hook_move move = {.process = task->tgid,
+                             .thread = (__u8)arguments[3] ? 0 : task->pid,
+                             .cgroup = destination->kn->id};
+    list_ancestors(destination, move.ancestors);
+    hook_on_move(&env, cpu, bpf_get_current_task_btf(), &move);
     return 0;
 }
 

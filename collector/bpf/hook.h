@@ -20,17 +20,18 @@ struct hook_reading {
 static __u64 env_now(struct hook_env *env);
 static const volatile struct hook_params *env_params(struct hook_env *env);
 static long env_read(struct hook_env *env, __u32 slot, struct hook_reading *ret);
-/* This CPU's tallies. A new one is zero but for its ancestors; NULL if the half is full. */
+/* This CPU's tallies. A new one is zero; NULL if the half is full. */
 static struct hook_tally *env_find(struct hook_env *env, __u32 half, __u64 cgroup);
-static struct hook_tally *env_create(struct hook_env *env, __u32 half, __u64 cgroup, void *task);
+static struct hook_tally *env_create(struct hook_env *env, __u32 half, __u64 cgroup);
 static struct hook_tally *env_spare(struct hook_env *env, __u32 half, enum hook_spare spare);
-/* 0 for the idle task. */
+static struct hook_moves *env_moves(struct hook_env *env);
+/* These three give 0 for the idle task. */
 static __u64 env_task_cgroup(struct hook_env *env, void *task);
-static __u64 env_task_id(struct hook_env *env, void *task);
+static __u32 env_task_thread(struct hook_env *env, void *task);
+static __u32 env_task_process(struct hook_env *env, void *task);
+static void env_task_ancestors(struct hook_env *env, void *task, __u64 *ret);
 /* The longest that the task may have run since it was picked. */
 static __u64 env_task_run_ns(struct hook_env *env, void *task);
-/* When the task was last moved to another cgroup, or 0. */
-static __u64 env_task_moved_ns(struct hook_env *env, void *task);
 
 #define HOOK_CREDIT_SPAN_NS 500000000ULL /* how much unused budget can be saved up */
 #define HOOK_WINDOW_READS 32             /* the shortest window */
@@ -182,21 +183,38 @@ HOOK_INLINE __u32 hook_wants_reading(struct hook_cpu *cpu, const struct hook_tal
     return tally->ns * cpu->half_turns >= HOOK_LONG_TURN * elapsed * tally->turns;
 }
 
-/* `task` is in `cgroup`, and lets a missing tally be made; it may be NULL. */
+/* The tally of `cgroup`, which is 0 for idle. */
 HOOK_INLINE struct hook_tally *hook_tally_of(struct hook_env *env, const struct hook_cpu *cpu,
-                                             __u64 cgroup, void *task) {
+                                             __u64 cgroup) {
+    if (cgroup == 0)
+        return env_spare(env, cpu->half, HOOK_IDLE);
+    return env_find(env, cpu->half, cgroup) ?: env_spare(env, cpu->half, HOOK_OVERFLOW);
+}
+
+/* The same, making it if need be. A cgroup may be gone before the sampler has seen it, so its tally
+ * carries its ancestry, which comes from a task in it or from a move to it. */
+HOOK_INLINE struct hook_tally *hook_open_tally(struct hook_env *env, const struct hook_cpu *cpu,
+                                               __u64 cgroup, void *task,
+                                               const struct hook_move *move) {
     if (cgroup == 0)
         return env_spare(env, cpu->half, HOOK_IDLE);
     struct hook_tally *tally = env_find(env, cpu->half, cgroup);
-    if (!tally && task)
-        tally = env_create(env, cpu->half, cgroup, task);
-    return tally ? tally : env_spare(env, cpu->half, HOOK_OVERFLOW);
+    if (tally)
+        return tally;
+    tally = env_create(env, cpu->half, cgroup);
+    if (!tally)
+        return env_spare(env, cpu->half, HOOK_OVERFLOW);
+    if (move)
+        __builtin_memcpy(tally->ancestors, move->ancestors, sizeof(tally->ancestors));
+    else if (cgroup != HOOK_UNKNOWN_CGROUP)
+        env_task_ancestors(env, task, tally->ancestors);
+    return tally;
 }
 
 /* Books the turn's time, and gives the owner's tally. */
 HOOK_INLINE struct hook_tally *hook_end_turn(struct hook_env *env, struct hook_cpu *cpu,
                                              __u64 now) {
-    struct hook_tally *tally = hook_tally_of(env, cpu, cpu->owner, 0);
+    struct hook_tally *tally = hook_tally_of(env, cpu, cpu->owner);
     __u64 ns = hook_since(cpu->turn_start_ns, now);
     cpu->turn_start_ns = now;
     cpu->half_turns++;
@@ -208,21 +226,59 @@ HOOK_INLINE struct hook_tally *hook_end_turn(struct hook_env *env, struct hook_c
     return tally;
 }
 
-/* The running task is not in the owner's cgroup: another CPU has moved it, or the kernel has left
- * the switch to it unreported. The turn's time can be divided; its counts cannot. */
-HOOK_INLINE void hook_divide_turn(struct hook_env *env, struct hook_cpu *cpu, void *task,
-                                  __u64 cgroup, __u64 now) {
-    int was_seen = env_task_id(env, task) == cpu->task;
-    __u64 since =
-        was_seen ? env_task_moved_ns(env, task) : hook_since(env_task_run_ns(env, task), now);
-    if (was_seen && (since <= cpu->turn_start_ns || since >= now))
+/* The CPU passed to `cgroup` at a time that has gone by. The turn's time can be divided; its counts
+ * cannot. */
+HOOK_INLINE void hook_divide_turn(struct hook_env *env, struct hook_cpu *cpu, __u64 at,
+                                  __u64 cgroup, void *task, const struct hook_move *move) {
+    if (cgroup == cpu->owner)
         return;
-    if (since > cpu->turn_start_ns) {
+    if (at > cpu->turn_start_ns) {
         cpu->turn_is_read = 0;
-        hook_end_turn(env, cpu, since);
+        hook_end_turn(env, cpu, at);
     }
-    hook_tally_of(env, cpu, cgroup, task);
+    hook_open_tally(env, cpu, cgroup, task, move);
     cpu->owner = cgroup;
+}
+
+HOOK_INLINE int hook_move_takes(struct hook_env *env, const struct hook_move *move, void *task) {
+    return move->process == env_task_process(env, task) &&
+           (move->thread == 0 || move->thread == env_task_thread(env, task));
+}
+
+/* The `i`th oldest move in the task's slot, if it moved this task, is news to this CPU, and came
+ * between `since` and `now`. */
+HOOK_INLINE const struct hook_move *hook_missed_move(struct hook_env *env,
+                                                     const struct hook_cpu *cpu,
+                                                     const struct hook_moves *moves, void *task,
+                                                     __u32 i, __u64 since, __u64 now) {
+    const struct hook_history *slot = &moves->slots[env_task_process(env, task) % HOOK_MOVE_SLOTS];
+    const struct hook_move *move = &slot->ring[(slot->count + i) % HOOK_MOVES_KEPT];
+    int is_news = move->number > cpu->moves_seen && move->ns >= since && move->ns <= now;
+    return is_news && hook_move_takes(env, move, task) ? move : 0;
+}
+
+/* Replays what befell the running task, now in `cgroup`, while this CPU's hook was not looking. The
+ * kernel may have left the switch to it unreported, and other CPUs may have moved it since. */
+HOOK_INLINE void hook_catch_up(struct hook_env *env, struct hook_cpu *cpu,
+                               const struct hook_moves *moves, void *task, __u64 cgroup,
+                               __u64 now) {
+    __u64 count = moves->count, arrived = cpu->turn_start_ns;
+    if (env_task_thread(env, task) != cpu->thread) {
+        __u64 picked = hook_since(env_task_run_ns(env, task), now);
+        arrived = picked > arrived ? picked : arrived;
+        /* A move tells where the task went, not where it came from. */
+        for (__u32 i = 0; i < HOOK_MOVES_KEPT; i++)
+            if (hook_missed_move(env, cpu, moves, task, i, arrived, now))
+                cgroup = HOOK_UNKNOWN_CGROUP;
+        hook_divide_turn(env, cpu, arrived, cgroup, task, 0);
+        cpu->thread = env_task_thread(env, task);
+    }
+    for (__u32 i = 0; i < HOOK_MOVES_KEPT; i++) {
+        const struct hook_move *move = hook_missed_move(env, cpu, moves, task, i, arrived, now);
+        if (move)
+            hook_divide_turn(env, cpu, move->ns, move->cgroup, task, move);
+    }
+    cpu->moves_seen = count;
 }
 
 /* Takes the reading that ends a turn, whose tally is `ended`. */
@@ -233,23 +289,11 @@ HOOK_INLINE void hook_read_turn(struct hook_env *env, struct hook_cpu *cpu,
     cpu->last_read_ns = now;
 }
 
-/* `previous` gives way to `next`. After a task has been moved, call this with the running task as
- * both, and only then note the time of the move. */
-HOOK_INLINE void hook_on_switch(struct hook_env *env, struct hook_cpu *cpu, void *previous,
-                                void *next) {
-    if (!cpu->started)
-        return;
-    __u64 outgoing = env_task_cgroup(env, previous), incoming = env_task_cgroup(env, next);
-    if (incoming == cpu->owner && outgoing == cpu->owner) {
-        cpu->task = env_task_id(env, next);
-        return;
-    }
-
-    __u64 now = env_now(env);
-    if (outgoing != cpu->owner)
-        hook_divide_turn(env, cpu, previous, outgoing, now);
+/* Ends the turn, and begins that of `next`, which is in `incoming`. */
+HOOK_INLINE void hook_change_turn(struct hook_env *env, struct hook_cpu *cpu, void *next,
+                                  __u64 incoming, __u64 now) {
     struct hook_tally *ended = hook_end_turn(env, cpu, now);
-    struct hook_tally *begun = hook_tally_of(env, cpu, incoming, next);
+    struct hook_tally *begun = hook_open_tally(env, cpu, incoming, next, 0);
     __u32 wanted = hook_wants_reading(cpu, begun, now);
     cpu->has_skipped |= !wanted;
     if (cpu->turn_is_read || wanted) {
@@ -264,8 +308,46 @@ HOOK_INLINE void hook_on_switch(struct hook_env *env, struct hook_cpu *cpu, void
         cpu->spent_ns += HOOK_TIMING_ODDS * hook_since(now, env_now(env));
     }
     cpu->owner = incoming;
-    cpu->task = env_task_id(env, next);
+    cpu->thread = env_task_thread(env, next);
     cpu->turn_is_read = wanted;
+}
+
+HOOK_INLINE void hook_on_switch(struct hook_env *env, struct hook_cpu *cpu, void *previous,
+                                void *next) {
+    const struct hook_moves *moves = env_moves(env);
+    if (!cpu->started || !moves)
+        return;
+    __u64 outgoing = env_task_cgroup(env, previous), incoming = env_task_cgroup(env, next);
+    int is_behind = outgoing != cpu->owner || moves->count != cpu->moves_seen;
+    if (!is_behind && incoming == cpu->owner) {
+        cpu->thread = env_task_thread(env, next);
+        return;
+    }
+    __u64 now = env_now(env);
+    if (is_behind)
+        hook_catch_up(env, cpu, moves, previous, outgoing, now);
+    hook_change_turn(env, cpu, next, incoming, now);
+}
+
+/* `running` has just made the move, whose number and time are left to this function. A task that
+ * moves itself ends its turn here, with a reading; any other's CPU finds the move later. */
+HOOK_INLINE void hook_on_move(struct hook_env *env, struct hook_cpu *cpu, void *running,
+                              struct hook_move *move) {
+    struct hook_moves *moves = env_moves(env);
+    if (!moves)
+        return;
+    move->ns = env_now(env);
+    move->number = moves->count + 1;
+    if (cpu->started && hook_move_takes(env, move, running)) {
+        hook_catch_up(env, cpu, moves, running, HOOK_UNKNOWN_CGROUP, move->ns);
+        hook_change_turn(env, cpu, running, move->cgroup, move->ns);
+        cpu->moves_seen = move->number;
+    }
+    struct hook_history *slot = &moves->slots[move->process % HOOK_MOVE_SLOTS];
+    slot->ring[slot->count % HOOK_MOVES_KEPT] = *move;
+    __asm__ volatile("" ::: "memory"); /* the move first, then the counts that tell of it */
+    slot->count++;
+    moves->count = move->number;
 }
 
 HOOK_INLINE void hook_start(struct hook_cpu *cpu, __u64 now) {
@@ -278,12 +360,15 @@ HOOK_INLINE void hook_start(struct hook_cpu *cpu, __u64 now) {
 /* `task` is the one that the command has interrupted. */
 HOOK_INLINE void hook_on_command(struct hook_env *env, struct hook_cpu *cpu, void *task,
                                  enum hook_command command, __u64 argument) {
+    const struct hook_moves *moves = env_moves(env);
+    if (!moves)
+        return;
     __u64 now = env_now(env), running = env_task_cgroup(env, task);
     if (command == HOOK_START) {
         hook_start(cpu, now);
+        cpu->moves_seen = moves->count;
     } else if (cpu->started) {
-        if (running != cpu->owner)
-            hook_divide_turn(env, cpu, task, running, now);
+        hook_catch_up(env, cpu, moves, task, running, now);
         hook_read_turn(env, cpu, hook_end_turn(env, cpu, now), now);
     }
     if (command == HOOK_STOP)
@@ -306,7 +391,7 @@ HOOK_INLINE void hook_on_command(struct hook_env *env, struct hook_cpu *cpu, voi
     cpu->has_skipped = 0;
 
     cpu->owner = running;
-    cpu->task = env_task_id(env, task);
-    cpu->turn_is_read = hook_wants_reading(cpu, hook_tally_of(env, cpu, running, task), now);
+    cpu->thread = env_task_thread(env, task);
+    cpu->turn_is_read = hook_wants_reading(cpu, hook_open_tally(env, cpu, running, task, 0), now);
     cpu->spent_ns += hook_since(now, env_now(env));
 }

@@ -7,6 +7,9 @@
 #define HOOK_MAX_EVENTS 64
 #define HOOK_MAX_GROUPS 48
 #define HOOK_ANCESTORS 6
+#define HOOK_UNKNOWN_CGROUP (~0ULL) /* no cgroup has this id, so its work goes to the root */
+#define HOOK_MOVE_SLOTS 256
+#define HOOK_MOVES_KEPT 4
 #define HOOK_BUDGET_SHIFT 20 /* a budget is a share of time, in units of 2^-20 */
 
 /* Fixed while the hook is loaded. */
@@ -54,6 +57,28 @@ static inline __u32 hook_most_tallies(__u32 words) {
     return (__u32)(56000000 / 2 / (HOOK_TALLY_SIZE(words) + 96));
 }
 
+/* A thread, or a whole process, was put in a cgroup. */
+struct hook_move {
+    __u64 number; /* among all the host's moves, from 1 */
+    __u64 ns;
+    __u32 process;
+    __u32 thread; /* 0 for all of them */
+    __u64 cgroup;
+    __u64 ancestors[HOOK_ANCESTORS];
+};
+
+/* The last moves of the processes that share a slot. */
+struct hook_history {
+    __u64 count;
+    struct hook_move ring[HOOK_MOVES_KEPT];
+};
+
+/* Every CPU reads this. The kernel makes one move at a time, so it has one writer. */
+struct hook_moves {
+    __u64 count;
+    struct hook_history slots[HOOK_MOVE_SLOTS];
+};
+
 struct hook_slot {
     __u64 count;      /* the last reading */
     __u64 enabled_ns; /* leaders only */
@@ -78,9 +103,9 @@ struct hook_cpu {
     __u32 turn_is_read; /* this turn began with a reading, and is owed one at its end */
     __u32 has_skipped;  /* some turn since the last command was not read */
     __u32 random;
-    __u32 padding;
-    __u64 owner; /* the cgroup whose turn it is; 0 for idle */
-    __u64 task;  /* the one that was last seen to arrive */
+    __u32 thread; /* the one that was last seen to arrive */
+    __u64 owner;  /* the cgroup whose turn it is; 0 for idle */
+    __u64 moves_seen;
     __u64 turn_start_ns;
     __u64 last_read_ns;
     __u64 half_start_ns;

@@ -38,9 +38,10 @@ def assert_seconds():
 
 @pytest.mark.parametrize("mode", MODES)
 def test_two_processes_that_move_themselves_show_their_pages(start_daemon, top, mode):
+    (start,) = make(top, "start")
     pages = dict(zip(make(top, "a", "b"), (200000, 500000)))
     daemon = start_daemon(config(top, mode=mode, overhead_budget="1%"))
-    finish(*[start_work("touch", 20000, "enter", cgroup, "touch", n)
+    finish(*[start_work("enter", start, "touch", 20000, "enter", cgroup, "touch", n)
              for cgroup, n in pages.items()])
     scrape = daemon.next_scrape()
     assert scrape.total("memstall_cgroup_mode", mode=mode) == 1
@@ -83,10 +84,12 @@ def test_a_running_task_that_is_moved_is_charged_on_both_sides(start_daemon, top
 
 @needs_fallback
 def test_bpf_and_the_fallback_agree_on_the_same_work(start_daemon, top):
+    """BPF counts switches in, and the fallback switches out, which differ by one for a task that
+    has moved. So both tasks switch often enough for 1% to be several."""
     a, b = make(top, "a", "b")
     daemons = [start_daemon(config(top, mode=mode)) for mode in ("bpf", "perf")]
-    finish(start_work("enter", a, "touch", 100000, "spin", 0.5),
-           start_work("enter", b, *200 * ["touch", 100, "spin", 0.004, "doze", 0.001]))
+    finish(start_work("enter", a, "touch", 100000, "spin", 0.5, *1000 * ["doze", 0.0002]),
+           start_work("enter", b, *1000 * ["touch", 20, "spin", 0.001, "doze", 0.0002]))
     bpf, perf = [daemon.next_scrape() for daemon in daemons]
     assert perf.total("memstall_cgroup_mode", mode="perf") == 1
     for cgroup in a, b:

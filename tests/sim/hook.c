@@ -24,6 +24,7 @@ struct sim_hook {
     struct event **events;
     char *spares;
     struct half halves[2];
+    struct hook_moves moves;
 };
 
 struct hook_env {
@@ -80,7 +81,7 @@ static struct hook_tally *env_find(struct hook_env *env, __u32 half, __u64 cgrou
     return NULL;
 }
 
-static struct hook_tally *env_create(struct hook_env *env, __u32 half, __u64 cgroup, void *task) {
+static struct hook_tally *env_create(struct hook_env *env, __u32 half, __u64 cgroup) {
     struct sim_hook *hook = env->sim->hook;
     unsigned limit = MIN(hook->params.max_tallies, env->sim->faults.max_tallies ?: UINT32_MAX);
     if (hook->halves[half].n_tallies >= limit)
@@ -89,12 +90,7 @@ static struct hook_tally *env_create(struct hook_env *env, __u32 half, __u64 cgr
     struct tally *t = sim_alloc(sizeof(*t) + tally_size(hook));
     t->key = (struct hook_key){.cgroup = cgroup, .cpu = (__u32)env->cpu->number};
     t->next_in_bucket = TAKE(*bucket_of(env, half, cgroup), t);
-
-    struct hook_tally *tally = (struct hook_tally *)t->value;
-    const struct cgroup *ancestor = ((struct sim_task *)task)->cgroup->parent;
-    for (int i = 0; i < HOOK_ANCESTORS && ancestor; i++, ancestor = ancestor->parent)
-        tally->ancestors[i] = ancestor->id;
-    return tally;
+    return (struct hook_tally *)t->value;
 }
 
 static struct hook_tally *env_spare(struct hook_env *env, __u32 half, enum hook_spare spare) {
@@ -105,16 +101,35 @@ static __u64 env_task_cgroup(struct hook_env *env, void *task) {
     return task == &env->cpu->idle ? 0 : ((struct sim_task *)task)->cgroup->id;
 }
 
-static __u64 env_task_id(__attribute__((unused)) struct hook_env *env, void *task) {
-    return (uintptr_t)task;
+static __u32 env_task_thread(__attribute__((unused)) struct hook_env *env, void *task) {
+    return ((struct sim_task *)task)->pid;
+}
+
+static __u32 env_task_process(struct hook_env *env, void *task) {
+    return env_task_thread(env, task);
+}
+
+static void env_task_ancestors(__attribute__((unused)) struct hook_env *env, void *task,
+                               __u64 *ret) {
+    const struct cgroup *ancestor = ((struct sim_task *)task)->cgroup->parent;
+    for (int i = 0; i < HOOK_ANCESTORS && ancestor; i++, ancestor = ancestor->parent)
+        ret[i] = ancestor->id;
 }
 
 static __u64 env_task_run_ns(struct hook_env *env, void *task) {
     return env->cpu->now - ((struct sim_task *)task)->picked_ns;
 }
 
-static __u64 env_task_moved_ns(__attribute__((unused)) struct hook_env *env, void *task) {
-    return ((struct sim_task *)task)->moved_ns;
+static struct hook_moves *env_moves(struct hook_env *env) {
+    return &env->sim->hook->moves;
+}
+
+void sim_hook_move(struct sim *sim, struct cpu *cpu, struct sim_task *task, bool by_itself) {
+    struct hook_env env = {sim, cpu};
+    struct hook_move move = {.process = task->pid, .cgroup = task->cgroup->id};
+    env_task_ancestors(&env, task, move.ancestors);
+    struct sim_task *mover = by_itself && cpu->current == task ? task : &cpu->idle;
+    hook_on_move(&env, &sim->hook->cpus[cpu->number], mover, &move);
 }
 
 void sim_hook_switch(struct sim *sim, struct cpu *cpu, struct sim_task *next) {

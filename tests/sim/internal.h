@@ -37,10 +37,11 @@ struct cgroup {
 
 struct sim_task {
     struct sim_work work;
+    unsigned pid;
     struct cgroup *cgroup;
     double rates[SIGNAL_COUNT]; /* in a nanosecond */
     double intensity;           /* of this burst's misses */
-    uint64_t wake_ns, burst_left_ns, turn_ns, moved_ns, picked_ns;
+    uint64_t wake_ns, burst_left_ns, turn_ns, picked_ns;
     struct sim_task *partner;
     bool follows; /* its partner stands for it in the run queue */
     struct sim_task *next;
@@ -130,6 +131,7 @@ struct sim {
 
     struct cpu *cpus;
     int n_cpus;
+    unsigned last_pid;
     struct shared_pmu shared_pmus[MAX_SHARED_PMUS];
     unsigned n_shared_pmus;
     struct group *shared_groups;
@@ -240,4 +242,5 @@ int sim_hook_set_cpu(struct kernel *k, int cpu, const struct hook_cpu *state);
 int sim_hook_get_cpu(struct kernel *k, int cpu, struct hook_cpu *ret);
 int sim_hook_command(struct kernel *k, int cpu, enum hook_command command, uint64_t argument);
 int sim_hook_drain(struct kernel *k, unsigned half, kernel_tally_fn fn, void *context);
+void sim_hook_move(struct sim *sim, struct cpu *cpu, struct sim_task *task, bool by_itself);
 void sim_hook_switch(struct sim *sim, struct cpu *cpu, struct sim_task *next);

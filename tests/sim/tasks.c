@@ -52,6 +52,7 @@ static struct sim_task *task_add(struct sim *sim, const struct sim_work *work, i
     cpu_catch_up(sim, cpu);
     struct sim_task *task = sim_alloc(sizeof(*task));
     *task = (struct sim_task){.work = *work,
+                              .pid = ++sim->last_pid,
                               .cgroup = cgroups_get(sim, work->cgroup ?: "/"),
                               .intensity = 1,
                               .next = cpu->tasks};
@@ -93,9 +94,8 @@ void sim_task_move(struct sim *sim, struct sim_task *task, const char *path, boo
     struct cgroup *cgroup = cgroups_get(sim, path);
     cpu_catch_up(sim, cpu);
     task->cgroup = cgroup;
-    if (sim->hook && by_itself && cpu->current == task)
-        sim_hook_switch(sim, cpu, task);
-    task->moved_ns = cpu->now;
+    if (sim->hook)
+        sim_hook_move(sim, cpu, task, by_itself);
 }
 
 static void task_unlink(struct cpu *cpu, const struct sim_task *task) {

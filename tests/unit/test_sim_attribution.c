@@ -35,6 +35,75 @@ UNIT_TEST(a_running_task_that_is_moved_is_charged_on_both_sides) {
     }
 }
 
+UNIT_TEST(every_stay_counts_when_other_cpus_move_a_task_several_times_in_one_turn) {
+    static const char *const routes[][HOOK_MOVES_KEPT] = {
+        {"/b", "/a"}, {"/b", "/c", "/a"}, {"/b", "/a", "/c", "/a"}, {"/b", "/b", "/c", "/a"}};
+    for (size_t r = 0; r < ARRAY_SIZE(routes); r++) {
+        RIG("skylakex");
+        struct sim_task *task = sim_spawn(sim, &(struct sim_work){"/a"});
+        rig_start(rig, "{signals: [minimal], cgroups: {min_age: 0s}}");
+        for (int lap = 0; lap < 3; lap++) {
+            for (size_t i = 0; i < HOOK_MOVES_KEPT && routes[r][i]; i++) {
+                rig_run_for(rig, (50 + 40 * i) * NS_PER_MS);
+                sim_task_move(sim, task, routes[r][i], false);
+            }
+            rig_run(rig, 1);
+        }
+        assert_true(rig_cgroup_row(rig, "/b")->cpu_seconds > 0.26);
+        rig_assert_truth(rig, 1e-3);
+        rig_assert_balance(rig, 0);
+    }
+}
+
+UNIT_TEST(a_stay_in_a_cgroup_that_is_gone_by_the_end_of_the_turn_shows_in_its_parent) {
+    RIG("skylakex");
+    struct sim_task *task = sim_spawn(sim, &(struct sim_work){"/a"});
+    sim_cgroup_create(sim, "/batch");
+    rig_start(rig, "signals: [minimal]");
+    rig_run(rig, 1);
+    sim_task_move(sim, task, "/batch/job", false);
+    rig_run_for(rig, 300 * NS_PER_MS);
+    sim_task_move(sim, task, "/a", false);
+    sim_cgroup_remove(sim, "/batch/job");
+    rig_run(rig, 1);
+    assert_near(rig_cgroup_row(rig, "/batch")->cpu_seconds, 0.3, 1e-6);
+}
+
+UNIT_TEST(the_moves_of_other_tasks_leave_a_turn_whole) {
+    RIG("skylakex");
+    sim_spawn(sim, &(struct sim_work){"/a", 0});
+    struct sim_task *others[HOOK_MOVE_SLOTS]; /* so one of them shares its slot */
+    for (size_t i = 0; i < ARRAY_SIZE(others); i++)
+        others[i] = sim_spawn(sim, &(struct sim_work){"/b", 1});
+    sim_cgroup_create(sim, "/c");
+    rig_start(rig, "signals: [minimal]");
+    rig_run(rig, 1);
+    rig_mark(rig);
+    rig_run_for(rig, 300 * NS_PER_MS);
+    for (size_t i = 0; i < ARRAY_SIZE(others); i++)
+        sim_task_move(sim, others[i], "/c", false);
+    rig_run(rig, 1);
+    assert_near(rig_cgroup(rig, "/a", "cycles").counted_seconds, 2, 1e-6);
+    rig_assert_truth(rig, 1e-3);
+}
+
+UNIT_TEST(work_before_a_move_is_not_the_new_cgroups_even_if_nobody_saw_the_task_arrive) {
+    for (int by_itself = 0; by_itself < 2; by_itself++) {
+        RIG("skylakex", .cores = 1);
+        sim_cgroup_create(sim, "/to");
+        rig_start(rig, "signals: [minimal]");
+        rig_run_for(rig, 100 * NS_PER_MS);
+        sim_faults(sim)->unreported_switch = 1;
+        struct sim_task *task = sim_spawn(sim, &(struct sim_work){"/from"});
+        rig_run_for(rig, 600 * NS_PER_MS);
+        sim_task_move(sim, task, "/to", by_itself);
+        rig_run(rig, 1);
+        assert_near(rig_cgroup_row(rig, "/to")->cpu_seconds, 0.3, 1e-6);
+        assert_near(rig_cgroup_row(rig, "/")->cpu_seconds, 0.6, 1e-6);
+        rig_assert_balance(rig, 0);
+    }
+}
+
 UNIT_TEST(a_switch_that_the_kernel_does_not_report_costs_only_coverage) {
     RIG("skylakex", .cores = 1);
     sim_faults(sim)->unreported_switch = 10;
@@ -142,6 +211,12 @@ UNIT_TEST(the_books_balance_on_256_cpus_with_2000_cgroups) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_running_task_that_is_moved_is_charged_on_both_sides),
+        cmocka_unit_test(every_stay_counts_when_other_cpus_move_a_task_several_times_in_one_turn),
+        cmocka_unit_test(
+            a_stay_in_a_cgroup_that_is_gone_by_the_end_of_the_turn_shows_in_its_parent),
+        cmocka_unit_test(the_moves_of_other_tasks_leave_a_turn_whole),
+        cmocka_unit_test(
+            work_before_a_move_is_not_the_new_cgroups_even_if_nobody_saw_the_task_arrive),
         cmocka_unit_test(a_switch_that_the_kernel_does_not_report_costs_only_coverage),
         cmocka_unit_test(idle_time_is_nobodys_cpu_time),
         cmocka_unit_test(cgroups_that_live_for_a_millisecond_show_in_their_parent),
