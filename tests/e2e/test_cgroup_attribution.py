@@ -1,6 +1,8 @@
 """Known work lands in the right cgroup, on the real kernel."""
 import os
 import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -67,18 +69,40 @@ def test_a_task_that_keeps_moving_itself_is_charged_where_it_was(start_daemon, t
     assert_faults(scrape, b, 60000)
 
 
-@pytest.mark.parametrize("mode", MODES)
-def test_a_running_task_that_is_moved_is_charged_on_both_sides(start_daemon, top, mode,
-                                                               assert_seconds):
-    a, b = make(top, "a", "b")
-    daemon = start_daemon(config(top, mode=mode))
-    task = start_work("spin-for-input", cpu=CPU)
+def move_to_and_fro(task, a, b):
+    """The stays are shorter than an interval, so some turns hold two moves."""
     task.stdout.readline()
     for turn in range(1, 6):
         for cgroup, seconds in (a, 0.06 * turn), (b, 0.12 * turn):
             (cgroup / "cgroup.procs").write_text(str(task.pid))
             wait_for(lambda: cpu_stat(cgroup) >= seconds, "the task to run")
     finish(task)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_running_task_that_is_moved_is_charged_on_both_sides(start_daemon, top, mode,
+                                                               assert_seconds):
+    a, b = make(top, "a", "b")
+    daemon = start_daemon(config(top, mode=mode))
+    move_to_and_fro(start_work("spin-for-input", cpu=CPU), a, b)
+    assert_seconds(daemon.next_scrape(), a, b, top)
+
+
+SECOND_THREAD_SPINS = """
+import select, threading
+def spin():
+    print(flush=True)
+    while not select.select([0], [], [], 0)[0]:
+        pass
+threading.Thread(target=spin).start()
+"""
+
+
+def test_the_move_of_a_process_takes_its_running_threads_along(start_daemon, top, assert_seconds):
+    a, b = make(top, "a", "b")
+    daemon = start_daemon(config(top, mode="bpf"))
+    command = ["taskset", "-c", str(CPU), sys.executable, "-c", SECOND_THREAD_SPINS]
+    move_to_and_fro(subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE), a, b)
     assert_seconds(daemon.next_scrape(), a, b, top)
 
 
