@@ -66,16 +66,11 @@ HOOK_INLINE int hook_move_takes(struct hook_env *env, const struct hook_move *mo
            (move->thread == 0 || move->thread == env_task_thread(env, task));
 }
 
-/* The `i`th oldest move in the task's slot, if it moved this task, is news to this CPU, and came
- * between `since` and `now`. */
-HOOK_INLINE const struct hook_move *hook_missed_move(struct hook_env *env,
-                                                     const struct hook_cpu *cpu,
-                                                     const struct hook_moves *moves, void *task,
-                                                     __u32 i, __u64 since, __u64 now) {
-    const struct hook_history *slot = &moves->slots[env_task_process(env, task) % HOOK_MOVE_SLOTS];
-    const struct hook_move *move = &slot->ring[(slot->count + i) % HOOK_MOVES_KEPT];
-    int is_news = move->number > cpu->moves_seen && move->ns >= since && move->ns <= now;
-    return is_news && hook_move_takes(env, move, task) ? move : 0;
+/* Whether the move took this task between `since` and `now`, and is news to this CPU. */
+HOOK_INLINE int hook_has_missed(struct hook_env *env, const struct hook_cpu *cpu,
+                                const struct hook_move *move, void *task, __u64 since, __u64 now) {
+    return move->number > cpu->moves_seen && move->ns >= since && move->ns <= now &&
+           hook_move_takes(env, move, task);
 }
 
 /* Replays what befell the running task, now in `cgroup`, while this CPU's hook was not looking. The
@@ -83,20 +78,21 @@ HOOK_INLINE const struct hook_move *hook_missed_move(struct hook_env *env,
 HOOK_INLINE void hook_catch_up(struct hook_env *env, struct hook_cpu *cpu,
                                const struct hook_moves *moves, void *task, __u64 cgroup,
                                __u64 now) {
+    const struct hook_history *slot = &moves->slots[env_task_process(env, task) % HOOK_MOVE_SLOTS];
     __u64 count = moves->count, arrived = cpu->turn_start_ns;
     if (env_task_thread(env, task) != cpu->thread) {
         __u64 picked = hook_since(env_task_run_ns(env, task), now);
         arrived = picked > arrived ? picked : arrived;
         /* A move tells where the task went, not where it came from. */
         for (__u32 i = 0; i < HOOK_MOVES_KEPT; i++)
-            if (hook_missed_move(env, cpu, moves, task, i, arrived, now))
+            if (hook_has_missed(env, cpu, &slot->ring[i], task, arrived, now))
                 cgroup = HOOK_UNKNOWN_CGROUP;
         hook_divide_turn(env, cpu, arrived, cgroup, task, 0);
         cpu->thread = env_task_thread(env, task);
     }
-    for (__u32 i = 0; i < HOOK_MOVES_KEPT; i++) {
-        const struct hook_move *move = hook_missed_move(env, cpu, moves, task, i, arrived, now);
-        if (move)
+    for (__u32 i = 0; i < HOOK_MOVES_KEPT; i++) { /* the oldest first */
+        const struct hook_move *move = &slot->ring[(slot->count + i) % HOOK_MOVES_KEPT];
+        if (hook_has_missed(env, cpu, move, task, arrived, now))
             hook_divide_turn(env, cpu, move->ns, move->cgroup, task, move);
     }
     cpu->moves_seen = count;
