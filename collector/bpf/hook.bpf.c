@@ -174,6 +174,20 @@ static __always_inline struct hook_cpu *this_cpu(struct hook_env *env) {
     return bpf_map_lookup_elem(&cpus, &cpu);
 }
 
+/* A global function is verified once. Inlined, its loop over the events would be verified again for
+ * each path that leads to it, and Linux 6.1 would give up at about 35 events. */
+__noinline int memstall_read_turn(__u64 now) {
+    struct hook_env env = {0};
+    struct hook_cpu *cpu = this_cpu(&env);
+    if (cpu)
+        hook_read_turn(&env, cpu, now);
+    return 0;
+}
+
+static __always_inline void env_read_turn(struct hook_env *env, __u64 now) {
+    memstall_read_turn(now);
+}
+
 SEC("tp_btf/sched_switch")
 int memstall_switch(__u64 *arguments) {
     struct hook_env env = {0};

@@ -79,10 +79,10 @@ HOOK_INLINE void hook_take_footprint(struct hook_env *env, struct hook_cpu *cpu)
     }
 }
 
-/* Takes the reading that ends a turn, whose tally is `ended`. */
-HOOK_INLINE void hook_read_turn(struct hook_env *env, struct hook_cpu *cpu,
-                                struct hook_tally *ended, __u64 now) {
-    struct hook_tally *tally = cpu->turn_is_read ? ended : env_spare(env, cpu->half, HOOK_UNREAD);
+/* Takes the reading that ends the owner's turn. It is called through env_read_turn(). */
+HOOK_INLINE void hook_read_turn(struct hook_env *env, struct hook_cpu *cpu, __u64 now) {
+    struct hook_tally *tally = cpu->turn_is_read ? hook_tally_of(env, cpu, cpu->owner)
+                                                 : env_spare(env, cpu->half, HOOK_UNREAD);
     hook_read(env, cpu, tally, hook_since(cpu->last_read_ns, now), HOOK_ALL_GROUPS);
     cpu->last_read_ns = now;
 }
@@ -90,12 +90,12 @@ HOOK_INLINE void hook_read_turn(struct hook_env *env, struct hook_cpu *cpu,
 /* Ends the turn, and begins that of `next`, which is in `incoming`. */
 HOOK_INLINE void hook_change_turn(struct hook_env *env, struct hook_cpu *cpu, void *next,
                                   __u64 incoming, __u64 now) {
-    struct hook_tally *ended = hook_end_turn(env, cpu, now);
+    hook_end_turn(env, cpu, now);
     struct hook_tally *begun = hook_open_tally(env, cpu, incoming, next, 0);
     __u32 wanted = hook_wants_reading(cpu, begun, now);
     cpu->has_skipped |= !wanted;
     if (cpu->turn_is_read || wanted) {
-        hook_read_turn(env, cpu, ended, now);
+        env_read_turn(env, now);
         __u64 cost = hook_since(now, env_now(env));
         hook_pay(cpu, cost);
         if (wanted && begun) {
@@ -167,7 +167,8 @@ HOOK_INLINE void hook_on_command(struct hook_env *env, struct hook_cpu *cpu, voi
         cpu->moves_seen = moves->count;
     } else if (cpu->started) {
         hook_catch_up(env, cpu, moves, task, running, now);
-        hook_read_turn(env, cpu, hook_end_turn(env, cpu, now), now);
+        hook_end_turn(env, cpu, now);
+        env_read_turn(env, now);
     }
     if (command == HOOK_STOP)
         cpu->started = 0;

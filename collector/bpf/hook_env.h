@@ -14,6 +14,8 @@ struct hook_reading {
 static __u64 env_now(struct hook_env *env);
 static const volatile struct hook_params *env_params(struct hook_env *env);
 static long env_read(struct hook_env *env, __u32 slot, struct hook_reading *ret);
+/* Calls hook_read_turn() for this CPU. */
+static void env_read_turn(struct hook_env *env, __u64 now);
 /* This CPU's tallies. A new one is zero; NULL if the half is full. */
 static struct hook_tally *env_find(struct hook_env *env, __u32 half, __u64 cgroup);
 static struct hook_tally *env_create(struct hook_env *env, __u32 half, __u64 cgroup);

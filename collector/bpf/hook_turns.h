@@ -32,9 +32,8 @@ HOOK_INLINE struct hook_tally *hook_open_tally(struct hook_env *env, const struc
     return tally;
 }
 
-/* Books the turn's time, and gives the owner's tally. */
-HOOK_INLINE struct hook_tally *hook_end_turn(struct hook_env *env, struct hook_cpu *cpu,
-                                             __u64 now) {
+/* Books the turn's time. */
+HOOK_INLINE void hook_end_turn(struct hook_env *env, struct hook_cpu *cpu, __u64 now) {
     struct hook_tally *tally = hook_tally_of(env, cpu, cpu->owner);
     __u64 ns = hook_since(cpu->turn_start_ns, now);
     cpu->turn_start_ns = now;
@@ -44,7 +43,6 @@ HOOK_INLINE struct hook_tally *hook_end_turn(struct hook_env *env, struct hook_c
         tally->unread_ns += cpu->turn_is_read ? 0 : ns;
         tally->turns++;
     }
-    return tally;
 }
 
 /* The CPU passed to `cgroup` at a time that has gone by. The turn's time can be divided; its counts

@@ -74,6 +74,10 @@ static long env_read(struct hook_env *env, __u32 slot, struct hook_reading *ret)
     return 0;
 }
 
+static void env_read_turn(struct hook_env *env, __u64 now) {
+    hook_read_turn(env, &env->sim->hook->cpus[env->cpu->number], now);
+}
+
 static struct hook_tally *env_find(struct hook_env *env, __u32 half, __u64 cgroup) {
     for (struct tally *t = *bucket_of(env, half, cgroup); t; t = t->next_in_bucket)
         if (t->key.cgroup == cgroup && t->key.cpu == (__u32)env->cpu->number)
