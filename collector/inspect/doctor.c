@@ -146,14 +146,14 @@ static void examine_bpf(const struct survey *survey, bool cgroup_v1, struct buff
         doctor_say(b, FINDING_OK, "BPF", "the scheduler hook loads");
         return;
     }
-    doctor_say(b, FINDING_WARNING, "BPF", "the scheduler hook is refused (%s): %s. %s",
-               strerror(-r),
-               r == -EPERM || r == -EACCES
-                   ? "grant CAP_BPF and CAP_PERFMON, and allow the bpf system call"
-                   : "it needs a kernel with BPF and BTF; --log.level=debug tells more",
-               survey->config->cgroups.mode == CGROUP_MODE_AUTO
-                   ? "The kernel's cgroup events take its place, and cost more."
-                   : "With cgroups.mode: auto, the kernel's cgroup events would take its place.");
+    doctor_say(
+        b, FINDING_WARNING, "BPF", "the scheduler hook is refused (%s): %s. %s", strerror(-r),
+        r == -EPERM
+            ? "grant CAP_BPF and CAP_PERFMON, and allow the bpf system call"
+            : "it needs a kernel with BPF and BTF that lets it load; --log.level=debug tells more",
+        survey->config->cgroups.mode == CGROUP_MODE_AUTO
+            ? "The kernel's cgroup events take its place, and cost more."
+            : "With cgroups.mode: auto, the kernel's cgroup events would take its place.");
 }
 
 static void examine_cgroups(const struct survey *survey, struct buffer *b) {

@@ -51,12 +51,11 @@ static int try_mode(struct sampler *s, enum cgroup_mode mode, struct problem *pr
         return r;
     r = mode == CGROUP_MODE_BPF ? hook_books_load(s) : fallback_new(s);
     if (r < 0)
-        return problem_set(problem, r, "%s: %s%s",
-                           mode == CGROUP_MODE_BPF ? "BPF was refused" : "no cgroup events",
-                           strerror(-r),
-                           r == -EPERM || r == -EACCES
-                               ? "; it needs CAP_BPF and CAP_PERFMON, and the bpf system call"
-                               : "; --log.level=debug tells more");
+        return problem_set(
+            problem, r, "%s: %s%s",
+            mode == CGROUP_MODE_BPF ? "BPF was refused" : "no cgroup events", strerror(-r),
+            r == -EPERM ? "; it needs CAP_BPF and CAP_PERFMON, and the bpf system call"
+                        : "; --log.level=debug tells more");
     s->mode = mode;
     r = use_tree(s, &s->hierarchy);
     if (r < 0) {

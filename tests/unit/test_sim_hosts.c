@@ -88,6 +88,14 @@ UNIT_TEST(a_refusal_of_hardware_counters_leaves_the_kernels_signals) {
     rig_assert_truth(rig, 1e-6);
 }
 
+UNIT_TEST(a_refusal_by_the_verifier_is_not_blamed_on_capabilities) {
+    RIG("skylakex");
+    sim_faults(sim)->bpf_error = -EACCES;
+    _cleanup_free_ char *log = log_of_run(rig, "{}");
+    assert_int_equal(occurrences(log, "CAP_BPF"), 0);
+    assert_int_equal(occurrences(log, "--log.level=debug"), 1);
+}
+
 UNIT_TEST(the_fallback_takes_over_when_bpf_is_refused) {
     RIG("skylakex", .smt = true);
     sim_faults(sim)->bpf_error = -EPERM;
@@ -217,6 +225,7 @@ int main(void) {
         cmocka_unit_test(without_a_pmu_the_kernels_signals_are_served_and_the_rest_explained_once),
         cmocka_unit_test(a_refusal_of_every_counter_stops_the_start),
         cmocka_unit_test(a_refusal_of_hardware_counters_leaves_the_kernels_signals),
+        cmocka_unit_test(a_refusal_by_the_verifier_is_not_blamed_on_capabilities),
         cmocka_unit_test(the_fallback_takes_over_when_bpf_is_refused),
         cmocka_unit_test(the_fallbacks_cgroup_events_do_not_make_a_cpu_look_idler),
         cmocka_unit_test(
