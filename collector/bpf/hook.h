@@ -66,6 +66,8 @@ HOOK_INLINE void hook_read(struct hook_env *env, struct hook_cpu *cpu, struct ho
  * of two readings with nothing between them shows what that adds. They leave the slots alone. */
 HOOK_INLINE void hook_take_footprint(struct hook_env *env, struct hook_cpu *cpu) {
     struct hook_tally *tally = env_spare(env, cpu->half, HOOK_FOOTPRINT);
+    if (!tally)
+        return;
     for (__s64 sign = -1; sign <= 1; sign += 2) {
         for (__u32 i = 0; i < HOOK_MAX_EVENTS && i < env_params(env)->n_slots; i++) {
             const struct hook_slot *slot = &cpu->slots[i];
@@ -83,7 +85,9 @@ HOOK_INLINE void hook_take_footprint(struct hook_env *env, struct hook_cpu *cpu)
 HOOK_INLINE void hook_read_turn(struct hook_env *env, struct hook_cpu *cpu, __u64 now) {
     struct hook_tally *tally = cpu->turn_is_read ? hook_tally_of(env, cpu, cpu->owner)
                                                  : env_spare(env, cpu->half, HOOK_UNREAD);
-    hook_read(env, cpu, tally, hook_since(cpu->last_read_ns, now), HOOK_ALL_GROUPS);
+    if (tally) /* tested out here, or the compiler would add to it first, which the verifier forbids
+                */
+        hook_read(env, cpu, tally, hook_since(cpu->last_read_ns, now), HOOK_ALL_GROUPS);
     cpu->last_read_ns = now;
 }
 

@@ -3,6 +3,7 @@ import json
 
 import pytest
 
+from hook_loading import assert_loads_at_every_size
 from reports import diagnosed, findings
 
 # The level, and what the command is run under.
@@ -23,6 +24,7 @@ def boot(guest):
         done
     """ for cause, (level, prefix) in REFUSALS.items()) + """
         setpriv --bounding-set=-sys_admin memstall doctor >remedied
+        load_hook >loads
         memstall events --json >events.json
         echo 'custom_signals: [{name: front, event: "arm_n1::STALL_FRONTEND:u"}]' >custom.yml
         memstall events --json --config.file=custom.yml >custom.json
@@ -55,3 +57,7 @@ def test_only_what_the_emulated_pmu_advertises_is_planned(boot):
 def test_libpfm4_encodes_a_custom_event_for_arm(boot):
     custom = json.loads(boot.text("custom.json"))["pmus"][0]["signals"][-1]
     assert (custom["status"], custom["events"][0]["config"]) == ("counting", "0x23")
+
+
+def test_the_verifier_accepts_the_hook_for_the_largest_plan(boot):
+    assert_loads_at_every_size(boot.text("loads"))
