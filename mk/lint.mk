@@ -8,15 +8,23 @@ LINT_TYPED = $(filter-out tests/%,$(LINT_PYTHON))
 LINT_SHELL = $(shell grep -lIE '^.!/(usr/)?bin/(env )?(ba|busybox )?sh' /dev/null \
 	$(filter-out %.c %.h %.py %.md,$(LINT_FILES))) $(filter %.bash,$(LINT_FILES))
 
-.PHONY: lint format
-lint: all ## Check formatting, lint, and compile the source with warnings as errors
-	$(if $(LINT_C),clang-format --dry-run -Werror $(LINT_C))
+# Each version of these two lays code out differently and has checks of its own.
+CLANG_FORMAT ?= clang-format-14
+CLANG_TIDY ?= clang-tidy-14
+
+.PHONY: lint lint-clang lint-rest format
+lint: lint-clang lint-rest ## Check formatting, lint, and compile the source with warnings as errors
+
+lint-clang: all
+	$(if $(LINT_C),$(CLANG_FORMAT) --dry-run -Werror $(LINT_C))
+	$(if $(LINT_TIDY),printf '%s\n' $(LINT_TIDY) | xargs -P $$(nproc) -I{} \
+		$(CLANG_TIDY) --quiet {} -- $(BASE_CFLAGS) -Werror -fno-caret-diagnostics)
+
+lint-rest:
 	$(if $(LINT_SHELL:=),shellcheck $(LINT_SHELL))
 	$(if $(LINT_PYTHON),$(PYTHON) -m flake8 $(LINT_PYTHON))
 	$(if $(LINT_TYPED),$(PYTHON) -m mypy --strict --cache-dir $(BUILD)/mypy $(LINT_TYPED))
-	$(if $(LINT_TIDY),printf '%s\n' $(LINT_TIDY) | \
-		xargs -P $$(nproc) -I{} clang-tidy --quiet {} -- $(BASE_CFLAGS) -Werror -fno-caret-diagnostics)
 	$(MAKE) BUILD=$(BUILD)/strict WERROR=-Werror all
 
 format: ## Reformat the C files
-	clang-format -i $(LINT_C)
+	$(CLANG_FORMAT) -i $(LINT_C)

@@ -54,8 +54,10 @@ def make(tally, target):
 
 def run_lint(tally):
     announce("lint")
-    if tally.can_run("lint", ["clang-format", "clang-tidy", "shellcheck"], ["flake8", "mypy"]):
-        tally.passed += make(tally, "lint")
+    if tally.can_run("lint-clang", ["clang-format-14", "clang-tidy-14"]):
+        tally.passed += make(tally, "lint-clang")
+    if tally.can_run("lint-rest", ["shellcheck"], ["flake8", "mypy"]):
+        tally.passed += make(tally, "lint-rest")
 
 
 def run_unit(tally, program):

@@ -123,7 +123,7 @@ static pid_t start_server(int listener, const int channel[2]) {
 }
 
 /* A reply may be missing or an error, but a 200 must be complete. */
-static bool gets(const struct sockaddr_in *address, const char *path, const char *ending) {
+static bool is_served(const struct sockaddr_in *address, const char *path, const char *ending) {
     _cleanup_close_ int fd = socket(AF_INET, SOCK_STREAM, 0);
     _cleanup_free_ char *reply = NULL;
     if (connect(fd, (const struct sockaddr *)address, sizeof(*address)) < 0)
@@ -150,7 +150,7 @@ static void serve(void) {
     pid_t pid = start_server(listener, channel);
     close(listener);
     close(channel[1]);
-    int served = gets(&address, "/metrics", "# EOF\n") + gets(&address, "/", "</html>");
+    int served = is_served(&address, "/metrics", "# EOF\n") + is_served(&address, "/", "</html>");
     close(channel[0]);
     assert_int_equal(waitpid(pid, &status, 0), pid);
     assert_true(WIFEXITED(status));
