@@ -21,6 +21,8 @@ ZEN2_MISSES = REFILLS + "LS_MABRESP_LCL_DRAM:LS_MABRESP_RMT_DRAM:LS_MABRESP_RMT_
 ZEN3_MISSES = FILLS + "MEM_IO_LCL:MEM_IO_RMT:EXT_CACHE_LCL:EXT_CACHE_RMT"
 ZEN4_CACHES = FILLS + "NEAR_CACHE_NEAR_FAR:FAR_CACHE_NEAR_FAR"
 ZEN4_MISSES = ZEN4_CACHES + ":DRAM_IO_NEAR:DRAM_IO_FAR:ALT_MEM_NEAR_FAR"
+ZEN5_CACHES = FILLS + "NEAR_FAR_CACHE_NEAR:NEAR_FAR_CACHE_FAR"
+ZEN5_MISSES = ZEN5_CACHES + ":DRAM_IO_NEAR:DRAM_IO_FAR:ALT_MEM_NEAR_FAR"
 TLB = "L1_DTLB_MISS" + ":TLB_RELOAD_4K_L2_{0}:TLB_RELOAD_2M_L2_{0}:TLB_RELOAD_1G_L2_{0}" \
     ":TLB_RELOAD_COALESCED_PAGE_{0}"
 ITLB = "L1_ITLB_MISS_L2_ITLB_MISS:IF4K:IF2M:IF1G"
@@ -71,18 +73,28 @@ SPELLINGS = {
                    "CYCLE_ACTIVITY.STALLS_L1D_MISS": "CYCLE_ACTIVITY:STALLS_L1D_PENDING",
                    "CYCLE_ACTIVITY.STALLS_L2_MISS": "CYCLE_ACTIVITY:STALLS_L2_PENDING"},
     "icelakex": {"LONGEST_LAT_CACHE.REFERENCE": "LONGEST_LAT_CACHE:REFERENCES"},
+    "amdzen5": {"ls_dmnd_fills_from_sys.near_cache:far_cache": ZEN5_CACHES,
+                "ls_dmnd_fills_from_sys:umask=0xdc": ZEN5_MISSES,
+                "ls_dmnd_fills_from_sys:umask=0xde": ZEN5_MISSES + ":LOCAL_CCX",
+                "ls_dmnd_fills_from_sys.all": ZEN5_MISSES + ":LOCAL_CCX:LCL_L2"},
 }
 
-# What libpfm4 4.13 gives instead; None where it has no such event.
+# What libpfm4 gives instead; None where it has no such event.
 DIFFERENCES = {
     # It has event 0x00, which Linux would take for a fixed counter's code. Intel's table has 0xa4.
     ("icelakex", "TOPDOWN.BACKEND_BOUND_SLOTS"): 0x200,
     ("sapphirerapids", "TOPDOWN.BACKEND_BOUND_SLOTS"): 0x200,
+    ("emeraldrapids", "TOPDOWN.BACKEND_BOUND_SLOTS"): 0x200,
+    ("graniterapids", "TOPDOWN.BACKEND_BOUND_SLOTS"): 0x200,
+    # It has Linux's code for a field of the PERF_METRICS register, not the general counter's event.
+    ("alderlake-p", "TOPDOWN.BACKEND_BOUND_SLOTS"): 0x8300,
     # Linux's "all" masks also set bits that no single source has.
     ("amdzen2", "bp_l1_tlb_miss_l2_tlb_miss"): 0x0785,
     ("amdzen3", "bp_l1_tlb_miss_l2_tlb_miss"): 0x0785,
     ("amdzen4", "ls_dmnd_fills_from_sys.all"): 0xdf43,
-    # Only Linux's table lists it.
+    ("amdzen5", "ls_dmnd_fills_from_sys.all"): 0xdf43,
+    # Only Linux's table lists them.
+    ("amdzen5", "ex_no_retire.load_not_complete"): None,
     ("amdzen2", "ls_dc_accesses"): None,
 }
 

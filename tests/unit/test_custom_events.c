@@ -124,7 +124,10 @@ UNIT_TEST(a_cpu_that_libpfm4_lacks_has_the_catalogs_names_and_no_other_cpus) {
     assert_int_equal(encoded(&p, "LS_ALLOC_MAB_COUNT:cmask=6")->config, 0x600005f);
     assert_int_equal(encoded(&p, "de_no_dispatch_per_slot:backend_stalls")->config, 0x100001ea0);
     assert_near(planned_source(&p, "custom_x")->terms[0].factor, 1, 0);
-    assert_refused(&p, "RETIRED_BRANCH_INSTRUCTIONS", "no table for amdzen5");
+    if (!libpfm_has_table("amd64_fam1ah_zen5"))
+        assert_refused(&p, "RETIRED_BRANCH_INSTRUCTIONS", "no table for amdzen5");
+    PLANNED(atom, "sierraforest");
+    assert_refused(&atom, "UNHALTED_REFERENCE_CYCLES", "no table for sierraforest");
 }
 
 UNIT_TEST(a_generic_cache_event_is_approximate_and_says_what_it_counts) {
