@@ -52,7 +52,8 @@ def test_an_event_that_cannot_be_counted_costs_only_its_own_series(start_daemon)
             == scrape.total("memstall_cpu_custom_by_terms_total") > 0)
 
 
-@pytest.mark.skipif(any(DEVICES.glob("*/cpumask")) or (DEVICES / "cpu").exists(),
+@pytest.mark.skipif(any(pmu.name.startswith(("uncore_", "amd_")) or pmu.name == "cpu"
+                        for pmu in DEVICES.glob("*")),
                     reason="this host may have counters for its sockets")
 def test_without_shared_pmus_there_are_no_such_series_and_a_status_says_why(start_daemon):
     daemon = start_daemon(config(reads="uncore_imc/cas_count_read/"))
