@@ -9,6 +9,7 @@
 #define MAX_EXTRAPOLATION 50.0
 #define AMPLE_EVIDENCE_NS 1e7
 #define RECENT_FADE 0.75
+#define LOOK_AHEAD 4
 
 int account_reserve(struct account **account, size_t n_cells) {
     if (*account && (*account)->n_cells >= n_cells)
@@ -210,18 +211,43 @@ static struct work *next_work(const struct ledger *ledger, struct work *work) {
     return at < ledger->size ? (void *)(ledger->works + at) : NULL;
 }
 
+/* Thousands of accounts do not stay in the cache from one pass to the next. So a pass asks early
+ * for an account's head, and a few works later for the cells that the head counts. */
+struct pass {
+    struct work *work, *near, *far;
+};
+
+static void pass_advance(const struct ledger *ledger, struct pass *p) {
+    p->work = next_work(ledger, p->work);
+    if (p->near && (p->near = next_work(ledger, p->near)))
+        account_prefetch(rates_of(p->near));
+    if (p->far && (p->far = next_work(ledger, p->far)))
+        __builtin_prefetch(rates_of(p->far));
+}
+
+static struct work *nth_work(const struct ledger *ledger, int n) {
+    struct work *work = next_work(ledger, NULL);
+    while (work && n-- > 0)
+        work = next_work(ledger, work);
+    return work;
+}
+
 void ledger_settle(struct ledger *ledger) {
+    const struct pass start = {nth_work(ledger, 0), nth_work(ledger, LOOK_AHEAD),
+                               nth_work(ledger, 2 * LOOK_AHEAD)};
+    bool has_unread = false;
     ledger->period++;
-    for (struct work *work = NULL; (work = next_work(ledger, work));) {
-        open_period(rates_of(work), ledger->period);
-        enter(work);
+    for (struct pass p = start; p.work; pass_advance(ledger, &p)) {
+        open_period(rates_of(p.work), ledger->period);
+        enter(p.work);
+        has_unread |= p.work->unread_ns > 0;
     }
-    for (struct work *work = NULL; (work = next_work(ledger, work));)
-        weigh(work);
-    for (struct work *work = NULL; (work = next_work(ledger, work));)
-        share(work);
-    for (struct work *work = NULL; (work = next_work(ledger, work));)
-        pay(work);
+    for (struct pass p = start; has_unread && p.work; pass_advance(ledger, &p))
+        weigh(p.work);
+    for (struct pass p = start; p.work; pass_advance(ledger, &p))
+        share(p.work);
+    for (struct pass p = start; p.work; pass_advance(ledger, &p))
+        pay(p.work);
     ledger->size = 0;
 }
 
