@@ -5,7 +5,7 @@
 
 #include "base/log.h"
 #include "cmd/commands.h"
-#include "collector/plan/plan.h"
+#include "collector/perf/plan/plan.h"
 
 int command_load_config(const char *path, struct config **ret) {
     _cleanup_(config_freep) struct config *config = NULL;

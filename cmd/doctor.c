@@ -1,9 +1,9 @@
-#include "collector/inspect/doctor.h"
+#include "cmd/doctor/doctor.h"
 #include "base/log.h"
 #include "cmd/commands.h"
 #include "cmd/common.h"
 #include "cmd/options.h"
-#include "daemon/affinity.h"
+#include "cmd/daemon/affinity.h"
 
 static int examine(const struct host_options *host, const struct config *config) {
     _cleanup_(kernel_freep) struct kernel *kernel = NULL;

@@ -1,4 +1,4 @@
-#include "collector/inspect/events.h"
+#include "cmd/events/events.h"
 
 #include <errno.h>
 

@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cmd/commands.h"
-#include "daemon/server_process.h"
+#include "cmd/daemon/server_process.h"
 
 static const struct {
     const char *name;

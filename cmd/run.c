@@ -6,7 +6,7 @@
 #include "cmd/commands.h"
 #include "cmd/options.h"
 #include "config/listen_address.h"
-#include "daemon/daemon.h"
+#include "cmd/daemon/daemon.h"
 
 static const struct usage usage = {
     .synopsis = "[COMMAND] [FLAG]...",

@@ -3,7 +3,7 @@
 
 #include "cmd/commands.h"
 #include "cmd/options.h"
-#include "daemon/server_process.h"
+#include "cmd/daemon/server_process.h"
 
 int command_server(int argc, char **argv) {
     static const struct usage usage = {SERVER_COMMAND, "The daemon's own server process."};

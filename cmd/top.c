@@ -6,8 +6,8 @@
 #include "cmd/options.h"
 #include "config/config.h"
 #include "config/duration.h"
-#include "exporters/top/terminal.h"
-#include "exporters/top/top.h"
+#include "cmd/top/terminal.h"
+#include "cmd/top/top.h"
 
 static int choose(const char *view, const char *interval, struct top_options *options,
                   struct problem *problem) {

@@ -1,4 +1,4 @@
-#include "collector/verify/verify.h"
+#include "cmd/verify/verify.h"
 #include "base/log.h"
 #include "cmd/commands.h"
 #include "cmd/common.h"

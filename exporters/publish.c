@@ -5,8 +5,8 @@
 #include "exporters/channel.h"
 #include "exporters/hash.h"
 #include "exporters/server.h"
-#include "exporters/tls.h"
-#include "exporters/web_bundle.h"
+#include "exporters/http/tls.h"
+#include "exporters/http/web_bundle.h"
 
 /* A snapshot is served for this many intervals, and this much longer for a busy machine. */
 enum {

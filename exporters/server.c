@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/log.h"
-#include "exporters/gate.h"
+#include "exporters/http/gate.h"
 #include "exporters/site.h"
 
 struct server {

@@ -4,7 +4,7 @@
 
 #include "base/log.h"
 #include "exporters/feed.h"
-#include "exporters/metrics.h"
+#include "exporters/prometheus/scrape.h"
 #include "exporters/status/page.h"
 
 enum notice {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "exporters/channel.h"
-#include "exporters/http.h"
-#include "exporters/web_config.h"
+#include "exporters/http/http.h"
+#include "exporters/http/web_config.h"
 
 struct site;
 

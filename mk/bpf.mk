@@ -3,7 +3,7 @@ BPF_OBJECT := $(BUILD)/gen/hook.bpf.o
 BPF_CFLAGS = -target bpfel -mcpu=v3 -O2 -g -std=gnu11 -Wall $(WERROR) -I. \
 	-fdebug-prefix-map=$(CURDIR)=. -idirafter /usr/include/$(shell uname -m)-linux-gnu
 
-$(BPF_OBJECT): collector/bpf/hook.bpf.c $(wildcard collector/bpf/*.h)
+$(BPF_OBJECT): collector/kernel/bpf/hook.bpf.c $(wildcard collector/kernel/bpf/*.h)
 	@mkdir -p $(@D)
 	$(CLANG) $(BPF_CFLAGS) -c -o $@ $<
 

@@ -19,7 +19,7 @@ SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-o
 # The test-only build links tests/sim in place of this file.
 REAL_KERNEL := collector/kernel/default.c
 LIB_SOURCES := $(filter-out %.bpf.c $(REAL_KERNEL), \
-	$(sort $(shell find base config collector exporters systemd daemon -name '*.c' 2>/dev/null)))
+	$(sort $(shell find base config collector exporters systemd cmd/*/ -name '*.c' 2>/dev/null)))
 CMD_SOURCES := $(wildcard cmd/*.c)
 
 objects = $(patsubst %.c,$(BUILD)/$(1)/%.o,$(2))

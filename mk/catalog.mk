@@ -1,5 +1,5 @@
 # The catalog's YAML files become C string literals. Only sed runs, so cross-compiling works.
-CATALOG_DATA := collector/catalog/data
+CATALOG_DATA := collector/perf/catalog/data
 CATALOG_CORES := $(sort $(wildcard $(CATALOG_DATA)/*.yaml))
 
 # Prints an initialiser of struct catalog_file for each of the files $(1).
@@ -14,11 +14,11 @@ $(BUILD)/gen/catalog_cores.inc: $(CATALOG_CORES) $(CATALOG_DATA)
 	@mkdir -p $(@D)
 	@$(call catalog_embed,$(CATALOG_CORES)) >$@
 
-$(BUILD)/gen/catalog_presets.inc: collector/catalog/presets.yaml
+$(BUILD)/gen/catalog_presets.inc: collector/perf/catalog/presets.yaml
 	@mkdir -p $(@D)
 	@$(call catalog_embed,$<) >$@
 
-$(foreach kind,obj san,$(call objects,$(kind),collector/catalog/embedded.c)): \
+$(foreach kind,obj san,$(call objects,$(kind),collector/perf/catalog/embedded.c)): \
 	$(BUILD)/gen/catalog_cores.inc $(BUILD)/gen/catalog_presets.inc
 
 $(BUILD)/catalog-dump: $(BUILD)/obj/tests/catalog/dump.o $(BUILD)/obj/libmemstall.a

@@ -1,7 +1,7 @@
 # The program on the cgroup_mkdir tracepoint is built and embedded as the hook is in bpf.mk.
 MKDIR_OBJECT := $(BUILD)/gen/mkdir.bpf.o
 
-$(MKDIR_OBJECT): collector/bpf/mkdir.bpf.c collector/bpf/mkdir_abi.h
+$(MKDIR_OBJECT): collector/kernel/bpf/mkdir.bpf.c collector/kernel/bpf/mkdir_abi.h
 	@mkdir -p $(@D)
 	$(CLANG) $(BPF_CFLAGS) -c -o $@ $<
 

@@ -27,7 +27,7 @@ static size_t signals_with_status(const struct snapshot *s, enum signal_status s
     for (size_t i = 0; i < s->n_signals; i++) {
         bool found = false;
         for (size_t type = 0; type < s->n_core_types; type++)
-            found |= s->core_types[type].sources[i].status == status;
+            found |= s->core_types[type].formulas[i].status == status;
         n += found;
     }
     return n;

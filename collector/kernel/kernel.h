@@ -10,7 +10,7 @@
 #include <sys/types.h>
 
 #include "base/macros.h"
-#include "collector/bpf/hook_abi.h"
+#include "collector/kernel/bpf/hook_abi.h"
 #include "collector/kernel/mkdir_trace.h"
 
 struct kernel;
@@ -24,10 +24,10 @@ struct kernel_dirent {
 /* A negative return stops the listing and becomes its result. */
 typedef int (*kernel_dirent_fn)(void *context, const struct kernel_dirent *entry);
 
-#define KERNEL_TALLY_BATCH 256U
+#define KERNEL_ENTRY_BATCH 256U
 
-/* Up to a batch of tallies, each of the hook's HOOK_TALLY_SIZE(), valid during the call only. */
-typedef void (*kernel_tally_fn)(void *context, const struct hook_key *keys, const void *tallies,
+/* Up to a batch of tallies, each of the hook's HOOK_ENTRY_SIZE(), valid during the call only. */
+typedef void (*kernel_entry_fn)(void *context, const struct hook_key *keys, const void *tallies,
                                 size_t n);
 
 struct kernel_ops {
@@ -60,7 +60,7 @@ struct kernel_ops {
     /* Raises the soft descriptor limit to the hard one, and gives that. */
     int (*raise_descriptor_limit)(struct kernel *k, uint64_t *ret);
 
-    /* The scheduler hook (collector/bpf). A seam holds at most one. */
+    /* The scheduler hook (collector/kernel/bpf). A seam holds at most one. */
     int (*hook_load)(struct kernel *k, const struct hook_params *params);
     void (*hook_unload)(struct kernel *k);
     /* Puts an event in one of a CPU's slots; an `fd` of -1 empties the slot. */
@@ -72,7 +72,7 @@ struct kernel_ops {
     int (*hook_command)(struct kernel *k, int cpu, enum hook_command command, uint64_t argument);
     /* Reports and removes the tallies of one half: those of cgroups, then each CPU's spare ones
      * that are not all zero. No CPU may be writing to that half. */
-    int (*hook_drain)(struct kernel *k, unsigned half, kernel_tally_fn fn, void *context);
+    int (*hook_drain)(struct kernel *k, unsigned half, kernel_entry_fn fn, void *context);
 };
 
 struct kernel {

@@ -14,4 +14,4 @@ int linux_hook_set_event(struct kernel *k, int cpu, unsigned slot, int fd);
 int linux_hook_set_cpu(struct kernel *k, int cpu, const struct hook_cpu *state);
 int linux_hook_get_cpu(struct kernel *k, int cpu, struct hook_cpu *ret);
 int linux_hook_command(struct kernel *k, int cpu, enum hook_command command, uint64_t argument);
-int linux_hook_drain(struct kernel *k, unsigned half, kernel_tally_fn fn, void *context);
+int linux_hook_drain(struct kernel *k, unsigned half, kernel_entry_fn fn, void *context);

@@ -31,8 +31,8 @@ struct linux_hook {
     struct bpf_link *links[2];
     int events_fd, command_fd, tallies_fd[2];
     struct mapping cpus, spares;
-    struct hook_key keys[KERNEL_TALLY_BATCH];
-    __u64 values[]; /* KERNEL_TALLY_BATCH tallies */
+    struct hook_key keys[KERNEL_ENTRY_BATCH];
+    __u64 values[]; /* KERNEL_ENTRY_BATCH tallies */
 };
 
 static struct linux_hook *hook_of(struct kernel *k) {
@@ -72,17 +72,17 @@ static struct bpf_map *map_named(const struct linux_hook *h, const char *name) {
 
 static int size_maps(const struct linux_hook *h) {
     const struct hook_params *p = &h->params;
-    __u32 tally = HOOK_TALLY_SIZE(p->tally_words);
+    __u32 tally = HOOK_ENTRY_SIZE(p->n_values);
     const struct {
         const char *name;
         __u32 entries, value_size;
     } sizes[] = {
-        {"events", p->n_cpus * MAX(p->n_slots, 1), sizeof(int)},
+        {"events", p->n_cpus * MAX(p->n_events, 1), sizeof(int)},
         {"cpus", p->n_cpus, sizeof(struct hook_cpu)},
-        {"spares", HOOK_SPARE_INDEX(p->n_cpus, 0, HOOK_IDLE), roundup(tally, CACHE_LINE)},
+        {"spares", HOOK_RESERVED_INDEX(p->n_cpus, 0, HOOK_IDLE), roundup(tally, CACHE_LINE)},
         {"blank", 1, tally},
-        {"tallies0", p->max_tallies, tally},
-        {"tallies1", p->max_tallies, tally},
+        {"tallies0", p->max_entries, tally},
+        {"tallies1", p->max_entries, tally},
     };
     for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
         struct bpf_map *map = map_named(h, sizes[i].name);
@@ -121,7 +121,7 @@ static int attach(struct linux_hook *h) {
 
 int linux_hook_load(struct kernel *k, const struct hook_params *params) {
     _cleanup_(hook_freep) struct linux_hook *h =
-        calloc(1, sizeof(*h) + KERNEL_TALLY_BATCH * HOOK_TALLY_SIZE(params->tally_words));
+        calloc(1, sizeof(*h) + KERNEL_ENTRY_BATCH * HOOK_ENTRY_SIZE(params->n_values));
     if (!h)
         return -ENOMEM;
     h->params = *params;
@@ -150,7 +150,7 @@ void linux_hook_unload(struct kernel *k) {
 
 int linux_hook_set_event(struct kernel *k, int cpu, unsigned slot, int fd) {
     const struct linux_hook *h = hook_of(k);
-    __u32 key = (__u32)cpu * h->params.n_slots + slot;
+    __u32 key = (__u32)cpu * h->params.n_events + slot;
     return fd < 0 ? bpf_map_delete_elem(h->events_fd, &key)
                   : bpf_map_update_elem(h->events_fd, &key, &fd, BPF_ANY);
 }
@@ -181,13 +181,13 @@ int linux_hook_command(struct kernel *k, int cpu, enum hook_command command, uin
     return bpf_prog_test_run_opts(hook_of(k)->command_fd, &options);
 }
 
-static void drain_spares(const struct linux_hook *h, unsigned half, kernel_tally_fn fn,
+static void drain_spares(const struct linux_hook *h, unsigned half, kernel_entry_fn fn,
                          void *context) {
-    static const char zero[HOOK_TALLY_SIZE(HOOK_MAX_WORDS)];
-    size_t size = HOOK_TALLY_SIZE(h->params.tally_words);
+    static const char zero[HOOK_ENTRY_SIZE(HOOK_MAX_VALUES)];
+    size_t size = HOOK_ENTRY_SIZE(h->params.n_values);
     for (__u32 cpu = 0; cpu < h->params.n_cpus; cpu++)
         for (__u32 kind = HOOK_IDLE; kind < HOOK_KIND_END; kind++) {
-            struct hook_tally *tally = element(&h->spares, HOOK_SPARE_INDEX(cpu, half, kind));
+            struct hook_entry *tally = element(&h->spares, HOOK_RESERVED_INDEX(cpu, half, kind));
             if (memcmp(tally, zero, size) == 0)
                 continue;
             fn(context, &(struct hook_key){.cpu = cpu, .kind = kind}, tally, 1);
@@ -195,12 +195,12 @@ static void drain_spares(const struct linux_hook *h, unsigned half, kernel_tally
         }
 }
 
-int linux_hook_drain(struct kernel *k, unsigned half, kernel_tally_fn fn, void *context) {
+int linux_hook_drain(struct kernel *k, unsigned half, kernel_entry_fn fn, void *context) {
     struct linux_hook *h = hook_of(k);
     __u32 position = 0;
     int r = 0;
     while (r == 0) {
-        __u32 count = KERNEL_TALLY_BATCH;
+        __u32 count = KERNEL_ENTRY_BATCH;
         r = bpf_map_lookup_and_delete_batch(h->tallies_fd[half], &position, &position, h->keys,
                                             h->values, &count, NULL);
         /* The last batch comes with ENOENT. */

@@ -1,8 +1,8 @@
 /* The part of the seam that reports each cgroup as it is made, however briefly it lives. */
 #pragma once
 
-#include "collector/bpf/hierarchy_abi.h"
-#include "collector/bpf/mkdir_abi.h"
+#include "collector/kernel/bpf/hierarchy_abi.h"
+#include "collector/kernel/bpf/mkdir_abi.h"
 
 struct kernel;
 

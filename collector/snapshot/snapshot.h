@@ -48,7 +48,7 @@ struct snapshot_source {
 
 struct snapshot_core_type {
     const char *microarch;
-    struct snapshot_source *sources; /* one for each signal, of any scope */
+    struct snapshot_source *formulas; /* one for each signal, of any scope */
 };
 
 /* Rows hold one of these for each signal. NaN means that there is no such series. */
@@ -120,6 +120,6 @@ struct snapshot {
     struct snapshot_core_type *core_types;
     struct snapshot_cpu *cpus;
     struct snapshot_cgroup *cgroups;
-    struct snapshot_unit *units;
-    size_t n_signals, n_core_types, n_cpus, n_cgroups, n_units;
+    struct snapshot_unit *uncore;
+    size_t n_signals, n_core_types, n_cpus, n_cgroups, n_uncore;
 };

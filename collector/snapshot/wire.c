@@ -80,7 +80,7 @@ static void move_counts(struct wire *w, struct snapshot *s) {
     MOVE_INTEGER(w, s->n_core_types, 0, most / MAX(s->n_signals, 1));
     MOVE_INTEGER(w, s->n_cpus, 0, most);
     MOVE_INTEGER(w, s->n_cgroups, 0, most);
-    MOVE_INTEGER(w, s->n_units, 0, most);
+    MOVE_INTEGER(w, s->n_uncore, 0, most);
 }
 
 static void move_health(struct wire *w, struct snapshot_health *h, struct snapshot_process *p) {
@@ -110,7 +110,7 @@ static void move_signal(struct wire *w, struct snapshot_signal *signal) {
 static void move_core_type(struct wire *w, const struct snapshot *s, struct snapshot_core_type *t) {
     move_string(w, &t->microarch);
     for (size_t i = 0; i < s->n_signals; i++) {
-        struct snapshot_source *source = &t->sources[i];
+        struct snapshot_source *source = &t->formulas[i];
         MOVE_INDEX(w, source->status, STATUS_COUNT);
         MOVE_INDEX(w, source->fidelity, FIDELITY_COUNT);
         MOVE_BOOL(w, source->leads_group);
@@ -167,8 +167,8 @@ static void move_contents(struct wire *w, struct snapshot *s) {
         move_cpu(w, s, &s->cpus[i]);
     for (size_t i = 0; i < s->n_cgroups; i++)
         move_cgroup(w, s, &s->cgroups[i]);
-    for (size_t i = 0; i < s->n_units; i++)
-        move_unit(w, s, &s->units[i]);
+    for (size_t i = 0; i < s->n_uncore; i++)
+        move_unit(w, s, &s->uncore[i]);
 }
 
 /* Room for the words. Beside its values, a cgroup has two and any other row at most FEW. */
@@ -179,7 +179,7 @@ static size_t words_needed(const struct snapshot *s) {
     };
     size_t values = s->n_signals * sizeof(struct snapshot_value) / WORD;
     return HEAD + s->n_signals * (1 + s->n_core_types) * FEW +
-           (s->n_cpus + s->n_units) * (values + FEW) + s->n_cgroups * (values + 2);
+           (s->n_cpus + s->n_uncore) * (values + FEW) + s->n_cgroups * (values + 2);
 }
 
 size_t snapshot_encode(const struct snapshot *snapshot, void *data, size_t capacity) {
@@ -203,17 +203,17 @@ static struct snapshot *allocate(const struct snapshot *counts) {
     struct snapshot *block = calloc(
         1, sizeof(s) + s.n_signals * sizeof(*s.signals) + s.n_core_types * sizeof(*s.core_types) +
                s.n_cpus * sizeof(*s.cpus) + s.n_cgroups * sizeof(*s.cgroups) +
-               s.n_units * sizeof(*s.units) + n_sources * sizeof(struct snapshot_source));
+               s.n_uncore * sizeof(*s.uncore) + n_sources * sizeof(struct snapshot_source));
     if (!block)
         return NULL;
     s.signals = (void *)(block + 1);
     s.core_types = (void *)(s.signals + s.n_signals);
     s.cpus = (void *)(s.core_types + s.n_core_types);
     s.cgroups = (void *)(s.cpus + s.n_cpus);
-    s.units = (void *)(s.cgroups + s.n_cgroups);
-    struct snapshot_source *sources = (void *)(s.units + s.n_units);
+    s.uncore = (void *)(s.cgroups + s.n_cgroups);
+    struct snapshot_source *formulas = (void *)(s.uncore + s.n_uncore);
     for (size_t i = 0; i < s.n_core_types; i++)
-        s.core_types[i].sources = sources + i * s.n_signals;
+        s.core_types[i].formulas = formulas + i * s.n_signals;
     *block = s;
     return block;
 }

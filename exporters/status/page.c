@@ -130,11 +130,11 @@ static void write_units(struct buffer *b, const struct snapshot *s, enum signal_
         return;
     html_element(b, "h2", "", scope == SCOPE_SOCKET ? "Sockets" : "Shared caches");
     unsigned columns = start_trend_table(b, h, scope == SCOPE_SOCKET ? "Socket" : "Cache");
-    for (size_t i = 0; i < s->n_units; i++) {
+    for (size_t i = 0; i < s->n_uncore; i++) {
         char name[UNIT_NAME_SIZE];
-        if (s->units[i].scope != scope)
+        if (s->uncore[i].scope != scope)
             continue;
-        write_row_title(b, unit_name(&s->units[i], name), "");
+        write_row_title(b, unit_name(&s->uncore[i], name), "");
         write_cells(b, h, history_find(h, name, ""), columns);
     }
     buffer_puts(b, TABLE_END);
@@ -143,7 +143,7 @@ static void write_units(struct buffer *b, const struct snapshot *s, enum signal_
 /* Signals of a socket or cache are the same for every core type, so they are listed once. */
 static bool is_listed(const struct snapshot *s, size_t type, size_t k, bool counting) {
     return (type == 0 || s->signals[k].scope == SCOPE_CPU) &&
-           (s->core_types[type].sources[k].status == STATUS_COUNTING) == counting;
+           (s->core_types[type].formulas[k].status == STATUS_COUNTING) == counting;
 }
 
 static bool lists_any(const struct snapshot *s, size_t type, bool counting) {
@@ -168,7 +168,7 @@ static void write_counted(struct buffer *b, const struct snapshot *s, size_t typ
                    "<th>Signal</th><th>Event</th><th>Fidelity</th><th>Group</th>"
                    "<th class=n>Whole host</th><th class=n>Coverage</th>" TABLE_BODY);
     for (size_t k = 0; k < s->n_signals; k++) {
-        const struct snapshot_source *source = &s->core_types[type].sources[k];
+        const struct snapshot_source *source = &s->core_types[type].formulas[k];
         if (!is_listed(s, type, k, true))
             continue;
         write_row_title(b, s->signals[k].name, "");
@@ -185,9 +185,9 @@ static void write_counted(struct buffer *b, const struct snapshot *s, size_t typ
 }
 
 static bool fails_alike(const struct snapshot *s, size_t type, size_t j, size_t k) {
-    const struct snapshot_source *sources = s->core_types[type].sources;
-    return is_listed(s, type, j, false) && sources[j].status == sources[k].status &&
-           strcmp(sources[j].reason, sources[k].reason) == 0;
+    const struct snapshot_source *formulas = s->core_types[type].formulas;
+    return is_listed(s, type, j, false) && formulas[j].status == formulas[k].status &&
+           strcmp(formulas[j].reason, formulas[k].reason) == 0;
 }
 
 /* One row for each cause: a host without a PMU has the same one for most signals. */
@@ -195,7 +195,7 @@ static void write_not_counted(struct buffer *b, const struct snapshot *s, size_t
     write_heading(b, "Not counted", s->core_types[type].microarch);
     buffer_puts(b, TABLE_START "<th>Signals</th><th>Status</th><th>Why</th>" TABLE_BODY);
     for (size_t k = 0; k < s->n_signals; k++) {
-        const struct snapshot_source *source = &s->core_types[type].sources[k];
+        const struct snapshot_source *source = &s->core_types[type].formulas[k];
         size_t first = 0;
         while (first < k && !fails_alike(s, type, first, k))
             first++;

@@ -55,8 +55,8 @@ static void observe_workloads(struct view *view) {
 }
 
 static void observe_units(struct view *view, enum signal_scope scope) {
-    for (size_t i = 0; i < view->snapshot->n_units; i++) {
-        const struct snapshot_unit *unit = &view->snapshot->units[i];
+    for (size_t i = 0; i < view->snapshot->n_uncore; i++) {
+        const struct snapshot_unit *unit = &view->snapshot->uncore[i];
         const char *name = unit_name(unit, view->names[i]);
         if (unit->scope == scope)
             add_row(view, hash_string(HASH_START, name), name, "", unit->enabled_seconds,
@@ -92,9 +92,9 @@ static void observe_signal(struct view *view, size_t type, size_t k) {
     for (size_t i = 0; s->signals[k].scope == SCOPE_CPU && i < s->n_cpus; i++)
         if (s->cpus[i].core_type == type)
             add_part(sum, s->cpus[i].cpu, s->cpus[i].enabled_seconds, &s->cpus[i].values[k]);
-    for (size_t i = 0; i < s->n_units; i++)
-        if (s->units[i].scope == s->signals[k].scope)
-            add_part(sum, i, s->units[i].enabled_seconds, &s->units[i].values[k]);
+    for (size_t i = 0; i < s->n_uncore; i++)
+        if (s->uncore[i].scope == s->signals[k].scope)
+            add_part(sum, i, s->uncore[i].enabled_seconds, &s->uncore[i].values[k]);
     if (sum->key == key)
         sum->values[0].total = NAN;
 }
@@ -160,8 +160,8 @@ static int find_signal(const struct snapshot *s, const char *name) {
 static int record_kind(struct history *history, enum subject subject, const struct snapshot *s) {
     size_t most = subject == SUBJECT_WORKLOADS ? s->n_cgroups
                   : subject == SUBJECT_SIGNALS ? s->n_signals * s->n_core_types
-                                               : s->n_units;
-    _cleanup_free_ void *names = calloc(s->n_units + 1, UNIT_NAME_SIZE);
+                                               : s->n_uncore;
+    _cleanup_free_ void *names = calloc(s->n_uncore + 1, UNIT_NAME_SIZE);
     struct view view = {s, .rows = names ? calloc(most + 1, sizeof(*view.rows)) : NULL, names};
     if (!view.rows)
         return -ENOMEM;

@@ -5,8 +5,8 @@
 #include <time.h>
 
 #include "base/log.h"
-#include "collector/sampler/sampler.h"
-#include "exporters/metrics.h"
+#include "collector/perf/sampler.h"
+#include "exporters/prometheus/scrape.h"
 #include "tests/sim/sim.h"
 
 enum {
@@ -85,9 +85,9 @@ int main(int argc, char **argv) {
 
     const struct snapshot *snapshot = sampler_snapshot(sampler);
     printf("cpus %zu\ncgroups %zu\nwords %u\ntallies %u\n", snapshot->n_cpus, snapshot->n_cgroups,
-           requested.tally_words, requested.max_tallies);
+           requested.n_values, requested.max_entries);
     struct hook_params grown = requested;
-    grown.max_tallies = hook_most_tallies(grown.tally_words);
+    grown.max_entries = hook_most_entries(grown.n_values);
     int r = time_rendering(snapshot, false) | time_rendering(snapshot, true) |
             print_map_bytes("map_bytes", &requested) | print_map_bytes("most_map_bytes", &grown);
     sampler_free(TAKE_PTR(sampler));

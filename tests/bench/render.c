@@ -4,7 +4,7 @@
 #include <time.h>
 
 #include "exporters/feed.h"
-#include "exporters/metrics.h"
+#include "exporters/prometheus/scrape.h"
 #include "exporters/server.h"
 #include "exporters/status/trends.h"
 #include "tests/support/sample_snapshot.h"

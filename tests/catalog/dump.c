@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
-#include "collector/catalog/internal.h"
+#include "collector/perf/catalog/internal.h"
 
 static void put_string(struct buffer *b, const char *key, const char *value) {
     buffer_printf(b, "\"%s\": ", key);

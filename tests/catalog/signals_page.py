@@ -15,7 +15,7 @@ FAMILIES = {
 }
 
 INTRODUCTION = """\
-<!-- Generated from collector/catalog by `make signals-page`. Do not edit. -->
+<!-- Generated from collector/perf/catalog by `make signals-page`. Do not edit. -->
 # Signals
 
 A signal has one name on every CPU, and the catalog knows which native events count it.

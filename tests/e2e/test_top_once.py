@@ -201,7 +201,7 @@ def test_a_certificate_for_another_host_is_refused(site, ca):
 
 def test_the_manual_has_every_column_and_flag():
     manual = (ROOT / "docs/top.md").read_text()
-    titles = re.findall(r'^    \{"(.*?)", COLUMN', (ROOT / "exporters/top/columns.c").read_text(),
+    titles = re.findall(r'^    \{"(.*?)", COLUMN', (ROOT / "cmd/top/columns.c").read_text(),
                         re.M)
     flags = re.findall(r"^  (--\S+)", top("unused", "--help").stdout, re.M)
     assert titles and flags

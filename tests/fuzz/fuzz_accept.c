@@ -1,5 +1,5 @@
 /* Accept and Accept-Encoding: a client never gets a form that it did not name. */
-#include "exporters/negotiate.h"
+#include "exporters/prometheus/negotiate.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

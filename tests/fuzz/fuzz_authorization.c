@@ -1,7 +1,7 @@
 /* The Authorization header: none is granted but one that holds the right user and password. */
 #include <gnutls/gnutls.h>
 
-#include "exporters/passwords.h"
+#include "exporters/http/passwords.h"
 #include "tests/fuzz/fuzz.h"
 
 #define USERS                                                                                      \

@@ -5,8 +5,8 @@
 #include <errno.h>
 
 #include "collector/snapshot/wire.h"
-#include "exporters/metrics.h"
-#include "exporters/web_bundle.h"
+#include "exporters/prometheus/scrape.h"
+#include "exporters/http/web_bundle.h"
 #include "tests/fuzz/fuzz.h"
 
 static int decode_and_render(const void *data, size_t size) {
@@ -27,21 +27,21 @@ static void encode_example(struct buffer *out) {
     struct snapshot_signal signals[] = {{"cycles", "Cycles.", SCOPE_CPU},
                                         {"dram_read_bytes", "Bytes.", SCOPE_SOCKET}};
     struct snapshot_source source = {STATUS_COUNTING, FIDELITY_DIRECT, "", "E", "", "cycles", true};
-    struct snapshot_source sources[] = {source, source};
+    struct snapshot_source formulas[] = {source, source};
     struct snapshot_value values[] = {{1e9, 0.5}, {4096, 1}};
     struct cgroup_labels labels = {"/a", "ns/pod/c", "ns", "pod", "c", "a.scope", "id", "uid"};
     struct snapshot snapshot = {
         .cgroup_mode = "bpf",
         .signals = signals,
-        .core_types = &(struct snapshot_core_type){"generic", sources},
+        .core_types = &(struct snapshot_core_type){"generic", formulas},
         .cpus = &(struct snapshot_cpu){.enabled_seconds = 1, .values = values},
         .cgroups = &(struct snapshot_cgroup){labels, .cpu_seconds = 1, .values = values},
-        .units = &(struct snapshot_unit){SCOPE_SOCKET, .enabled_seconds = 1, .values = values},
+        .uncore = &(struct snapshot_unit){SCOPE_SOCKET, .enabled_seconds = 1, .values = values},
         .n_signals = ARRAY_SIZE(signals),
         .n_core_types = 1,
         .n_cpus = 1,
         .n_cgroups = 1,
-        .n_units = 1,
+        .n_uncore = 1,
     };
     REQUIRE(buffer_reserve(out, 4096));
     out->size = snapshot_encode(&snapshot, out->data, out->capacity);

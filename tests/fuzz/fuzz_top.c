@@ -3,9 +3,9 @@
 #include <locale.h>
 
 #include "base/text.h"
-#include "exporters/top/client.h"
-#include "exporters/top/render.h"
-#include "exporters/top/terminal.h"
+#include "cmd/top/client.h"
+#include "cmd/top/render.h"
+#include "cmd/top/terminal.h"
 #include "tests/fuzz/fuzz.h"
 
 /* Only a screen has escape sequences: those that move the cursor, erase or set the style. */

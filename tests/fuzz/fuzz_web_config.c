@@ -1,5 +1,5 @@
 /* The web configuration: a refusal names the file, and no header can start another. */
-#include "exporters/web_config.h"
+#include "exporters/http/web_config.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -26,11 +26,11 @@ int main(void) {
         for (enum hierarchy_kind kind = 0; kind < HIERARCHY_KIND_COUNT; kind++) {
             __u32 groups = MIN(sizes[i], HOOK_MAX_GROUPS), counts = sizes[i] + groups;
             struct hook_params params = {.n_cpus = 1,
-                                         .n_slots = sizes[i],
-                                         .tally_words = counts + HOOK_SLICE_WORDS * groups,
-                                         .max_tallies = 64,
+                                         .n_events = sizes[i],
+                                         .n_values = counts + HOOK_SLICE_TIMES * groups,
+                                         .max_entries = 64,
                                          .hierarchy = kind,
-                                         .slice_word = counts};
+                                         .slice_index = counts};
             int r = k->ops->hook_load(k, &params);
             printf("%u v%u ", sizes[i], kind == HIERARCHY_V2 ? 2 : 1);
             if (r < 0)

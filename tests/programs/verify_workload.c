@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "collector/verify/workloads.h"
+#include "cmd/verify/workloads.h"
 #include "config/signals.h"
 
 static int fail(const char *why) {

@@ -1,5 +1,5 @@
 /* Runs the product's scheduler hook, with maps in memory. */
-#include "collector/bpf/hook.h"
+#include "collector/kernel/bpf/hook.h"
 
 #include <errno.h>
 
@@ -11,7 +11,7 @@
 struct tally {
     struct hook_key key;
     struct tally *next_in_bucket;
-    __u64 value[]; /* a struct hook_tally */
+    __u64 value[]; /* a struct hook_entry */
 };
 
 struct half {
@@ -43,11 +43,11 @@ struct hook_env {
 };
 
 static size_t tally_size(const struct sim_hook *hook) {
-    return HOOK_TALLY_SIZE(hook->params.tally_words);
+    return HOOK_ENTRY_SIZE(hook->params.n_values);
 }
 
-static struct hook_tally *spare_at(const struct sim_hook *hook, size_t index) {
-    return (struct hook_tally *)(hook->spares + index * tally_size(hook));
+static struct hook_entry *spare_at(const struct sim_hook *hook, size_t index) {
+    return (struct hook_entry *)(hook->spares + index * tally_size(hook));
 }
 
 static struct tally **bucket_of(struct hook_env *env, __u32 half, __u64 cgroup) {
@@ -65,7 +65,7 @@ static const volatile struct hook_params *env_params(struct hook_env *env) {
 static long env_read(struct hook_env *env, __u32 slot, int is_leader, struct hook_reading *ret) {
     struct sim *sim = env->sim;
     struct cpu *cpu = env->cpu;
-    const struct event *event = sim->hook->events[cpu->number * sim->hook->params.n_slots + slot];
+    const struct event *event = sim->hook->events[cpu->number * sim->hook->params.n_events + slot];
     *ret = (struct hook_reading){0};
     if (!event)
         return -ENOENT;
@@ -91,27 +91,27 @@ static void env_read_turn(struct hook_env *env, __u64 now) {
     hook_read_turn(env, &env->sim->hook->cpus[env->cpu->number], now);
 }
 
-static struct hook_tally *env_find(struct hook_env *env, __u32 half, __u64 cgroup, __u32 kind) {
+static struct hook_entry *env_find(struct hook_env *env, __u32 half, __u64 cgroup, __u32 kind) {
     for (struct tally *t = *bucket_of(env, half, cgroup); t; t = t->next_in_bucket)
         if (t->key.cgroup == cgroup && t->key.cpu == (__u32)env->cpu->number && t->key.kind == kind)
-            return (struct hook_tally *)t->value;
+            return (struct hook_entry *)t->value;
     return NULL;
 }
 
-static struct hook_tally *env_create(struct hook_env *env, __u32 half, __u64 cgroup, __u32 kind) {
+static struct hook_entry *env_create(struct hook_env *env, __u32 half, __u64 cgroup, __u32 kind) {
     struct sim_hook *hook = env->sim->hook;
-    unsigned limit = MIN(hook->params.max_tallies, env->sim->faults.max_tallies ?: UINT32_MAX);
+    unsigned limit = MIN(hook->params.max_entries, env->sim->faults.max_entries ?: UINT32_MAX);
     if (hook->halves[half].n_tallies >= limit)
         return NULL;
     hook->halves[half].n_tallies++;
     struct tally *t = sim_alloc(sizeof(*t) + tally_size(hook));
     t->key = (struct hook_key){cgroup, (__u32)env->cpu->number, kind};
     t->next_in_bucket = TAKE(*bucket_of(env, half, cgroup), t);
-    return (struct hook_tally *)t->value;
+    return (struct hook_entry *)t->value;
 }
 
-static struct hook_tally *env_spare(struct hook_env *env, __u32 half, enum hook_kind kind) {
-    return spare_at(env->sim->hook, HOOK_SPARE_INDEX(env->cpu->number, half, kind));
+static struct hook_entry *env_spare(struct hook_env *env, __u32 half, enum hook_kind kind) {
+    return spare_at(env->sim->hook, HOOK_RESERVED_INDEX(env->cpu->number, half, kind));
 }
 
 static __u64 env_task_cgroup(struct hook_env *env, void *task) {
@@ -173,7 +173,7 @@ void sim_hook_switch(struct sim *sim, struct cpu *cpu, struct sim_task *next) {
 
 int sim_hook_load(struct kernel *k, const struct hook_params *params) {
     struct sim *sim = sim_of(k);
-    if (sim->hook || params->n_cpus != (__u32)sim->n_cpus || params->n_slots > HOOK_MAX_EVENTS ||
+    if (sim->hook || params->n_cpus != (__u32)sim->n_cpus || params->n_events > HOOK_MAX_EVENTS ||
         (params->hierarchy == HIERARCHY_V2) == (sim->machine.cgroups == SIM_CGROUP_V1))
         sim_abort("a second hook, or one that does not suit the machine");
     if (sim->faults.bpf_error)
@@ -182,12 +182,12 @@ int sim_hook_load(struct kernel *k, const struct hook_params *params) {
     struct sim_hook *hook = sim->hook = sim_alloc(sizeof(*hook));
     hook->params = *params;
     hook->cpus = sim_alloc(params->n_cpus * sizeof(*hook->cpus));
-    hook->events = sim_alloc(params->n_cpus * MAX(params->n_slots, 1) * sizeof(struct event *));
-    hook->spares = sim_alloc(HOOK_SPARE_INDEX(params->n_cpus, 0, HOOK_IDLE) * tally_size(hook));
+    hook->events = sim_alloc(params->n_cpus * MAX(params->n_events, 1) * sizeof(struct event *));
+    hook->spares = sim_alloc(HOOK_RESERVED_INDEX(params->n_cpus, 0, HOOK_IDLE) * tally_size(hook));
     return 0;
 }
 
-static void drain_cgroups(struct half *half, kernel_tally_fn fn, void *context) {
+static void drain_cgroups(struct half *half, kernel_entry_fn fn, void *context) {
     for (struct tally **bucket = half->buckets; half->n_tallies > 0; bucket++) {
         for (; *bucket; half->n_tallies--) {
             _cleanup_free_ struct tally *t = TAKE(*bucket, (*bucket)->next_in_bucket);
@@ -213,7 +213,7 @@ void sim_hook_unload(struct kernel *k) {
     struct sim_hook *hook = TAKE_PTR(sim->hook);
     if (!hook)
         return;
-    for (unsigned i = 0; i < hook->params.n_cpus * hook->params.n_slots; i++)
+    for (unsigned i = 0; i < hook->params.n_cpus * hook->params.n_events; i++)
         if (hook->events[i])
             event_release(sim, hook->events[i]);
     release_dropped(sim, hook, NEVER);
@@ -237,12 +237,12 @@ static struct hook_cpu *state_of(struct sim *sim, int cpu) {
 int sim_hook_set_event(struct kernel *k, int cpu, unsigned slot, int fd) {
     struct sim *sim = sim_of(k);
     state_of(sim, cpu);
-    if (slot >= sim->hook->params.n_slots)
+    if (slot >= sim->hook->params.n_events)
         sim_abort("the hook has no slot %u", slot);
     struct event *event = fd < 0 ? NULL : descriptor_get(sim, fd)->event;
     if (event)
         event->references++;
-    struct event *old = TAKE(sim->hook->events[cpu * sim->hook->params.n_slots + slot], event);
+    struct event *old = TAKE(sim->hook->events[cpu * sim->hook->params.n_events + slot], event);
     if (old) {
         struct dropped *dropped = sim_alloc(sizeof(*dropped));
         *dropped = (struct dropped){old, sim->now + GRACE_PERIOD_NS, sim->hook->dropped};
@@ -273,15 +273,15 @@ int sim_hook_command(struct kernel *k, int number, enum hook_command command, ui
     return 0;
 }
 
-int sim_hook_drain(struct kernel *k, unsigned half, kernel_tally_fn fn, void *context) {
-    static const char zero[HOOK_TALLY_SIZE(HOOK_MAX_WORDS)];
+int sim_hook_drain(struct kernel *k, unsigned half, kernel_entry_fn fn, void *context) {
+    static const char zero[HOOK_ENTRY_SIZE(HOOK_MAX_VALUES)];
     struct sim *sim = sim_of(k);
     struct sim_hook *hook = sim->hook;
     cpus_catch_up(sim);
     drain_cgroups(&hook->halves[half], fn, context);
     for (__u32 cpu = 0; cpu < hook->params.n_cpus; cpu++) {
         for (__u32 kind = HOOK_IDLE; kind < HOOK_KIND_END; kind++) {
-            struct hook_tally *tally = spare_at(hook, HOOK_SPARE_INDEX(cpu, half, kind));
+            struct hook_entry *tally = spare_at(hook, HOOK_RESERVED_INDEX(cpu, half, kind));
             if (memcmp(tally, zero, tally_size(hook)) == 0)
                 continue;
             fn(context, &(struct hook_key){.cpu = cpu, .kind = kind}, tally, 1);

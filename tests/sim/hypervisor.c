@@ -1,7 +1,7 @@
 /* The hypervisor that this machine runs under, and the KVM that it runs itself. */
 #include <errno.h>
 
-#include "collector/catalog/catalog.h"
+#include "collector/perf/catalog/catalog.h"
 #include "tests/sim/internal.h"
 
 static void add_filter(struct sim *sim, struct filter filter) {

@@ -287,6 +287,6 @@ int sim_hook_set_event(struct kernel *k, int cpu, unsigned slot, int fd);
 int sim_hook_set_cpu(struct kernel *k, int cpu, const struct hook_cpu *state);
 int sim_hook_get_cpu(struct kernel *k, int cpu, struct hook_cpu *ret);
 int sim_hook_command(struct kernel *k, int cpu, enum hook_command command, uint64_t argument);
-int sim_hook_drain(struct kernel *k, unsigned half, kernel_tally_fn fn, void *context);
+int sim_hook_drain(struct kernel *k, unsigned half, kernel_entry_fn fn, void *context);
 void sim_hook_move(struct sim *sim, struct cpu *cpu, struct sim_task *task, bool by_itself);
 void sim_hook_switch(struct sim *sim, struct cpu *cpu, struct sim_task *next);

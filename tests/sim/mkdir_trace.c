@@ -1,4 +1,4 @@
-/* The queue that collector/bpf/mkdir.bpf.c fills. As the kernel's does under BPF_EXIST
+/* The queue that collector/kernel/bpf/mkdir.bpf.c fills. As the kernel's does under BPF_EXIST
  * (kernel/bpf/queue_stack_maps.c), a full one drops its oldest record. */
 #include <errno.h>
 #include <stdio.h>

@@ -51,7 +51,7 @@ struct sim_faults {
     double steal_share;         /* of the tasks' time, in which a hypervisor runs something else */
     unsigned unreported_switch; /* one in so many does not reach the hook */
     bool tears_moves; /* the hook sees a move's record before its time, as Arm's ordering allows */
-    unsigned max_tallies; /* the hook's map is full at this many, whatever was asked for */
+    unsigned max_entries; /* the hook's map is full at this many, whatever was asked for */
     unsigned max_watches; /* inotify watches */
     unsigned max_queued;  /* inotify events before the queue overflows; 16,384 */
 };

@@ -5,7 +5,7 @@ import subprocess
 
 from harness import BUILD, ROOT
 
-MICROARCHS = sorted(path.stem for path in (ROOT / "collector/catalog/data").glob("*.yaml"))
+MICROARCHS = sorted(path.stem for path in (ROOT / "collector/perf/catalog/data").glob("*.yaml"))
 UMASK = 0xff00
 
 

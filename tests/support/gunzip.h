@@ -4,7 +4,7 @@
 #include <zlib.h>
 
 #include "base/random.h"
-#include "exporters/gzip.h"
+#include "exporters/prometheus/gzip.h"
 #include "tests/support/unit.h"
 
 static inline void assert_gunzips_to(const struct buffer *packed, const struct buffer *plain) {

@@ -39,20 +39,20 @@ size_t planned_index(const struct planned *p, const char *signal) {
     return 0;
 }
 
-const struct plan_source *planned_source(const struct planned *p, const char *signal) {
-    return &p->plan->core_types[0].sources[planned_index(p, signal)];
+const struct formula *planned_source(const struct planned *p, const char *signal) {
+    return &p->plan->core_types[0].formulas[planned_index(p, signal)];
 }
 
-size_t planned_turns(const struct plan_site *site) {
+size_t planned_turns(const struct group_set *set) {
     size_t n = 0;
-    for (size_t g = 0; g < site->n_groups; g++)
-        n += site->groups[g].rotates;
+    for (size_t g = 0; g < set->n_groups; g++)
+        n += set->groups[g].rotates;
     return n;
 }
 
-const struct plan_event *planned_event(const struct plan_site *site, size_t signal) {
-    const struct plan_source *source = &site->sources[signal];
-    if (source->group < 0)
-        fail_msg("it is not counted: %s", source->reason);
-    return &site->groups[source->group].events[source->terms[0].event];
+const struct plan_event *planned_event(const struct group_set *set, size_t signal) {
+    const struct formula *formula = &set->formulas[signal];
+    if (formula->group < 0)
+        fail_msg("it is not counted: %s", formula->reason);
+    return &set->groups[formula->group].events[formula->terms[0].event];
 }

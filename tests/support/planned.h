@@ -1,7 +1,7 @@
 /* A plan for a simulated machine, with nothing opened. */
 #pragma once
 
-#include "collector/inspect/survey.h"
+#include "cmd/survey/survey.h"
 #include "tests/sim/sim.h"
 
 struct planned {
@@ -23,11 +23,11 @@ void planned_make(struct planned *p, const struct plan_limits *limits, const cha
 /* The index of a signal that the plan must have, by its exported name. */
 size_t planned_index(const struct planned *p, const char *signal);
 /* On the first kind of core. */
-const struct plan_source *planned_source(const struct planned *p, const char *signal);
-size_t planned_turns(const struct plan_site *site);
+const struct formula *planned_source(const struct planned *p, const char *signal);
+size_t planned_turns(const struct group_set *set);
 
 /* The first event of a signal that `site` must count. */
-const struct plan_event *planned_event(const struct plan_site *site, size_t signal);
+const struct plan_event *planned_event(const struct group_set *set, size_t signal);
 
 #define assert_says(text, part)                                                                    \
     do {                                                                                           \

@@ -139,8 +139,8 @@ struct snapshot_value rig_cgroup(const struct rig *rig, const char *path, const 
 }
 
 struct snapshot_value rig_unit(const struct rig *rig, int socket, int cache, const char *signal) {
-    for (size_t i = 0; i < rig->snapshot->n_units; i++) {
-        const struct snapshot_unit *unit = &rig->snapshot->units[i];
+    for (size_t i = 0; i < rig->snapshot->n_uncore; i++) {
+        const struct snapshot_unit *unit = &rig->snapshot->uncore[i];
         if (unit->socket == socket && (unit->scope == SCOPE_CACHE ? unit->cache : -1) == cache)
             return value_in(rig, unit->values, signal);
     }
@@ -151,5 +151,5 @@ const struct snapshot_source *rig_source(const struct rig *rig, size_t type, con
     size_t i = index_of(rig, signal);
     if (i == SIZE_MAX || type >= rig->snapshot->n_core_types)
         fail_msg("%s: %s has no status on core type %zu", rig->label, signal, type);
-    return &rig->snapshot->core_types[type].sources[i];
+    return &rig->snapshot->core_types[type].formulas[i];
 }

@@ -2,7 +2,7 @@
  * finite. Signals go by their exported names; a series that is absent reads as NaN. */
 #pragma once
 
-#include "collector/sampler/sampler.h"
+#include "collector/perf/sampler.h"
 #include "tests/sim/sim.h"
 
 struct rig {

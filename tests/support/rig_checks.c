@@ -90,7 +90,7 @@ static size_t visit(struct rig *rig, point_fn fn, double tolerance) {
                           .value = c->cpu_seconds};
         n += visit_row(rig, p, c->values, fn, tolerance);
     }
-    for (const struct snapshot_unit *u = s->units; u < s->units + s->n_units; u++) {
+    for (const struct snapshot_unit *u = s->uncore; u < s->uncore + s->n_uncore; u++) {
         bool is_cache = u->scope == SCOPE_CACHE;
         struct point p = {is_cache ? OF_CACHE : OF_SOCKET, is_cache ? u->cache : u->socket, "",
                           "enabled", .value = u->enabled_seconds};
@@ -122,7 +122,7 @@ void rig_accept(struct rig *rig, const struct snapshot *snapshot) {
     visit(rig, check_rise, 0);
     for (size_t type = 0; type < snapshot->n_core_types; type++)
         for (size_t i = 0; i < snapshot->n_signals; i++)
-            rig->statuses_seen |= 1U << snapshot->core_types[type].sources[i].status;
+            rig->statuses_seen |= 1U << snapshot->core_types[type].formulas[i].status;
 }
 
 /* NaN where the simulator has no opinion. */

@@ -47,13 +47,13 @@ struct snapshot *sample_snapshot_new(size_t n_cpus, size_t n_cgroups, size_t n_s
         .n_cpus = n_cpus,
         .n_cgroups = n_cgroups,
     };
-    struct snapshot_source *sources = allocate(n_signals, sizeof(*sources));
-    s->core_types[0] = (struct snapshot_core_type){"skylakex", sources};
+    struct snapshot_source *formulas = allocate(n_signals, sizeof(*formulas));
+    s->core_types[0] = (struct snapshot_core_type){"skylakex", formulas};
     for (size_t i = 0; i < n_signals; i++) {
         const struct signal_definition *signal = &signal_definitions[i];
         const char *group = signal_definitions[i - i % group_size].name;
         s->signals[i] = (struct snapshot_signal){signal->name, signal->help, SCOPE_CPU};
-        sources[i] = (struct snapshot_source){STATUS_COUNTING, FIDELITY_DIRECT,    "", "EVENT", "",
+        formulas[i] = (struct snapshot_source){STATUS_COUNTING, FIDELITY_DIRECT,    "", "EVENT", "",
                                               group,           i % group_size == 0};
     }
     for (int i = 0; i < (int)n_cpus; i++)
@@ -73,7 +73,7 @@ void sample_snapshot_free(struct snapshot *s) {
         free((char *)s->cgroups[i].labels.cgroup);
         free(s->cgroups[i].values);
     }
-    free(s->core_types[0].sources);
+    free(s->core_types[0].formulas);
     free(s->core_types);
     free(s->signals);
     free(s->cpus);
@@ -91,12 +91,12 @@ enum {
 struct varied {
     struct snapshot snapshot;
     struct snapshot_signal signals[N_VARIED_SIGNALS];
-    struct snapshot_source sources[2][N_VARIED_SIGNALS];
+    struct snapshot_source formulas[2][N_VARIED_SIGNALS];
     struct snapshot_value values[8][N_VARIED_SIGNALS];
     struct snapshot_core_type core_types[2];
     struct snapshot_cpu cpus[2];
     struct snapshot_cgroup cgroups[4];
-    struct snapshot_unit units[2];
+    struct snapshot_unit uncore[2];
 };
 
 static struct varied v;
@@ -111,7 +111,7 @@ static const struct varied pristine = {
                  {.last_reload_successful = true, .start_time_seconds = 1799999970,
                   .cpu_seconds = 0.25, .resident_bytes = 4096000, .virtual_bytes = 8192000,
                   .open_fds = 30, .max_fds = 1024},
-                 v.signals, v.core_types, v.cpus, v.cgroups, v.units, N_VARIED_SIGNALS, 2, 2, 4, 2},
+                 v.signals, v.core_types, v.cpus, v.cgroups, v.uncore, N_VARIED_SIGNALS, 2, 2, 4, 2},
     .signals = {
         {"cycles", "Core cycles.", SCOPE_CPU},
         {"instructions", "Instructions.", SCOPE_CPU},
@@ -120,7 +120,7 @@ static const struct varied pristine = {
         {"dram_read_bytes", "Bytes read.", SCOPE_SOCKET},
         {"shared_l3_misses", "Shared misses.", SCOPE_CACHE},
     },
-    .sources = {{
+    .formulas = {{
         {STATUS_COUNTING, FIDELITY_DIRECT, "", "CYCLES", "", "cycles", true},
         {STATUS_COUNTING, FIDELITY_DIRECT, "", "RETIRED", "", "cycles", false},
         {STATUS_COUNTING, FIDELITY_APPROXIMATE, "", "A + B", "Includes prefetches.", "l3_misses", true},
@@ -146,7 +146,7 @@ static const struct varied pristine = {
         {NONE, NONE, NONE, NONE, {64000, 30}, NONE},
         {NONE, NONE, NONE, NONE, NONE, {77, 15}},
     },
-    .core_types = {{"big", v.sources[0]}, {"little", v.sources[1]}},
+    .core_types = {{"big", v.formulas[0]}, {"little", v.formulas[1]}},
     .cpus = {{0, 0, 0, 0, 0, 30, 0.002, v.values[0]}, {2, 8, 0, -1, 1, 30, NAN, v.values[1]}},
     .cgroups = {
         {{"/", "/", "", "", "", "", "", ""}, 0, 1.5, v.values[2]},
@@ -157,7 +157,7 @@ static const struct varied pristine = {
         {{"/a\\x2db\"<script>\xc3\xa9\xff", "<script>\"a\"&b", "", "", "", "a\\x2db.scope", "", ""},
          0, 1e-9, v.values[5]},
     },
-    .units = {{SCOPE_SOCKET, 1, 0, 30, v.values[6]}, {SCOPE_CACHE, 1, 3, 30, v.values[7]}},
+    .uncore = {{SCOPE_SOCKET, 1, 0, 30, v.values[6]}, {SCOPE_CACHE, 1, 3, 30, v.values[7]}},
 };
 /* clang-format on */
 

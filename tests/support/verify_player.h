@@ -1,7 +1,7 @@
 /* A runner for verify on a simulated machine, which plays each job as an ideal core would. */
 #pragma once
 
-#include "collector/verify/verify.h"
+#include "cmd/verify/verify.h"
 #include "tests/sim/sim.h"
 
 struct player {

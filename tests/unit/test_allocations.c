@@ -12,11 +12,11 @@
 
 #include "base/file.h"
 #include "base/log.h"
-#include "collector/catalog/catalog.h"
+#include "collector/perf/catalog/catalog.h"
 #include "config/config.h"
-#include "exporters/metrics.h"
+#include "exporters/prometheus/scrape.h"
 #include "exporters/server.h"
-#include "exporters/web_config.h"
+#include "exporters/http/web_config.h"
 #include "tests/support/failing.h"
 #include "tests/support/sample_snapshot.h"
 

@@ -1,7 +1,7 @@
 #include <errno.h>
 
 #include "base/buffer.h"
-#include "collector/catalog/internal.h"
+#include "collector/perf/catalog/internal.h"
 #include "tests/support/unit.h"
 
 static int load(void **state) {

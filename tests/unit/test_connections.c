@@ -3,7 +3,7 @@
 
 #include <arpa/inet.h>
 
-#include "exporters/connections.h"
+#include "exporters/http/connections.h"
 
 static struct connections table;
 

@@ -1,11 +1,11 @@
 /* What a custom signal's event comes to on a simulated machine. */
-#include "collector/plan/libpfm.h"
+#include "collector/perf/plan/libpfm.h"
 #include "tests/support/planned.h"
 #include "tests/support/unit.h"
 
 #define IMC "/sys/devices/uncore_imc_0/events/"
 
-static const struct plan_source *plan_custom(struct planned *p, const char *event) {
+static const struct formula *plan_custom(struct planned *p, const char *event) {
     planned_make(p, NULL, "signals: [page_faults]\ncustom_signals: [{name: x, event: '%s'}]",
                  event);
     return planned_source(p, "custom_x");
@@ -14,19 +14,19 @@ static const struct plan_source *plan_custom(struct planned *p, const char *even
 /* As the first site that counts it would open it. */
 static const struct plan_event *encoded(struct planned *p, const char *event) {
     plan_custom(p, event);
-    return planned_event(p->plan->n_units ? p->plan->units : p->plan->core_types,
+    return planned_event(p->plan->n_uncore ? p->plan->uncore : p->plan->core_types,
                          planned_index(p, "custom_x"));
 }
 
 static double unit_factor(const struct planned *p) {
-    return p->plan->units[0].sources[planned_index(p, "custom_x")].terms[0].factor;
+    return p->plan->uncore[0].formulas[planned_index(p, "custom_x")].terms[0].factor;
 }
 
 static void assert_refused(struct planned *p, const char *event, const char *reason) {
-    const struct plan_source *source = plan_custom(p, event);
-    assert_int_not_equal(source->status, STATUS_COUNTING);
-    assert_int_equal(source->fidelity, FIDELITY_UNSUPPORTED);
-    assert_says(source->reason, reason);
+    const struct formula *formula = plan_custom(p, event);
+    assert_int_not_equal(formula->status, STATUS_COUNTING);
+    assert_int_equal(formula->fidelity, FIDELITY_UNSUPPORTED);
+    assert_says(formula->reason, reason);
     assert_int_equal(planned_source(p, "page_faults")->status, STATUS_COUNTING);
 }
 
@@ -68,7 +68,7 @@ UNIT_TEST(a_named_event_takes_its_scale_and_unit_from_sysfs) {
 UNIT_TEST(a_shared_pmu_goes_by_its_name_its_family_or_a_pattern) {
     static const struct {
         const char *event;
-        size_t units;
+        size_t uncore;
     } cases[] = {{"uncore_imc_4/cas_count_read/", 2},
                  {"uncore_imc/cas_count_read/", 12},
                  {"imc/cas_count_read/", 12},
@@ -77,7 +77,7 @@ UNIT_TEST(a_shared_pmu_goes_by_its_name_its_family_or_a_pattern) {
     PLANNED(p, "skylakex", .sockets = 2);
     for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
         plan_custom(&p, cases[i].event);
-        assert_int_equal(p.plan->n_units, cases[i].units);
+        assert_int_equal(p.plan->n_uncore, cases[i].uncore);
         assert_int_equal(p.plan->signals[planned_index(&p, "custom_x")].scope, SCOPE_SOCKET);
         assert_int_equal(p.plan->n_signals, 2);
     }
@@ -89,13 +89,13 @@ UNIT_TEST(a_shared_pmu_goes_by_its_name_its_family_or_a_pattern) {
 UNIT_TEST(what_counts_for_a_cache_or_a_node_is_never_planned_on_each_cpu) {
     PLANNED(zen, "amdzen4");
     assert_int_equal(encoded(&zen, "amd_l3/event=4,umask=1/")->config, 0x104);
-    assert_int_equal(zen.plan->units[0].scope, SCOPE_CACHE);
+    assert_int_equal(zen.plan->uncore[0].scope, SCOPE_CACHE);
 
     PLANNED(opteron, "amdfam10h", .sockets = 2, .cores = 4);
     static const char *const events[] = {"cpu/event=0x4e1,umask=0xf7/", "r07e0"};
     for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
         assert_int_equal(plan_custom(&opteron, events[i])->group, -1);
-        assert_int_equal(opteron.plan->n_units, 4);
+        assert_int_equal(opteron.plan->n_uncore, 4);
     }
 }
 
@@ -149,7 +149,7 @@ UNIT_TEST(a_preset_is_our_signal_on_every_core_or_says_what_to_use) {
         for (size_t i = 0; i < ARRAY_SIZE(presets); i++) {
             planned_make(&p, NULL, "signals: [%s]\ncustom_signals: [{name: x, event: %s}]",
                          presets[i][1], presets[i][0]);
-            const struct plan_source *ours = planned_source(&p, presets[i][1]),
+            const struct formula *ours = planned_source(&p, presets[i][1]),
                                      *preset = planned_source(&p, "custom_x");
             assert_true(preset->status == STATUS_COUNTING || strlen(preset->reason) > 20);
             assert_string_equal(preset->event, ours->event);

@@ -1,7 +1,7 @@
 /* How events are written, whatever the machine. */
 #include <errno.h>
 
-#include "collector/plan/event_syntax.h"
+#include "collector/perf/plan/event_syntax.h"
 #include "tests/support/planned.h"
 #include "tests/support/unit.h"
 

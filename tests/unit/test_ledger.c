@@ -2,7 +2,7 @@
 #include "tests/support/unit.h"
 
 #include "base/random.h"
-#include "collector/sampler/ledger.h"
+#include "collector/perf/ledger.h"
 
 enum {
     TIME,

@@ -7,8 +7,8 @@
 
 #include "base/file.h"
 #include "base/random.h"
-#include "exporters/exposition.h"
-#include "exporters/metrics.h"
+#include "exporters/prometheus/exposition.h"
+#include "exporters/prometheus/scrape.h"
 #include "tests/support/gunzip.h"
 #include "tests/support/sample_snapshot.h"
 

@@ -1,6 +1,6 @@
 #include "tests/support/unit.h"
 
-#include "exporters/negotiate.h"
+#include "exporters/prometheus/negotiate.h"
 
 #define OPENMETRICS "application/openmetrics-text"
 

@@ -32,7 +32,7 @@ UNIT_TEST(no_socket_is_read_through_one) {
     planned_make(&p, NULL, "{}");
     assert_int_equal(planned_source(&p, "dram_read_bytes")->status, STATUS_UNSUPPORTED);
     assert_says(planned_source(&p, "dram_read_bytes")->reason, "cpus.include_nohz_full");
-    assert_int_equal(p.plan->n_units, 0);
+    assert_int_equal(p.plan->n_uncore, 0);
     planned_make(&p, NULL, "cpus: {include_nohz_full: true}");
     assert_int_equal(planned_source(&p, "dram_read_bytes")->status, STATUS_COUNTING);
 }

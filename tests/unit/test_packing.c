@@ -1,6 +1,6 @@
 /* Packing on made-up PMUs, against trying every order of opening and every partition. */
 #include "base/random.h"
-#include "collector/plan/packing.h"
+#include "collector/perf/plan/packing.h"
 #include "tests/sim/placement.h"
 #include "tests/support/partitions.h"
 #include "tests/support/unit.h"

@@ -123,11 +123,11 @@ UNIT_TEST(limits_that_the_sampler_learns_split_groups_and_keep_the_indices) {
     limits.refused[0][refused] = ENOENT;
     planned_make(&p, &limits, "signals: [default]");
 
-    const struct plan_site *site = &p.plan->core_types[0];
-    for (size_t g = 0; g < site->n_groups; g++)
-        if (site->groups[g].hardware)
-            assert_int_equal(site->groups[g].n_events, site->sources[site->groups[g].lead].n_terms);
-    assert_int_equal(site->sources[refused].status, STATUS_UNSUPPORTED);
+    const struct group_set *set = &p.plan->core_types[0];
+    for (size_t g = 0; g < set->n_groups; g++)
+        if (set->groups[g].hardware)
+            assert_int_equal(set->groups[g].n_events, set->formulas[set->groups[g].lead].n_terms);
+    assert_int_equal(set->formulas[refused].status, STATUS_UNSUPPORTED);
     assert_says(planned_source(&p, "l2_misses")->reason,
                 "the kernel refuses MEM_LOAD_RETIRED.L2_MISS");
     assert_says(planned_source(&p, "l3_local_dram_loads")->caveat, "did not run so large a group");
@@ -140,22 +140,22 @@ UNIT_TEST(a_pause_plans_only_the_kernels_signals) {
     assert_int_equal(planned_source(&p, "dram_read_bytes")->status, STATUS_PAUSED);
     assert_int_equal(planned_source(&p, "page_faults")->status, STATUS_COUNTING);
     assert_int_equal(p.plan->core_types[0].n_groups, 1);
-    assert_int_equal(p.plan->n_units, 0);
+    assert_int_equal(p.plan->n_uncore, 0);
 }
 
 UNIT_TEST(each_memory_controller_is_planned_once_on_each_cpu_of_its_mask) {
     PLANNED(p, "skylakex", .sockets = 2);
     planned_make(&p, NULL, "signals: [dram_read_bytes, dram_write_bytes]");
     assert_int_equal(p.plan->core_types[0].n_groups, 0);
-    assert_int_equal(p.plan->n_units, 12);
-    for (size_t i = 0; i < p.plan->n_units; i++) {
-        const struct plan_site *unit = &p.plan->units[i];
+    assert_int_equal(p.plan->n_uncore, 12);
+    for (size_t i = 0; i < p.plan->n_uncore; i++) {
+        const struct group_set *unit = &p.plan->uncore[i];
         assert_int_equal(unit->pmu[strlen("uncore_imc_")] - '0', i / 2);
         assert_int_equal(unit->socket, i % 2);
         assert_int_equal(cpuset_count(&unit->cpus), 1);
         assert_int_equal(sim_place(p.sim, cpuset_next(&unit->cpus, 0))->socket, unit->socket);
         assert_int_equal(unit->n_groups, 1);
-        assert_near(unit->sources[0].terms[0].factor, 64, 0);
+        assert_near(unit->formulas[0].terms[0].factor, 64, 0);
     }
 }
 
@@ -168,7 +168,7 @@ UNIT_TEST(a_sum_that_would_lack_a_unit_is_not_planned) {
 
     planned_make(&p, NULL, "cpus: {exclude: '0'}");
     assert_says(planned_source(&p, "dram_read_bytes")->reason, "CPU 0, which is in cpus.exclude");
-    assert_int_equal(p.plan->n_units, 0);
+    assert_int_equal(p.plan->n_uncore, 0);
 }
 
 UNIT_TEST(a_missing_module_is_named_and_a_loaded_one_is_not_offered) {
@@ -188,18 +188,18 @@ UNIT_TEST(an_unknown_cpu_gets_only_generic_cycles_and_instructions) {
         PLANNED(p, models[m], .unknown_cpu = true);
         planned_make(&p, NULL, "signals: [full]");
         for (size_t type = 0; type < p.plan->n_core_types; type++) {
-            const struct plan_site *site = &p.plan->core_types[type];
-            assert_says(site->microarch, "generic");
+            const struct group_set *set = &p.plan->core_types[type];
+            assert_says(set->microarch, "generic");
             for (size_t id = SIGNAL_LOADS; id < SIGNAL_COUNT; id++)
                 if (id < SIGNAL_PAGE_FAULTS || id > SIGNAL_MIGRATIONS)
-                    assert_says(site->sources[id].reason, "not in the catalog");
-            const struct plan_event *event = planned_event(site, SIGNAL_INSTRUCTIONS);
+                    assert_says(set->formulas[id].reason, "not in the catalog");
+            const struct plan_event *event = planned_event(set, SIGNAL_INSTRUCTIONS);
             assert_int_equal((uint32_t)event->config, m == 3 ? 0x08 : PERF_COUNT_HW_INSTRUCTIONS);
             /* A generic event must say which kind of core it is for. */
             assert_int_equal(event->config >> 32,
                              m == 2 ? p.survey.host->core_types[type].pmu->type : 0);
         }
-        assert_int_equal(p.plan->n_units, 0);
+        assert_int_equal(p.plan->n_uncore, 0);
     }
 }
 
@@ -215,7 +215,7 @@ UNIT_TEST(on_arm_only_advertised_events_are_trusted) {
     sim_write_file(p.sim, "/sys/devices/armv8_pmuv3_0/events/inst_retired", "event=0x0008\n");
     planned_make(&p, NULL, "signals: [full]");
     for (size_t id = 0; id < SIGNAL_PAGE_FAULTS; id++)
-        assert_int_equal(p.plan->core_types[0].sources[id].status == STATUS_COUNTING,
+        assert_int_equal(p.plan->core_types[0].formulas[id].status == STATUS_COUNTING,
                          id <= SIGNAL_INSTRUCTIONS || id == SIGNAL_DISPATCH_CYCLES);
     assert_says(planned_source(&p, "l1d_misses")->reason, "does not advertise");
 }

@@ -28,7 +28,7 @@ struct trial {
     unsigned limit; /* of general counters */
     int max_counters;
     bool halved;
-    const struct plan_source *sources[SIGNAL_COUNT]; /* NULL unless configured */
+    const struct formula *formulas[SIGNAL_COUNT]; /* NULL unless configured */
     uint64_t turn[SIGNAL_COUNT]; /* the signals in its group; 0 if it is steady or not counted */
 };
 
@@ -99,7 +99,7 @@ static unsigned usable_counters(struct trial *t) {
     unsigned n = t->host->smt ? core->general_counters_smt : core->general_counters_no_smt;
     bool halved = false;
     for (int id = 0; id < SIGNAL_PAGE_FAULTS; id++)
-        halved |= t->sources[id] && core->entries[id].n_events > 0 &&
+        halved |= t->formulas[id] && core->entries[id].n_events > 0 &&
                   (core->entries[id].events[0].config & 0xfc) == 0xd0;
     t->halved = halved && core->smt_halves_counters && t->host->smt;
     return (t->halved ? n / 2 : n) - (t->host->nmi_watchdog && core->watchdog_fixed_counter < 0);
@@ -117,16 +117,16 @@ static uint64_t item_of(const struct trial *t, int id) {
 }
 
 static void check_signal(const struct trial *t, int id) {
-    const struct plan_source *source = t->sources[id];
-    if (source->status != STATUS_COUNTING) {
-        CHECK(t, source->group < 0 && source->reason[0]);
+    const struct formula *formula = t->formulas[id];
+    if (formula->status != STATUS_COUNTING) {
+        CHECK(t, formula->group < 0 && formula->reason[0]);
         CHECK(t, t->core->entries[id].n_events == 0 ||
                      (needed(t, BIT(id)) > t->limit && !is_crowded(t, BIT(id))));
     }
     if (!t->turn[id])
         return;
     bool crowded = is_crowded(t, t->turn[id]);
-    CHECK(t, crowded == (strstr(source->caveat, "the kernel multiplexes") != NULL));
+    CHECK(t, crowded == (strstr(formula->caveat, "the kernel multiplexes") != NULL));
     if (crowded) {
         CHECK(t, t->halved && t->turn[id] == item_of(t, id));
         return;
@@ -146,8 +146,8 @@ static void check_pair(const struct trial *t, enum signal_id a, enum signal_id b
     bool together = t->turn[a] == t->turn[b];
     uint64_t both = BIT(a) | BIT(b);
     CHECK(t, together == (needed(t, both) <= t->limit || (t->halved && is_crowded(t, both))));
-    CHECK(t, together == !strstr(t->sources[a]->caveat, signal_definitions[b].name));
-    CHECK(t, together == !strstr(t->sources[b]->caveat, signal_definitions[a].name));
+    CHECK(t, together == !strstr(t->formulas[a]->caveat, signal_definitions[b].name));
+    CHECK(t, together == !strstr(t->formulas[b]->caveat, signal_definitions[a].name));
 }
 
 static void check_fewest(const struct trial *t) {
@@ -171,14 +171,14 @@ static void check_fewest(const struct trial *t) {
     CHECK(t, n_groups == partitions_fewest(legal, n_items));
 }
 
-static void check_site(struct trial *t, const struct planned *p, const struct plan_site *site) {
-    t->core = catalog_by_name(p->survey.catalog, site->microarch);
+static void check_site(struct trial *t, const struct planned *p, const struct group_set *set) {
+    t->core = catalog_by_name(p->survey.catalog, set->microarch);
     for (int id = 0; id < SIGNAL_COUNT; id++)
-        t->sources[id] = NULL, t->turn[id] = 0;
+        t->formulas[id] = NULL, t->turn[id] = 0;
     for (size_t i = 0; i < p->plan->n_signals; i++) {
-        t->sources[p->plan->signals[i].id] = &site->sources[i];
-        for (size_t j = 0; site->sources[i].group > 0 && j < p->plan->n_signals; j++)
-            if (site->sources[j].group == site->sources[i].group)
+        t->formulas[p->plan->signals[i].id] = &set->formulas[i];
+        for (size_t j = 0; set->formulas[i].group > 0 && j < p->plan->n_signals; j++)
+            if (set->formulas[j].group == set->formulas[i].group)
                 t->turn[p->plan->signals[i].id] |= BIT(p->plan->signals[j].id);
     }
     t->max_counters = p->config->max_counters;
@@ -186,11 +186,11 @@ static void check_site(struct trial *t, const struct planned *p, const struct pl
     if (t->max_counters > 0)
         t->limit = MIN(t->limit, (unsigned)t->max_counters);
 
-    CHECK(t, t->sources[SIGNAL_CYCLES]->group == 0 && !site->groups[0].rotates);
-    CHECK(t, t->sources[SIGNAL_INSTRUCTIONS]->group == 0);
-    CHECK(t, planned_turns(site) == (site->n_groups > 2 ? site->n_groups - 1 : 0));
+    CHECK(t, t->formulas[SIGNAL_CYCLES]->group == 0 && !set->groups[0].rotates);
+    CHECK(t, t->formulas[SIGNAL_INSTRUCTIONS]->group == 0);
+    CHECK(t, planned_turns(set) == (set->n_groups > 2 ? set->n_groups - 1 : 0));
     for (int id = 0; id < SIGNAL_COUNT; id++)
-        if (t->sources[id])
+        if (t->formulas[id])
             check_signal(t, id);
     for (size_t i = 0; i < ARRAY_SIZE(pairs) - 1; i++)
         check_pair(t, pairs[i][0], pairs[i][1]);

@@ -183,7 +183,7 @@ UNIT_TEST(a_path_that_is_made_again_stays_one_series) {
 
 UNIT_TEST(a_full_map_loses_no_work) {
     RIG("skylakex");
-    sim_faults(sim)->max_tallies = 5;
+    sim_faults(sim)->max_entries = 5;
     spawn_services(sim, 40, 0.02);
     rig_start(rig, "signals: [minimal]");
     rig_run(rig, 10);

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "collector/catalog/catalog.h"
+#include "collector/perf/catalog/catalog.h"
 #include "tests/support/rig.h"
 
 #define FULL "signals: [full]\n"

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "collector/catalog/catalog.h"
+#include "collector/perf/catalog/catalog.h"
 #include "tests/sim/workloads.h"
 #include "tests/support/failing.h"
 #include "tests/support/rig.h"
@@ -65,7 +65,7 @@ static int faulty_list_directory(K, const char *path, kernel_dirent_fn fn, void 
     return fails(SEAM_CALLS) ? -EIO : real_ops->list_directory(k, path, fn, context);
 }
 
-static int faulty_hook_drain(K, unsigned half, kernel_tally_fn fn, void *context) {
+static int faulty_hook_drain(K, unsigned half, kernel_entry_fn fn, void *context) {
     return fails(SEAM_CALLS) ? -EIO : real_ops->hook_drain(k, half, fn, context);
 }
 

@@ -119,15 +119,15 @@ UNIT_TEST(a_refused_hook_is_tried_again_in_time_and_at_a_reload) {
 static unsigned first_size, n_loads;
 
 static int load_no_larger(struct kernel *k, const struct hook_params *params) {
-    first_size = first_size ?: params->max_tallies;
+    first_size = first_size ?: params->max_entries;
     n_loads++;
-    return params->max_tallies > first_size ? -ENOMEM : honest->hook_load(k, params);
+    return params->max_entries > first_size ? -ENOMEM : honest->hook_load(k, params);
 }
 
 UNIT_TEST(maps_that_cannot_grow_stay_as_they_were_and_the_log_says_so) {
     RIG("skylakex");
     interpose(sim)->hook_load = load_no_larger;
-    sim_faults(sim)->max_tallies = 1;
+    sim_faults(sim)->max_entries = 1;
     rig_keep_busy(rig);
     rig_start(rig, "{}");
     _cleanup_free_ char *log = log_of_run(rig, 20);
@@ -146,14 +146,14 @@ UNIT_TEST(a_hook_that_loads_but_cannot_start_gives_way_to_the_fallback) {
     rig_keep_busy(rig);
     rig_start(rig, "{}");
     interpose(sim)->hook_set_event = refuse_event;
-    sim_faults(sim)->max_tallies = 1; /* so that the hook is loaded again */
+    sim_faults(sim)->max_entries = 1; /* so that the hook is loaded again */
     _cleanup_free_ char *log = log_of_run(rig, 3);
     assert_non_null(strstr(log, "cannot start the BPF hook on CPU 0: Invalid argument"));
     assert_string_equal(rig->snapshot->cgroup_mode, "perf");
     assert_true(rig_cpu(rig, 0, "l3_misses").total > 0);
 
     faulty.hook_set_event = honest->hook_set_event;
-    sim_faults(sim)->max_tallies = 0;
+    sim_faults(sim)->max_entries = 0;
     rig_run(rig, 20);
     assert_string_equal(rig->snapshot->cgroup_mode, "bpf");
 }

@@ -16,7 +16,7 @@ static size_t count_rotating_groups(const struct rig *rig) {
     const struct snapshot_cpu *cpu = rig_cpu_row(rig, 0);
     size_t n = 0;
     for (size_t i = 0; i < rig->snapshot->n_signals; i++)
-        n += rig->snapshot->core_types[0].sources[i].leads_group &&
+        n += rig->snapshot->core_types[0].formulas[i].leads_group &&
              cpu->values[i].counted_seconds < 0.9 * cpu->enabled_seconds;
     return n;
 }

@@ -14,7 +14,7 @@ static const char *const servers[] = {"skylakex", "sapphirerapids", "amdzen4", "
 
 static void assert_all_units_count(const struct rig *rig) {
     bool has_caches = strncmp(sim_place(rig->sim, 0)->microarch, "amd", 3) == 0;
-    assert_int_equal(rig->snapshot->n_units, has_caches ? 6 : 2);
+    assert_int_equal(rig->snapshot->n_uncore, has_caches ? 6 : 2);
     for (int cpu = 0; cpu < sim_cpu_count(rig->sim); cpu++) {
         const struct sim_place *place = sim_place(rig->sim, cpu);
         assert_true(rig_unit(rig, place->socket, -1, "dram_read_bytes").total > 0);
@@ -106,7 +106,7 @@ UNIT_TEST(without_the_pmus_there_is_no_series_and_the_status_names_the_module) {
         rig_keep_busy(rig);
         rig_start(rig, "{}");
         rig_run(rig, 2);
-        assert_int_equal(rig->snapshot->n_units, 0);
+        assert_int_equal(rig->snapshot->n_uncore, 0);
         assert_string_equal(rig_status(rig, "dram_read_bytes"), "no_pmu");
         assert_non_null(strstr(rig_source(rig, 0, "dram_read_bytes")->reason, cases[i][1]));
         assert_string_equal(rig_status(rig, "l3_misses"), "counting");

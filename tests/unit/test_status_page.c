@@ -120,11 +120,11 @@ UNIT_TEST(the_page_explains_and_keeps_users_text_as_text) {
     s->health.cgroups_hidden = 7;
     s->health.hidden_seconds = 12.5;
     _cleanup_(trends_freep) struct trends *trends = start(s);
-    s->units[0].enabled_seconds += 10;
-    s->units[1].enabled_seconds += 10;
-    s->units[0].values[DRAM_READS].total += 25e9;
-    s->units[0].values[DRAM_READS].counted_seconds += 10;
-    s->units[1].values[SHARED_MISSES].counted_seconds += 10;
+    s->uncore[0].enabled_seconds += 10;
+    s->uncore[1].enabled_seconds += 10;
+    s->uncore[0].values[DRAM_READS].total += 25e9;
+    s->uncore[0].values[DRAM_READS].counted_seconds += 10;
+    s->uncore[1].values[SHARED_MISSES].counted_seconds += 10;
     pass_10_s(trends, s);
 
     _cleanup_(buffer_done) struct buffer page = {0};

@@ -3,10 +3,10 @@
 
 #include <errno.h>
 
-#include "exporters/top/client.h"
-#include "exporters/top/scrape.h"
-#include "exporters/top/series.h"
-#include "exporters/top/terminal.h"
+#include "cmd/top/client.h"
+#include "cmd/top/scrape.h"
+#include "cmd/top/series.h"
+#include "cmd/top/terminal.h"
 
 UNIT_TEST(a_url_may_be_short_or_whole) {
     static const struct {

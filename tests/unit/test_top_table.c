@@ -4,9 +4,9 @@
 #include <errno.h>
 #include <locale.h>
 
-#include "exporters/metrics.h"
-#include "exporters/top/field.h"
-#include "exporters/top/render.h"
+#include "exporters/prometheus/scrape.h"
+#include "cmd/top/field.h"
+#include "cmd/top/render.h"
 #include "tests/support/sample_snapshot.h"
 
 #define PAIR _cleanup_(pair_done) struct pair
@@ -38,8 +38,8 @@ static struct pair begin(struct snapshot *s) {
     struct pair p = {s, scrape_of(s)};
     for (size_t i = 0; i < s->n_cpus; i++)
         s->cpus[i].enabled_seconds += 2;
-    for (size_t i = 0; i < s->n_units; i++)
-        s->units[i].enabled_seconds += 2;
+    for (size_t i = 0; i < s->n_uncore; i++)
+        s->uncore[i].enabled_seconds += 2;
     return p;
 }
 
@@ -125,8 +125,8 @@ UNIT_TEST(a_ratio_that_lacks_its_divisor_leaves_the_other_columns_alone) {
 
 UNIT_TEST(sockets_and_caches_have_rates_of_their_own) {
     PAIR p = begin(sample_snapshot_varied());
-    count(&p.snapshot->units[0].values[DRAM_READS], 5e9, 2);
-    count(&p.snapshot->units[1].values[SHARED_MISSES], 600, 0.5);
+    count(&p.snapshot->uncore[0].values[DRAM_READS], 5e9, 2);
+    count(&p.snapshot->uncore[1].values[SHARED_MISSES], 600, 0.5);
     finish(&p, VIEW_SOCKETS);
     TEXT text = {0};
     render_plain(p.table, &text);

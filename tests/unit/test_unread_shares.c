@@ -1,7 +1,7 @@
 /* Sharing out a CPU's unread counts, on figures made by hand. */
 #include "tests/support/unit.h"
 
-#include "collector/sampler/unread_shares.h"
+#include "collector/perf/unread_shares.h"
 
 /* The CPU took 3,000 faults in its unread turns, all in the first cgroup. The second had 640 pages
  * mapped for it, which its tasks count as faults, and no such turn was in the sample. */

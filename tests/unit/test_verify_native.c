@@ -3,7 +3,7 @@
 #include <sched.h>
 #include <sys/resource.h>
 
-#include "collector/verify/loops.h"
+#include "cmd/verify/loops.h"
 #include "tests/support/unit.h"
 
 #define RING_BYTES (1 << 20)

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 #include "base/buffer.h"
-#include "exporters/passwords.h"
+#include "exporters/http/passwords.h"
 
 #define TLS "tls_server_config:\n  cert_file: c\n  key_file: k\n"
 #define VERIFY TLS "  client_ca_file: a\n  client_auth_type: RequireAndVerifyClientCert\n"

@@ -8,7 +8,7 @@
 #include "base/random.h"
 #include "collector/snapshot/wire.h"
 #include "exporters/feed.h"
-#include "exporters/metrics.h"
+#include "exporters/prometheus/scrape.h"
 #include "exporters/server.h"
 #include "exporters/status/page.h"
 #include "tests/support/sample_snapshot.h"
@@ -101,9 +101,9 @@ UNIT_TEST(fields_out_of_range_are_refused) {
     assert_refused(s);
     (s = sample_snapshot_varied())->cgroups[1].core_type = 2;
     assert_refused(s);
-    (s = sample_snapshot_varied())->core_types[1].sources[0].status = STATUS_COUNT;
+    (s = sample_snapshot_varied())->core_types[1].formulas[0].status = STATUS_COUNT;
     assert_refused(s);
-    (s = sample_snapshot_varied())->units[0].scope = SCOPE_CPU;
+    (s = sample_snapshot_varied())->uncore[0].scope = SCOPE_CPU;
     assert_refused(s);
 }
 

@@ -1,0 +1,270 @@
+#include "cmd/daemon/daemon.h"
+
+#include <errno.h>
+#include <signal.h>
+
+#include "base/log.h"
+#include "base/log_output.h"
+#include "collector/perf/plan/plan.h"
+#include "collector/perf/sampler.h"
+#include "collector/snapshot/process.h"
+#include "cmd/daemon/affinity.h"
+#include "cmd/daemon/listener.h"
+#include "cmd/daemon/privileges.h"
+#include "cmd/daemon/supervisor.h"
+#include "cmd/daemon/timer.h"
+#include "exporters/server.h"
+#include "systemd/notify.h"
+
+/* However long the interval, there is something to serve this soon after the start. */
+#define FIRST_SAMPLE_NS (2 * NS_PER_S)
+
+static const int handled_signals[] = {SIGTERM, SIGINT, SIGHUP, SIGUSR1, SIGUSR2};
+
+struct daemon {
+    const struct daemon_options *options;
+    struct kernel *kernel;
+    struct config *config;
+    struct sampler *sampler;
+    struct supervisor *supervisor;
+    struct listener listener;
+    int log_drops; /* from log_drops_create() */
+    struct status_line status;
+    struct host *host; /* as it was at the start; the sampler follows hotplug by itself */
+    struct affinity affinity;
+
+    sd_event *event;
+    sd_event_source *timer;
+    double start_time_seconds;
+    uint64_t first_sample_ns;
+    bool sampled, ready, paused, reload_failed;
+};
+
+static void publish(void *context) {
+    struct daemon *d = context;
+    if (!d->sampled)
+        return;
+    struct snapshot *snapshot = sampler_snapshot(d->sampler);
+    if (snapshot) {
+        snapshot->process = (struct snapshot_process){
+            .last_reload_successful = !d->reload_failed,
+            .start_time_seconds = d->start_time_seconds,
+        };
+        snapshot_process_add_self(&snapshot->process);
+        notify_status(&d->status, snapshot, d->listener.address);
+    }
+    if (supervisor_publish(d->supervisor, snapshot) && !d->ready) {
+        d->ready = true;
+        notify_ready();
+    }
+}
+
+static int schedule(struct daemon *d) {
+    uint64_t deadline = sampler_deadline(d->sampler);
+    int r = timer_set(d->timer, d->sampled ? deadline : MIN(deadline, d->first_sample_ns));
+    return r < 0 ? sd_event_exit(d->event, r) : 0;
+}
+
+static int on_timer(UNUSED sd_event_source *source, UNUSED uint64_t us, void *context) {
+    struct daemon *d = context;
+    bool sampled = sampler_run(d->sampler);
+    if (!sampled && !d->sampled && timer_now(d->event) >= d->first_sample_ns) {
+        sampler_sample(d->sampler);
+        sampled = true;
+    }
+    if (sampled) {
+        d->sampled = true;
+        publish(d);
+        log_report_drops();
+    }
+    return schedule(d);
+}
+
+static bool listen_has_changed(const struct daemon *d, const struct config *config) {
+    if (strcmp(config->listen, d->config->listen) == 0)
+        return false;
+    if (!d->listener.from_systemd && !d->options->listen_address)
+        return strcmp(config->listen, d->listener.address) != 0;
+    log_warning("listen has changed, but %s decides the address",
+                d->listener.from_systemd ? "systemd's socket" : "--web.listen-address");
+    return false;
+}
+
+/* Returns whether they are other CPUs than before. */
+static bool leave_cpus_alone(struct daemon *d) {
+    _cleanup_(buffer_done) struct buffer text = {0};
+    if (host_describe_nohz_full(d->host, d->config, &text))
+        log_info("%s", text.data);
+    return affinity_update(&d->affinity, d->host, d->config);
+}
+
+/* Whatever can fail comes before anything is changed. */
+static int apply_config(struct daemon *d, struct problem *problem) {
+    _cleanup_(config_freep) struct config *config = NULL;
+    _cleanup_(listener_done) struct listener listener = {.fd = -1};
+    struct problem cause;
+    int r = daemon_load_config(d->options, &config, problem);
+    if (r < 0)
+        return r;
+    if (listen_has_changed(d, config) && (r = listener_open(config->listen, &listener, &cause)) < 0)
+        return problem_set(problem, r,
+                           "listen: %s (a port below 1024, or another address on the port in use, "
+                           "takes a restart)",
+                           cause.text);
+    r = sampler_reconfigure(d->sampler, config, problem);
+    if (r < 0)
+        return r;
+
+    bool moved = listener.fd >= 0;
+    config_free(d->config);
+    d->config = TAKE_PTR(config);
+    bool cpus_changed = leave_cpus_alone(d);
+    if (moved) {
+        listener_done(&d->listener);
+        d->listener = listener;
+        listener.fd = -1;
+        log_info("listening on %s", d->listener.address);
+    }
+    /* A server gets its socket and its CPUs by inheritance only. */
+    if (moved || cpus_changed)
+        supervisor_restart(d->supervisor, d->listener.fd);
+    return 0;
+}
+
+static void reload(struct daemon *d) {
+    struct problem problem;
+    if (d->ready)
+        notify_reloading();
+    d->reload_failed = apply_config(d, &problem) < 0;
+    if (d->reload_failed)
+        log_error("reload failed, and the old configuration stays in use: %s", problem.text);
+    else
+        log_info("reloaded the configuration");
+    if (d->ready)
+        notify_ready();
+}
+
+static void set_paused(struct daemon *d, bool paused) {
+    if (paused != d->paused)
+        sampler_pause(d->sampler, paused);
+    d->paused = paused;
+    log_info(paused ? "the PMU is released; SIGUSR2 takes it back" : "the PMU is taken back");
+}
+
+static int on_signal(UNUSED sd_event_source *source, const struct signalfd_siginfo *info,
+                     void *context) {
+    struct daemon *d = context;
+    if (info->ssi_signo == SIGTERM || info->ssi_signo == SIGINT) {
+        log_info("stopping");
+        notify_stopping();
+        return sd_event_exit(d->event, 0);
+    }
+    if (info->ssi_signo == SIGHUP)
+        reload(d);
+    else
+        set_paused(d, info->ssi_signo == SIGUSR1);
+    publish(d);
+    return schedule(d);
+}
+
+static int start_counting(struct daemon *d, struct problem *problem) {
+    const struct daemon_options *o = d->options;
+    const char *address = o->listen_address ? o->listen_address : d->config->listen;
+    int r = listener_open(o->needs_systemd_socket ? NULL : address, &d->listener, problem);
+    if (r >= 0)
+        r = host_discover(d->kernel, &d->host, problem);
+    if (r < 0)
+        return r;
+    affinity_init(&d->affinity);
+    leave_cpus_alone(d);
+    struct cpuset counted = d->host->online;
+    cpuset_subtract(&counted, &d->affinity.excluded);
+    /* Shedding comes first, so that whatever works now also works after a reload or hotplug. */
+    r = privileges_shed(d->kernel, cpuset_next(&counted, 0), problem);
+    return r < 0 ? r : sampler_new(d->kernel, d->config, &d->sampler, problem);
+}
+
+static int run_loop(struct daemon *d) {
+    d->log_drops = log_drops_create();
+    const struct supervisor_options server = {
+        .listener = d->listener.fd,
+        .log_drops = d->log_drops,
+        .web_config = d->options->web_config_file,
+        .wants_snapshot = publish,
+        .context = d,
+    };
+    int r = d->log_drops < 0 ? d->log_drops : sd_event_new(&d->event);
+    for (size_t i = 0; r >= 0 && i < ARRAY_SIZE(handled_signals); i++)
+        r = sd_event_add_signal(d->event, NULL, handled_signals[i], on_signal, d);
+    if (r >= 0)
+        r = sd_event_set_watchdog(d->event, true);
+    if (r >= 0)
+        r = timer_new(d->event, &d->timer, on_timer, d);
+    if (r >= 0)
+        r = supervisor_new(d->event, &server, &d->supervisor);
+    if (r < 0)
+        return r;
+    d->first_sample_ns = timer_now(d->event) + FIRST_SAMPLE_NS;
+    schedule(d);
+    log_info("memstall " MEMSTALL_VERSION " is listening on %s", d->listener.address);
+    return sd_event_loop(d->event);
+}
+
+static void daemon_done(struct daemon *d) {
+    supervisor_free(d->supervisor);
+    listener_done(&d->listener);
+    closep(&d->log_drops);
+    sampler_free(d->sampler);
+    host_free(d->host);
+    config_free(d->config);
+    sd_event_source_unref(d->timer);
+    sd_event_unref(d->event);
+}
+
+void daemon_block_signals(void) {
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGCHLD);
+    for (size_t i = 0; i < ARRAY_SIZE(handled_signals); i++)
+        sigaddset(&set, handled_signals[i]);
+    sigprocmask(SIG_BLOCK, &set, NULL);
+    /* Inherited as ignored, it would let the kernel reap the server unannounced. */
+    signal(SIGCHLD, SIG_DFL);
+}
+
+int daemon_load_config(const struct daemon_options *options, struct config **ret,
+                       struct problem *problem) {
+    _cleanup_(config_freep) struct config *config = NULL;
+    int r = config_load(options->config_file, &config, problem);
+    if (r >= 0)
+        r = plan_check_config(config, problem);
+    if (r >= 0 && options->web_config_file)
+        r = server_check_web_config(options->web_config_file, problem);
+    if (r < 0)
+        return r;
+    *ret = TAKE_PTR(config);
+    return 0;
+}
+
+int daemon_run(struct kernel *kernel, const struct daemon_options *options, struct config *config) {
+    _cleanup_(daemon_done) struct daemon d = {
+        .options = options,
+        .kernel = kernel,
+        .config = config,
+        .listener.fd = -1,
+        .log_drops = -1,
+        .start_time_seconds = (double)kernel->ops->realtime_ns(kernel) / NS_PER_S,
+    };
+    struct problem problem;
+    int r = start_counting(&d, &problem);
+    if (r < 0) {
+        log_error("%s", problem.text);
+        return r;
+    }
+    r = run_loop(&d);
+    if (r == -ECHILD)
+        log_error("the server did not start");
+    else if (r < 0)
+        log_error("cannot run: %s", strerror(-r));
+    return r;
+}

@@ -1,0 +1,97 @@
+#include "cmd/daemon/privileges.h"
+
+#include <errno.h>
+#include <grp.h>
+#include <linux/capability.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
+#include "base/log.h"
+#include "collector/host/host.h"
+
+#define CAP(name) (1ULL << CAP_##name)
+
+enum {
+    NOBODY = 65534, /* the kernel's overflow id, which owns nothing */
+};
+
+static int get_permitted(uint64_t *ret) {
+    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct data[2] = {0};
+    if (syscall(SYS_capget, &header, data) < 0)
+        return -errno;
+    *ret = (uint64_t)data[1].permitted << 32 | data[0].permitted;
+    return 0;
+}
+
+/* Emptying the inheritable set empties the ambient one too. */
+static int set_capabilities(uint64_t effective, uint64_t permitted) {
+    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct data[2] = {
+        {.effective = (uint32_t)effective, .permitted = (uint32_t)permitted},
+        {.effective = effective >> 32, .permitted = permitted >> 32},
+    };
+    return syscall(SYS_capset, &header, data) < 0 ? -errno : 0;
+}
+
+/* Not being dumpable keeps out ptrace and /proc/PID/mem where both processes share a user. */
+static int confine(uint64_t kept) {
+    int r = set_capabilities(kept, kept);
+    if (r < 0)
+        return r;
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0 || prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) < 0)
+        return -errno;
+    return 0;
+}
+
+static bool is_root(void) {
+    return getuid() == 0 || geteuid() == 0;
+}
+
+static uint64_t worth_keeping(uint64_t held) {
+    uint64_t wanted = CAP(PERFMON) | CAP(BPF);
+    /* For the runtimes' state files and the TLS key. Containers get only the wider of these. */
+    wanted |= held & CAP(DAC_READ_SEARCH) ? CAP(DAC_READ_SEARCH) : CAP(DAC_OVERRIDE);
+    /* Each new server has to leave root, and is then another user's process. */
+    if (is_root())
+        wanted |= CAP(SETUID) | CAP(SETGID) | CAP(KILL);
+    return held & wanted;
+}
+
+/* Distributions give perf_event_paranoid meanings of their own, so ask the kernel itself. */
+static bool needs_sys_admin(struct kernel *k, int cpu, uint64_t held) {
+    if (!(held & CAP(PERFMON)) || !(held & CAP(BPF)))
+        return true;
+    return set_capabilities(worth_keeping(held), held) < 0 || cpu < 0 ||
+           host_try_counter(k, cpu) < 0;
+}
+
+int privileges_shed(struct kernel *kernel, int cpu, struct problem *problem) {
+    uint64_t held = 0;
+    int r = get_permitted(&held);
+    if (r < 0)
+        return problem_set(problem, r, "cannot read this process's capabilities: %s", strerror(-r));
+
+    uint64_t kept = worth_keeping(held);
+    if (held & CAP(SYS_ADMIN)) {
+        bool needed = needs_sys_admin(kernel, cpu, held);
+        kept |= needed ? CAP(SYS_ADMIN) : 0;
+        log_info(needed ? "keeping CAP_SYS_ADMIN: CAP_PERFMON and CAP_BPF are missing or do not "
+                          "suffice here"
+                        : "giving up CAP_SYS_ADMIN: CAP_PERFMON and CAP_BPF suffice here");
+    }
+    r = confine(kept);
+    return r < 0 ? problem_set(problem, r, "cannot give up capabilities: %s", strerror(-r)) : 0;
+}
+
+int privileges_drop_all(struct problem *problem) {
+    if (is_root() && (setgroups(0, NULL) < 0 || setresgid(NOBODY, NOBODY, NOBODY) < 0 ||
+                      setresuid(NOBODY, NOBODY, NOBODY) < 0))
+        return problem_set(problem, -errno,
+                           "the server will not run as root and cannot become user %d: %s; grant "
+                           "CAP_SETUID and CAP_SETGID, or start memstall as another user",
+                           NOBODY, strerror(errno));
+    int r = confine(0);
+    return r < 0 ? problem_set(problem, r, "cannot give up capabilities: %s", strerror(-r)) : 0;
+}

@@ -1,0 +1,129 @@
+/* `memstall events`, for people. */
+#include <stdio.h>
+
+#include "cmd/events/events.h"
+#include "cmd/survey/prose.h"
+#include "cmd/events/rows.h"
+
+#define ROW "%c %-29s %-12s"
+#define NAME_COLUMNS 29
+#define EVENTS_COLUMN 44
+
+static void put_heading(const struct resolver *resolver, struct buffer *b) {
+    const struct host *host = resolver->host;
+    const struct host_core_type *type = resolver->type;
+    char text[512];
+    snprintf(text, sizeof(text), "%s: %s, %s, %s%s", resolver->microarch,
+             resolver->known ? resolver->known->title : "not in the catalog",
+             type->id[0] ? type->id : "unidentified", type->pmu ? "PMU " : "no PMU",
+             type->pmu ? type->pmu->name : "");
+    prose_wrap(b, 0, text);
+    if (host->imagined)
+        buffer_puts(b, "Planned with the NMI watchdog on, and SMT on if the CPU has it.\n");
+    else if (type->pmu)
+        buffer_printf(b, "Planned with the NMI watchdog %s and SMT %s.\n",
+                      host->nmi_watchdog ? "on" : "off", host->smt ? "on" : "off");
+    buffer_printf(b, "\n" ROW "EVENTS\n", ' ', "SIGNAL (* configured)", "FIDELITY");
+}
+
+static void put_row(const struct row *row, struct buffer *b) {
+    const struct resolution *res = &row->resolution;
+    bool names_pmu = res->place == PLACE_SHARED && row->id >= 0 && res->n_terms > 0;
+    char text[sizeof(res->formula.event) + sizeof(res->pmu) + 8];
+    snprintf(text, sizeof(text), "%s%s%s", row->formula->event[0] ? row->formula->event : "-",
+             names_pmu ? " on " : "", names_pmu ? res->pmu : "");
+    bool is_long = strlen(row->name) > NAME_COLUMNS; /* only a custom name, and so configured */
+    if (is_long)
+        buffer_printf(b, "* %s\n", row->name);
+    buffer_printf(b, ROW, row->configured && !is_long ? '*' : ' ', is_long ? "" : row->name,
+                  fidelity_name(row->formula->fidelity));
+    prose_wrap(b, EVENTS_COLUMN, text);
+}
+
+static void put_rows(const struct rows *rows, struct buffer *b) {
+    for (size_t i = 0; i < rows->n; i++) {
+        if (i == SIGNAL_DRAM_READ_BYTES)
+            buffer_puts(b, "\n  For each socket or shared cache:\n");
+        if (i == SIGNAL_COUNT)
+            buffer_puts(b, "\n  Custom:\n");
+        put_row(&rows->at[i], b);
+    }
+}
+
+static void put_remarks(const struct rows *rows, struct buffer *b) {
+    struct remark notes[PLAN_MAX_SIGNALS], reasons[PLAN_MAX_SIGNALS], caveats[PLAN_MAX_SIGNALS];
+    for (size_t i = 0; i < rows->n; i++) {
+        const char *name = rows->at[i].name;
+        const struct formula *formula = rows->at[i].formula;
+        notes[i] =
+            (struct remark){name, formula->fidelity == FIDELITY_APPROXIMATE ? formula->note : ""};
+        reasons[i] = (struct remark){name, formula->reason};
+        caveats[i] = (struct remark){name, formula->caveat};
+    }
+    prose_list(b, "\nWhat the approximate ones count:\n", notes, rows->n);
+    prose_list(b, "\nWhat cannot be counted:\n", reasons, rows->n);
+    prose_list(b, "\nWhere the plan falls short:\n", caveats, rows->n);
+}
+
+static void put_groups(const struct plan *plan, const struct group_set *set, struct buffer *b) {
+    size_t n_rotating = 0, turn = 0;
+    for (size_t g = 0; g < set->n_groups; g++)
+        n_rotating += set->groups[g].rotates;
+    for (size_t g = 0; g < set->n_groups; g++) {
+        _cleanup_(buffer_done) struct buffer names = {0};
+        char when[32] = "always";
+        if (set->groups[g].rotates)
+            snprintf(when, sizeof(when), "turn %zu of %zu", ++turn, n_rotating);
+        rows_list_group(plan, set, g, buffer_puts, &names);
+        b->failed |= names.failed;
+        buffer_printf(b, "  %-16s", when);
+        prose_wrap(b, 18, names.data ?: "");
+    }
+}
+
+/* One line for all the units that have the group of the signal `lead`. */
+static void put_shared_group(const struct plan *plan, size_t lead, struct buffer *b) {
+    _cleanup_(buffer_done) struct buffer line = {0};
+    struct cpuset readers = {0};
+    char family[sizeof(plan->uncore->pmu)];
+    size_t n = 0;
+    for (const struct group_set *u = plan->uncore; u < plan->uncore + plan->n_uncore; u++) {
+        int group = u->formulas[lead].group;
+        if (group < 0 || u->groups[group].lead != lead)
+            continue;
+        cpuset_add(&readers, cpuset_next(&u->cpus, 0));
+        if (n++ > 0)
+            continue;
+        host_pmu_family(u->pmu, family);
+        rows_list_group(plan, u, (size_t)group, buffer_puts, &line);
+    }
+    if (n == 0)
+        return;
+    buffer_printf(&line, " (%zu unit%s, read on CPU%s ", n, n > 1 ? "s" : "",
+                  cpuset_count(&readers) > 1 ? "s" : "");
+    cpuset_format(&readers, &line);
+    buffer_puts(&line, ")");
+    b->failed |= line.failed;
+    buffer_printf(b, "  %-15s ", strcmp(family, "cpu") == 0 ? "northbridge" : family);
+    prose_wrap(b, 18, line.data ?: "");
+}
+
+int events_format_table(const struct survey *survey, struct buffer *b) {
+    const struct plan *plan = survey->plan;
+    for (size_t i = 0; i < plan->n_core_types; i++) {
+        _cleanup_(rows_freep) struct rows *rows = NULL;
+        int r = rows_new(survey, i, &rows);
+        if (r < 0)
+            return r;
+        buffer_puts(b, i ? "\n" : "");
+        put_heading(&rows->resolver, b);
+        put_rows(rows, b);
+        put_remarks(rows, b);
+        buffer_puts(b, rows->set->n_groups ? "\nGroups on each CPU:\n" : "");
+        put_groups(plan, rows->set, b);
+    }
+    buffer_puts(b, plan->n_uncore ? "\nGroups on shared PMUs:\n" : "");
+    for (size_t lead = 0; lead < plan->n_signals; lead++)
+        put_shared_group(plan, lead, b);
+    return 0;
+}

@@ -1,0 +1,121 @@
+/* Searching the events that a custom signal can name. */
+#include <fnmatch.h>
+#include <stdio.h>
+
+#include "base/text.h"
+#include "cmd/events/events.h"
+#include "cmd/survey/prose.h"
+#include "collector/perf/plan/libpfm.h"
+#include "collector/perf/plan/resolve.h"
+
+struct listing {
+    const char *pattern;
+    bool json;
+    struct buffer *b;
+    int n_found;
+    char family[64];   /* of the PMU being listed */
+    char heading[128]; /* the source of the last event shown */
+};
+
+static bool matches(const char *pattern, const char *name, const char *description) {
+    if (strpbrk(pattern, "*?["))
+        return fnmatch(pattern, name, FNM_CASEFOLD) == 0;
+    /* Vendors write a dot where libpfm4 writes a colon. */
+    char glob[EVENT_MAX_TEXT + 3];
+    snprintf(glob, sizeof(glob), "*%.*s*", EVENT_MAX_TEXT, pattern);
+    for (char *c = glob; (c = strpbrk(c, ".:"));)
+        *c = '?';
+    return fnmatch(glob, name, FNM_CASEFOLD | FNM_NOESCAPE) == 0 ||
+           strcasestr(description, pattern);
+}
+
+static void show(struct listing *l, const char *source, const char *name, const char *description) {
+    if (!matches(l->pattern, name, description))
+        return;
+    if (l->json) {
+        buffer_printf(l->b, "%s\n  {\"event\": ", l->n_found++ ? "," : "");
+        text_append_json(l->b, name);
+        buffer_printf(l->b, ", \"source\": \"%s\", \"description\": ", source);
+        text_append_json(l->b, description);
+        buffer_puts(l->b, "}");
+        return;
+    }
+    if (strcmp(l->heading, source) != 0)
+        buffer_printf(l->b, "%sFrom %s:\n", l->n_found ? "\n" : "", source);
+    snprintf(l->heading, sizeof(l->heading), "%s", source);
+    l->n_found++;
+    buffer_puts(l->b, "  ");
+    text_append_printable(l->b, name);
+    buffer_puts(l->b, "\n      ");
+    prose_wrap(l->b, 6, description);
+}
+
+static int show_sysfs_event(void *context, const char *name, const char *terms) {
+    struct listing *l = context;
+    char event[EVENT_MAX_TEXT + 1];
+    snprintf(event, sizeof(event), "%s/%s/", l->family, name);
+    show(l, "sysfs", event, terms);
+    return 0;
+}
+
+static void show_libpfm_event(void *context, const char *table, const char *name,
+                              const char *description) {
+    char source[64];
+    snprintf(source, sizeof(source), "libpfm4 (%s)", table);
+    show(context, source, name, description);
+}
+
+/* The first instance of a PMU speaks for the others. */
+static int list_sysfs(const struct survey *survey, struct listing *l) {
+    const struct host *host = survey->host;
+    for (const struct host_pmu *pmu = host->pmus; pmu < host->pmus + host->n_pmus; pmu++) {
+        char family[sizeof(l->family)];
+        host_pmu_family(pmu->name, family);
+        if (strcmp(family, l->family) == 0)
+            continue;
+        memcpy(l->family, family, sizeof(family));
+        int r = host_pmu_list_events(survey->kernel, pmu, show_sysfs_event, l);
+        if (r < 0)
+            return r;
+    }
+    return 0;
+}
+
+static bool is_first_use(const struct catalog_core *core, const struct catalog_event *event) {
+    for (size_t id = 0; id < SIGNAL_COUNT; id++)
+        for (size_t i = 0; i < core->entries[id].n_events; i++)
+            if (strcmp(core->entries[id].events[i].name, event->name) == 0)
+                return &core->entries[id].events[i] == event;
+    return false;
+}
+
+static void list_catalog(const struct catalog_core *core, struct listing *l) {
+    char source[64], description[96];
+    snprintf(source, sizeof(source), "the catalog (%s)", core->microarch);
+    for (size_t id = 0; id < SIGNAL_COUNT; id++)
+        for (size_t i = 0; i < core->entries[id].n_events; i++) {
+            const struct catalog_event *event = &core->entries[id].events[i];
+            snprintf(description, sizeof(description), "Used for %s.", signal_definitions[id].name);
+            if (!event->terms && is_first_use(core, event))
+                show(l, source, event->name, description);
+        }
+}
+
+int events_format_native(const struct survey *survey, const char *pattern, bool json,
+                         struct buffer *b) {
+    struct listing l = {pattern ?: "", json, b};
+    buffer_puts(b, json ? "{\"events\": [" : "");
+    int r = list_sysfs(survey, &l);
+    for (size_t i = 0; r >= 0 && i < survey->host->n_core_types; i++) {
+        struct resolver resolver;
+        r = resolver_init(&resolver, survey->kernel, survey->host, survey->catalog, i);
+        if (resolver.known)
+            list_catalog(resolver.known, &l);
+        if (resolver.known ? resolver.known->libpfm_pmu != NULL : resolver_trusts_libpfm(&resolver))
+            libpfm_list(resolver.known ? resolver.known->libpfm_pmu : NULL, show_libpfm_event, &l);
+    }
+    if (!survey->host->imagined)
+        libpfm_list("perf", show_libpfm_event, &l);
+    buffer_puts(b, json ? "]}\n" : "");
+    return r < 0 ? r : l.n_found;
+}

@@ -1,0 +1,70 @@
+#include "cmd/events/rows.h"
+
+#include <errno.h>
+
+static const char *group_name(const struct plan *plan, const struct group_set *set,
+                              size_t signal) {
+    int group = set->formulas[signal].group;
+    return group < 0 ? NULL : plan->signals[set->groups[group].lead].name;
+}
+
+static void find_in_plan(const struct plan *plan, const struct group_set *set, struct row *row) {
+    row->formula = &row->resolution.formula;
+    for (size_t i = 0; i < plan->n_signals; i++) {
+        if (strcmp(plan->signals[i].name, row->name) != 0)
+            continue;
+        row->configured = true;
+        row->formula = &set->formulas[i];
+        row->group = group_name(plan, set, i);
+        for (size_t u = 0; !row->group && u < plan->n_uncore; u++)
+            row->group = group_name(plan, &plan->uncore[u], i);
+    }
+}
+
+static int fill_row(const struct survey *survey, struct rows *rows, size_t index) {
+    const struct plan *plan = survey->plan;
+    struct row *row = &rows->at[index];
+    if (index < SIGNAL_COUNT) {
+        row->id = (int)index;
+        row->name = signal_definitions[index].name;
+        return resolve_builtin(&rows->resolver, (enum signal_id)index, &row->resolution);
+    }
+    size_t custom = index - SIGNAL_COUNT;
+    row->id = -1;
+    row->name = plan->signals[plan->n_signals - survey->config->n_custom + custom].name;
+    return resolve_custom(&rows->resolver, survey->config->custom[custom].event, &row->resolution);
+}
+
+int rows_new(const struct survey *survey, size_t core_type, struct rows **ret) {
+    _cleanup_(rows_freep) struct rows *rows = calloc(1, sizeof(*rows));
+    if (!rows)
+        return -ENOMEM;
+    rows->set = &survey->plan->core_types[core_type];
+    rows->n = SIGNAL_COUNT + survey->config->n_custom;
+    int r =
+        resolver_init(&rows->resolver, survey->kernel, survey->host, survey->catalog, core_type);
+    for (size_t i = 0; r >= 0 && i < rows->n; i++) {
+        r = fill_row(survey, rows, i);
+        find_in_plan(survey->plan, rows->set, &rows->at[i]);
+    }
+    if (r < 0)
+        return r;
+    *ret = TAKE_PTR(rows);
+    return 0;
+}
+
+void rows_free(struct rows *rows) {
+    for (size_t i = 0; rows && i < rows->n; i++)
+        resolution_done(&rows->at[i].resolution);
+    free(rows);
+}
+
+void rows_list_group(const struct plan *plan, const struct group_set *set, size_t group,
+                     void (*append)(struct buffer *b, const char *text), struct buffer *b) {
+    const char *separator = "";
+    for (size_t i = 0; i < plan->n_signals; i++)
+        if (set->formulas[i].group == (int)group) {
+            buffer_puts(b, TAKE(separator, ", "));
+            append(b, plan->signals[i].name);
+        }
+}

@@ -1,0 +1,53 @@
+#include "cmd/top/watch.h"
+
+#include <errno.h>
+
+#include "exporters/channel.h"
+
+enum {
+    LATENESS_S = 10, /* on top of two of the daemon's intervals */
+};
+
+static bool is_same_run(const struct scrape *earlier, const struct scrape *later) {
+    return earlier && earlier->start_time == later->start_time &&
+           earlier->samples <= later->samples;
+}
+
+int watch_fetch(struct watch *w, struct scrape **ret, struct problem *problem) {
+    uint64_t due_us = w->fetched_us ? w->fetched_us + w->interval_us : 0;
+    int r = w->waiter.wait(w->waiter.context, -1, 0, due_us);
+    if (r != -ETIMEDOUT)
+        return problem_set(problem, r, "cannot wait: %s", strerror(-r));
+    w->fetched_us = monotonic_us();
+
+    _cleanup_free_ char *text = NULL;
+    _cleanup_(scrape_freep) struct scrape *scrape = NULL;
+    r = client_fetch(w->client, w->waiter, &text, problem);
+    if (r >= 0)
+        r = scrape_parse(text, &scrape, problem);
+    if (r < 0)
+        return r;
+    if (!is_same_run(w->after, scrape) || scrape->samples > w->after->samples) {
+        w->changed_us = w->fetched_us;
+        *ret = TAKE_PTR(scrape);
+        return 1;
+    }
+    double waited = (double)(w->fetched_us - w->changed_us) / 1e6;
+    if (waited > 2 * scrape->interval_seconds + LATENESS_S)
+        return problem_set(problem, -ESTALE, "%s has taken no sample for %.0f s",
+                           w->client->url.authority, waited);
+    return 0;
+}
+
+void watch_add(struct watch *w, struct scrape *scrape) {
+    scrape_free(TAKE_PTR(w->before));
+    if (scrape && is_same_run(w->after, scrape))
+        w->before = w->after;
+    else
+        scrape_free(w->after);
+    w->after = scrape;
+}
+
+void watch_done(struct watch *w) {
+    watch_add(w, NULL);
+}

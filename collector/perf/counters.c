@@ -1,0 +1,162 @@
+#include "collector/perf/counters.h"
+
+#include <errno.h>
+#include <string.h>
+
+/* Events that add up occupancies reach some hundreds. A counter that something else has set to zero
+ * seems to have gained 2^47, which is 70,000 in each nanosecond of the longest period. */
+#define MOST_COUNTS_PER_NS 1000.0
+
+size_t group_set_events_before(const struct group_set *set, size_t group) {
+    size_t n = 0;
+    for (size_t g = 0; g < group; g++)
+        n += set->groups[g].n_events;
+    return n;
+}
+
+static int open_event(struct kernel *kernel, const struct plan_event *event, bool exclude_guest,
+                      int cpu, int leader_fd, int cgroup_fd) {
+    /* Members that join an enabled leader read zero, so the leader starts disabled. */
+    const struct perf_event_attr attr = {
+        .size = PERF_ATTR_SIZE_VER1,
+        .type = event->type,
+        .config = event->config,
+        .config1 = event->config1,
+        .config2 = event->config2,
+        .exclude_user = event->exclude_user,
+        .exclude_kernel = event->exclude_kernel,
+        .exclude_guest = exclude_guest,
+        .disabled = leader_fd < 0,
+        .read_format =
+            PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
+    };
+    return kernel->ops->perf_open(kernel, &attr, cpu, leader_fd, cgroup_fd);
+}
+
+static int try_alone(struct kernel *kernel, const struct plan_event *event, bool exclude_guest,
+                     int cpu) {
+    int fd = open_event(kernel, event, exclude_guest, cpu, -1, -1);
+    if (fd >= 0)
+        kernel->ops->close(kernel, fd);
+    return MIN(fd, 0);
+}
+
+static struct refusal examine_refusal(struct kernel *kernel, const struct group_set *set, size_t g,
+                                      size_t e, int cpu, int error) {
+    const struct plan_group *group = &set->groups[g];
+    const struct plan_event *event = &group->events[e];
+    bool may_be_guests = error == -EOPNOTSUPP && set->scope == SCOPE_CPU && group->hardware &&
+                         !group->exclude_guest;
+    return (struct refusal){g, e, e > 0 && try_alone(kernel, event, group->exclude_guest, cpu) == 0,
+                            may_be_guests && try_alone(kernel, event, true, cpu) == 0};
+}
+
+bool counters_are_absent(struct kernel *kernel, const struct group_set *set, int cpu) {
+    for (const struct plan_group *g = set->groups; g < set->groups + set->n_groups; g++)
+        for (size_t e = 0; e < g->n_events; e++) {
+            int r = try_alone(kernel, &g->events[e], g->exclude_guest, cpu);
+            if (r != -EINVAL && r != -ENOENT)
+                return false;
+        }
+    return true;
+}
+
+int counters_open(struct kernel *kernel, const struct group_set *set, int cpu, int cgroup_fd,
+                  struct counters **ret, struct refusal *refusal) {
+    _cleanup_(counters_freep) struct counters *counters = calloc(1, sizeof(*counters));
+    if (!counters)
+        return -ENOMEM;
+    counters->kernel = kernel;
+    counters->is_of_cgroup = cgroup_fd >= 0;
+
+    for (size_t g = 0; g < set->n_groups; g++) {
+        const int *leader = &counters->fds[counters->n_fds];
+        for (size_t e = 0; e < set->groups[g].n_events; e++) {
+            const struct plan_event *event = &set->groups[g].events[e];
+            int fd = open_event(kernel, event, set->groups[g].exclude_guest, cpu, e ? *leader : -1,
+                                cgroup_fd);
+            if (fd < 0 && refusal)
+                *refusal = examine_refusal(kernel, set, g, e, cpu, fd);
+            if (fd < 0)
+                return fd;
+            counters->fds[counters->n_fds++] = fd;
+        }
+    }
+    *ret = TAKE_PTR(counters);
+    return 0;
+}
+
+void counters_free(struct counters *counters) {
+    /* Members first: closing a leader would set them counting on their own. */
+    while (counters && counters->n_fds > 0)
+        counters->kernel->ops->close(counters->kernel, counters->fds[--counters->n_fds]);
+    free(counters);
+}
+
+int counters_enable(struct counters *counters, const struct group_set *set, size_t group,
+                    bool enable) {
+    int leader = counters->fds[group_set_events_before(set, group)];
+    return counters->kernel->ops->perf_enable(counters->kernel, leader, enable);
+}
+
+static uint64_t advance(__u64 *last, uint64_t now) {
+    uint64_t before = TAKE(*last, now);
+    return now > before ? now - before : 0;
+}
+
+bool count_is_too_high(double count, uint64_t ns) {
+    return count > MOST_COUNTS_PER_NS * (double)MAX(ns, NS_PER_MS);
+}
+
+/* Makes it look as if the group had not run, so that its time is estimated. */
+static void drop_if_too_high(struct group_times *times, __u64 *counts, size_t n) {
+    for (size_t e = 0; e < n; e++)
+        if (count_is_too_high((double)counts[e], times->enabled_ns)) {
+            memset(counts, 0, n * sizeof(*counts));
+            times->running_ns = 0;
+        }
+}
+
+void counters_read(struct counters *counters, const struct group_set *set, struct reading *ret) {
+    memset(ret, 0, sizeof(*ret));
+    for (size_t g = 0, first = 0; g < set->n_groups; first += set->groups[g++].n_events) {
+        struct {
+            uint64_t n, enabled_ns, running_ns, counts[PLAN_MAX_GROUP_EVENTS];
+        } now;
+        size_t n = set->groups[g].n_events, value_index = first + g, size = (3 + n) * sizeof(uint64_t);
+        if (counters->kernel->ops->read(counters->kernel, counters->fds[first], &now, size) !=
+            (ssize_t)size) {
+            ret->is_broken = true;
+            continue;
+        }
+        ret->times[g].enabled_ns = advance(&counters->last_enabled_ns[g], now.enabled_ns);
+        ret->times[g].running_ns = advance(&counters->last_words[value_index], now.running_ns);
+        for (size_t e = 0; e < n; e++)
+            ret->values[value_index + 1 + e] = advance(&counters->last_words[value_index + 1 + e], now.counts[e]);
+        /* A whole CPU's counts are judged with the rest of its health. */
+        if (counters->is_of_cgroup && set->groups[g].hardware)
+            drop_if_too_high(&ret->times[g], &ret->values[value_index + 1], n);
+        if (counters->is_of_cgroup && ret->times[0].enabled_ns == 0)
+            return;
+    }
+}
+
+/* The span's length over its length by perf's clock, which a steady group's enabled time gives. */
+static double clock_ratio(const struct reading *reading, const struct group_set *set,
+                          uint64_t span_ns) {
+    uint64_t perf_ns =
+        set->n_groups > 0 && !set->groups[0].rotates ? reading->times[0].enabled_ns : 0;
+    uint64_t difference = MAX(perf_ns, span_ns) - MIN(perf_ns, span_ns);
+    return difference < span_ns / CLOCKS_DIFFER_BY ? (double)span_ns / (double)perf_ns : 1;
+}
+
+void reading_fit_to_span(struct reading *reading, const struct group_set *set, uint64_t span_ns) {
+    double ratio = clock_ratio(reading, set, span_ns);
+    for (size_t g = 0; g < set->n_groups; g++) {
+        const struct group_times *t = &reading->times[g];
+        bool is_whole =
+            !set->groups[g].rotates && !reading->is_broken && t->running_ns >= t->enabled_ns;
+        uint64_t running_ns = (uint64_t)((double)t->running_ns * ratio);
+        reading->values[group_set_time_index(set, g)] = is_whole ? span_ns : MIN(running_ns, span_ns);
+    }
+}

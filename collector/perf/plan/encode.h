@@ -1,0 +1,10 @@
+/* From perf's terms to the numbers of perf_event_attr, by a PMU's files in sysfs. */
+#pragma once
+
+#include "collector/perf/plan/plan.h"
+
+/* Fills the type and config words of `event`. *scale turns its counts into the unit that sysfs
+ * gives, or into bytes if that is a multiple of bytes. -EINVAL, described in `problem`, if the PMU
+ * has no such term or event or a value does not fit; any other error is a failure to read. */
+int encode_terms(struct kernel *kernel, const struct host_pmu *pmu, const char *terms,
+                 struct plan_event *event, double *scale, struct problem *problem);

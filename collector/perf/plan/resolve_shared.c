@@ -1,0 +1,105 @@
+/* Signals on PMUs that several CPUs share, of which a host may have many instances. */
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+
+#include "collector/perf/plan/encode.h"
+#include "collector/perf/plan/resolve.h"
+
+static int encode_instance(const struct resolver *resolver, const struct catalog_entry *entry,
+                           const struct host_pmu *pmu, struct resolution *res,
+                           struct problem *problem) {
+    struct resolved_instance *instance = &res->instances[res->n_instances];
+    instance->pmu = pmu;
+    for (size_t i = 0; i < entry->n_events; i++) {
+        struct resolved_term *term = &instance->terms[i];
+        double scale;
+        memcpy(term, &res->terms[i], sizeof(*term));
+        int r = encode_terms(resolver->kernel, pmu, entry->events[i].terms, &term->event, &scale,
+                             problem);
+        if (r < 0)
+            return r;
+        term->factor *= scale;
+    }
+    res->n_instances++;
+    return 0;
+}
+
+static bool is_loaded(const struct resolver *resolver, const char *module) {
+    char path[PATH_MAX];
+    uint64_t inode;
+    snprintf(path, sizeof(path), "%s/module/%s", resolver->kernel->sysfs, module);
+    return resolver->kernel->ops->inode(resolver->kernel, path, &inode) >= 0;
+}
+
+static int reject_missing(const struct resolver *resolver, const struct catalog_entry *entry,
+                          struct resolution *res) {
+    if (resolver->host->under_hypervisor)
+        return resolution_reject(res, STATUS_NO_PMU,
+                                 "there is no %s PMU; virtual machines are not given the counters "
+                                 "of a socket, so count them on the host",
+                                 entry->pmu);
+    if (entry->module && is_loaded(resolver, entry->module))
+        return resolution_reject(res, STATUS_NO_PMU,
+                                 "there is no %s PMU, although the kernel module %s is loaded; "
+                                 "this CPU lacks it, or it takes a newer kernel",
+                                 entry->pmu, entry->module);
+    if (entry->module)
+        return resolution_reject(res, STATUS_NO_PMU,
+                                 "there is no %s PMU; the kernel module %s provides it: run "
+                                 "`modprobe %s` and reload (virtual machines and old kernels have "
+                                 "none)",
+                                 entry->pmu, entry->module, entry->module);
+    return resolve_reject_unmatched(resolver, entry->pmu, res);
+}
+
+static int try_entry(const struct resolver *resolver, const struct catalog_entry *entry,
+                     struct resolution *res) {
+    const struct host *host = resolver->host;
+    resolve_entry(resolver, entry, res);
+    snprintf(res->pmu, sizeof(res->pmu), "%s", entry->pmu);
+    res->pmu_counters = entry->pmu_counters;
+    res->n_instances = 0;
+
+    /* A glob may also catch PMUs of another kind; a sum over a named kind must be whole. */
+    bool is_glob = strpbrk(entry->pmu, "*?["), failed = false;
+    struct problem problem = {0};
+    for (const struct host_pmu *pmu = host->pmus; pmu < host->pmus + host->n_pmus; pmu++) {
+        if (pmu->kind != PMU_SHARED || !host_pmu_matches(pmu, entry->pmu))
+            continue;
+        int r = encode_instance(resolver, entry, pmu, res, &problem);
+        if (r < 0 && r != -EINVAL)
+            return r;
+        failed |= r < 0;
+    }
+    if (failed && (!is_glob || res->n_instances == 0)) {
+        res->n_instances = res->n_terms = 0;
+        return resolution_reject(res, STATUS_UNSUPPORTED, "%s", problem.text);
+    }
+    if (res->n_instances > 0) {
+        memcpy(res->terms, res->instances[0].terms, sizeof(res->terms));
+        return 0;
+    }
+    for (size_t i = 0; i < res->n_terms; i++)
+        res->terms[i].factor *= entry->events[i].scale;
+    return host->imagined ? 0 : reject_missing(resolver, entry, res);
+}
+
+int resolve_shared(const struct resolver *resolver, const struct catalog_entry *entry,
+                   struct resolution *resolution) {
+    resolution->place = PLACE_SHARED;
+    resolution->instances = calloc(resolver->host->n_pmus + 1, sizeof(*resolution->instances));
+    if (!resolution->instances)
+        return -ENOMEM;
+    const struct resolution blank = *resolution;
+    int r = try_entry(resolver, entry, resolution);
+
+    /* If no alternative serves either, the first choice's reason stands. */
+    while (r >= 0 && resolution->formula.status != STATUS_COUNTING && (entry = entry->otherwise)) {
+        struct resolution other = blank;
+        r = entry->pmu ? try_entry(resolver, entry, &other) : 0;
+        if (other.n_instances > 0)
+            *resolution = other;
+    }
+    return r;
+}

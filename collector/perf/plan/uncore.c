@@ -1,0 +1,157 @@
+/* Where the socket and cache signals are opened: once for each piece of hardware. */
+#include <errno.h>
+#include <stdio.h>
+
+#include "collector/perf/plan/draft.h"
+
+#define NORTHBRIDGE_GROUP_EVENTS 2 /* so that a group also runs beside cycles and instructions */
+
+/* Family 10h has a northbridge for each die, which is a NUMA node unless memory is interleaved. */
+static bool same_node(const struct host *host, int a, int b) {
+    const struct host_cpu *x = &host->cpus[a], *y = &host->cpus[b];
+    return x->socket == y->socket && x->die == y->die && x->numa_node == y->numa_node;
+}
+
+/* One CPU of each node: the first that is not excluded, if there is one. */
+static void find_node_readers(const struct draft *draft, struct cpuset *readers) {
+    const struct host *host = draft->host;
+    for (int excluded = 0; excluded <= 1; excluded++)
+        CPUSET_FOREACH (cpu, &host->online) {
+            bool needed = host_excludes(draft->host, draft->config, cpu) == excluded;
+            CPUSET_FOREACH (reader, readers)
+                needed &= !same_node(host, cpu, reader);
+            if (needed)
+                cpuset_add(readers, cpu);
+        }
+}
+
+/* The kernel's id for the cache, but on family 10h it may give each core's view a different one. */
+static int node_cache(const struct host *host, int reader) {
+    const struct host_cpu *place = &host->cpus[reader];
+    bool agreed = place->l3_cache >= 0;
+    CPUSET_FOREACH (cpu, &host->online)
+        agreed &= !same_node(host, cpu, reader) || host->cpus[cpu].l3_cache == place->l3_cache;
+    return agreed ? place->l3_cache : MAX(place->die, place->numa_node);
+}
+
+/* The kernel sends a shared PMU's events to the CPU in its cpumask whichever CPU is asked for, so
+ * an excluded reader cannot be worked around, and a sum without it would be a wrong number. */
+static void check_readers(const struct draft *draft, const struct cpuset *readers,
+                          struct resolution *res) {
+    CPUSET_FOREACH (cpu, readers) {
+        if (!cpuset_has(&draft->host->online, cpu))
+            continue;
+        if (host_excludes(draft->host, draft->config, cpu))
+            resolution_reject(res, STATUS_UNSUPPORTED,
+                              "%s would be read through CPU %d, which is %s, or do without this "
+                              "signal",
+                              res->place == PLACE_SHARED ? res->pmu : "a northbridge", cpu,
+                              cpuset_has(&draft->config->excluded_cpus, cpu)
+                                  ? "in cpus.exclude; stop excluding that CPU"
+                                  : "nohz_full; set cpus.include_nohz_full: true");
+        else if (res->scope == SCOPE_CACHE && res->place == PLACE_SHARED &&
+                 draft->host->cpus[cpu].l3_cache < 0)
+            resolution_reject(res, STATUS_UNSUPPORTED,
+                              "sysfs does not say which level 3 cache CPU %d belongs to", cpu);
+    }
+}
+
+static void check_northbridge(const struct draft *draft, const struct cpuset *readers,
+                              struct resolution *res) {
+    const struct catalog_core *known = draft->cores[0].resolver.known;
+    int max_counters = draft->config->max_counters;
+    check_readers(draft, readers, res);
+    if (known && max_counters > 0 && (unsigned)max_counters < known->general_counters_smt)
+        resolution_reject(res, STATUS_UNSUPPORTED,
+                          "northbridge events take further counters of one CPU on each node, "
+                          "beyond max_counters: %d; set it to auto or all",
+                          max_counters);
+    else
+        snprintf(res->formula.caveat, sizeof(res->formula.caveat),
+                 "it shares the counters of one CPU on each node, where the kernel multiplexes");
+}
+
+static const struct resolved_term *terms_on(const struct resolution *res,
+                                            const struct host_pmu *pmu) {
+    if (pmu->kind == PMU_CORE)
+        return is_planned_on(res, PLACE_NORTHBRIDGE) ? res->terms : NULL;
+    for (size_t i = 0; is_planned_on(res, PLACE_SHARED) && i < res->n_instances; i++)
+        if (res->instances[i].pmu == pmu)
+            return res->instances[i].terms;
+    return NULL;
+}
+
+/* Built-in signals share a group while the counters last. A custom one may be on only some
+ * instances, and keeps to itself so that its group has the same name on all. */
+static size_t choose_group(const struct draft *draft, const struct group_set *set, size_t signal) {
+    const struct resolution *res = &draft->cores[0].signals[signal];
+    unsigned counters = res->place == PLACE_SHARED ? res->pmu_counters : NORTHBRIDGE_GROUP_EVENTS;
+    size_t n = set->n_groups;
+    bool joins = n > 0 && draft->plan->signals[signal].id >= 0 &&
+                 set->groups[n - 1].n_events + res->n_terms <= counters;
+    return n - joins;
+}
+
+static int add_unit(struct draft *draft, const struct host_pmu *pmu, enum signal_scope scope,
+                    int cpu) {
+    struct plan *plan = draft->plan;
+    const struct resolution *signals = draft->cores[0].signals;
+    size_t n_here = 0;
+    for (size_t i = 0; i < plan->n_signals; i++)
+        n_here += signals[i].scope == scope && terms_on(&signals[i], pmu);
+    if (n_here == 0 || !cpuset_has(&draft->host->online, cpu))
+        return 0;
+
+    struct group_set *uncore = reallocarray(plan->uncore, plan->n_uncore + 1, sizeof(*uncore));
+    if (!uncore)
+        return -ENOMEM;
+    plan->uncore = uncore;
+    struct group_set *set = &uncore[plan->n_uncore++];
+    const struct host_cpu *place = &draft->host->cpus[cpu];
+    *set = (struct group_set){.scope = scope, .socket = place->socket};
+    if (scope == SCOPE_CACHE)
+        set->cache = pmu->kind == PMU_CORE ? node_cache(draft->host, cpu) : place->l3_cache;
+    snprintf(set->pmu, sizeof(set->pmu), "%s", pmu->name);
+    cpuset_add(&set->cpus, cpu);
+    int r = group_set_init(set, plan->n_signals, n_here);
+
+    /* Too few signals have these scopes to fill a site. */
+    for (size_t i = 0; r >= 0 && i < plan->n_signals; i++) {
+        const struct resolved_term *terms = terms_on(&signals[i], pmu);
+        if (terms && signals[i].scope == scope)
+            group_set_add_signal(set, choose_group(draft, set, i), i, &signals[i], terms);
+    }
+    return r;
+}
+
+static int add_units(struct draft *draft, const struct host_pmu *pmu,
+                     const struct cpuset *readers) {
+    for (enum signal_scope scope = SCOPE_SOCKET; scope < SCOPE_COUNT; scope++)
+        CPUSET_FOREACH (cpu, readers) {
+            int r = add_unit(draft, pmu, scope, cpu);
+            if (r < 0)
+                return r;
+        }
+    return 0;
+}
+
+int draft_add_uncore(struct draft *draft) {
+    const struct host *host = draft->host;
+    struct cpuset node_readers = {0};
+    find_node_readers(draft, &node_readers);
+    for (size_t i = 0; i < draft->plan->n_signals; i++) {
+        struct resolution *res = &draft->cores[0].signals[i];
+        if (is_planned_on(res, PLACE_NORTHBRIDGE))
+            check_northbridge(draft, &node_readers, res);
+        for (size_t j = 0; is_planned_on(res, PLACE_SHARED) && j < res->n_instances; j++)
+            check_readers(draft, &res->instances[j].pmu->cpus, res);
+    }
+    for (const struct host_pmu *pmu = host->pmus; pmu < host->pmus + host->n_pmus; pmu++) {
+        int r = pmu->kind == PMU_SHARED          ? add_units(draft, pmu, &pmu->cpus)
+                : pmu == host->core_types[0].pmu ? add_units(draft, pmu, &node_readers)
+                                                 : 0;
+        if (r < 0)
+            return r;
+    }
+    return 0;
+}

@@ -1,0 +1,54 @@
+/* HTTP on an sd-event loop: accepting, limits and eviction, with libmicrohttpd for the protocol. */
+#pragma once
+
+#include <gnutls/gnutls.h>
+#include <microhttpd.h>
+#include <systemd/sd-event.h>
+
+#include "base/macros.h"
+#include "exporters/http/connections.h"
+
+/* A reply that any number of clients may be sent. Each holds its memory until it has read it. */
+struct reply {
+    struct MHD_Response *response; /* NULL if there was no memory for it */
+    unsigned status;
+    size_t size;
+    uint64_t id; /* given when it is first sent */
+};
+
+struct request {
+    struct connection *connection;
+    const char *method, *path;
+    bool has_body; /* it is not read, and the connection closes after the reply */
+};
+
+/* Calls http_reply() or http_suspend(). A negative errno closes the connection. */
+typedef int (*http_handler)(void *context, const struct request *request);
+
+struct http;
+
+/* Accepts nobody until http_start(). The listener stays the caller's. */
+int http_new(sd_event *event, int listener, http_handler handler, void *context, struct http **ret);
+void http_free(struct http *http);
+DEFINE_CLEANUP(struct http *, http_free)
+
+/* Serves new connections with `tls`, or in the clear if it is NULL. Open connections stay, unless
+ * this turns TLS on or off. */
+int http_start(struct http *http, struct tls *tls);
+
+/* NULL if the request lacks it. */
+const char *http_header(const struct request *request, const char *name);
+
+int http_reply(struct http *http, const struct request *request, struct reply *reply);
+
+/* Leaves a request waiting. After http_resume() the handler gets it again. */
+void http_suspend(struct connection *c);
+void http_resume(struct http *http, struct connection *c);
+
+struct connections *http_connections(struct http *http);
+gnutls_session_t http_tls_session(const struct connection *c);
+
+void reply_done(struct reply *reply);
+
+/* Makes `timer` fire once, after `delay_us`. */
+void timer_arm(sd_event_source *timer, uint64_t delay_us);
