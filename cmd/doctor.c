@@ -2,8 +2,8 @@
 #include "base/log.h"
 #include "cmd/commands.h"
 #include "cmd/common.h"
-#include "cmd/options.h"
 #include "cmd/daemon/affinity.h"
+#include "cmd/options.h"
 
 static int examine(const struct host_options *host, const struct config *config) {
     _cleanup_(kernel_freep) struct kernel *kernel = NULL;

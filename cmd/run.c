@@ -4,9 +4,9 @@
 #include "base/log.h"
 #include "base/log_output.h"
 #include "cmd/commands.h"
+#include "cmd/daemon/daemon.h"
 #include "cmd/options.h"
 #include "config/listen_address.h"
-#include "cmd/daemon/daemon.h"
 
 static const struct usage usage = {
     .synopsis = "[COMMAND] [FLAG]...",

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "cmd/commands.h"
-#include "cmd/options.h"
 #include "cmd/daemon/server_process.h"
+#include "cmd/options.h"
 
 int command_server(int argc, char **argv) {
     static const struct usage usage = {SERVER_COMMAND, "The daemon's own server process."};

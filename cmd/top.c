@@ -4,10 +4,10 @@
 #include "base/log.h"
 #include "cmd/commands.h"
 #include "cmd/options.h"
-#include "config/config.h"
-#include "config/duration.h"
 #include "cmd/top/terminal.h"
 #include "cmd/top/top.h"
+#include "config/config.h"
+#include "config/duration.h"
 
 static int choose(const char *view, const char *interval, struct top_options *options,
                   struct problem *problem) {

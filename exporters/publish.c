@@ -4,9 +4,9 @@
 #include "collector/snapshot/wire.h"
 #include "exporters/channel.h"
 #include "exporters/hash.h"
-#include "exporters/server.h"
 #include "exporters/http/tls.h"
 #include "exporters/http/web_bundle.h"
+#include "exporters/server.h"
 
 /* A snapshot is served for this many intervals, and this much longer for a busy machine. */
 enum {

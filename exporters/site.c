@@ -4,7 +4,7 @@
 
 #include "base/log.h"
 #include "exporters/feed.h"
-#include "exporters/prometheus/scrape.h"
+#include "exporters/snapshot_text.h"
 #include "exporters/status/page.h"
 
 enum notice {

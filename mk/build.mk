@@ -5,7 +5,7 @@ CLANG ?= clang
 PYTHON ?= /usr/bin/python3
 CFLAGS ?= -O2 -g
 
-PACKAGES := libsystemd libmicrohttpd gnutls yaml-0.1 libbpf zlib libcrypt
+PACKAGES := libsystemd libmicrohttpd gnutls yaml-0.1 libbpf zlib libcrypt jansson
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla \
 	-Wundef -Wwrite-strings -Wno-missing-field-initializers
 # Messages are cut to fit their buffers on purpose. Only gcc knows this flag.

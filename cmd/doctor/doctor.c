@@ -4,8 +4,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "collector/cgroups/cgroups.h"
 #include "cmd/survey/prose.h"
+#include "collector/cgroups/cgroups.h"
 #include "collector/perf/replan.h"
 
 void doctor_say(struct buffer *b, enum finding finding, const char *subject, const char *format,

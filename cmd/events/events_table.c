@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "cmd/events/events.h"
-#include "cmd/survey/prose.h"
 #include "cmd/events/rows.h"
+#include "cmd/survey/prose.h"
 
 #define ROW "%c %-29s %-12s"
 #define NAME_COLUMNS 29

@@ -10,7 +10,7 @@ struct row {
     struct resolution resolution;
     bool configured;
     const struct formula *formula; /* the plan's if configured, else the resolution's */
-    const char *group;                /* NULL without one */
+    const char *group;             /* NULL without one */
 };
 
 struct rows {

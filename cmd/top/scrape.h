@@ -2,20 +2,13 @@
 #pragma once
 
 #include "base/problem.h"
+#include "collector/metrics/levels.h"
 
 enum {
     SCRAPE_MAX_SIGNALS = 64,
     SCRAPE_MAX_CORE_TYPES = 8,
     SCRAPE_MAX_ROWS = 250000,
     SCRAPE_NAME_SIZE = 64,
-};
-
-enum level {
-    LEVEL_CGROUP,
-    LEVEL_CPU,
-    LEVEL_SOCKET,
-    LEVEL_CACHE,
-    LEVEL_COUNT,
 };
 
 /* Running totals; NaN where there is no series. Texts may hold any bytes. */

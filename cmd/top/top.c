@@ -5,10 +5,10 @@
 #include <stdio.h>
 
 #include "base/log.h"
-#include "exporters/channel.h"
 #include "cmd/top/render.h"
 #include "cmd/top/terminal.h"
 #include "cmd/top/watch.h"
+#include "exporters/channel.h"
 
 struct top {
     struct watch watch;

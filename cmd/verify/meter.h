@@ -1,8 +1,8 @@
 /* Measures one signal over one run of a job, as the daemon would export it. */
 #pragma once
 
-#include "collector/perf/sampler.h"
 #include "cmd/verify/verify.h"
+#include "collector/perf/sampler.h"
 
 #define METER_CPU_TAKEN "other work kept taking CPU %d; choose a quiet one with taskset"
 

@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "collector/host/host.h"
 #include "cmd/verify/workloads.h"
+#include "collector/host/host.h"
 
 #define CACHE_FILE "%s/devices/system/cpu/cpu%d/cache/index%d/%s"
 

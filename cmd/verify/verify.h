@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "cmd/verify/workloads.h"
 #include "collector/host/host.h"
 #include "collector/snapshot/snapshot.h"
-#include "cmd/verify/workloads.h"
 #include "config/config.h"
 
 #define VERIFY_MAX_CHECKS 4 /* of one signal */

@@ -1,8 +1,8 @@
 /* The workloads, and what each signal must read under them. */
 #pragma once
 
-#include "collector/kernel/kernel.h"
 #include "cmd/verify/runner.h"
+#include "collector/kernel/kernel.h"
 
 #define WORKLOAD_MAX_CHECKS 16
 

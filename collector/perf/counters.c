@@ -45,8 +45,8 @@ static struct refusal examine_refusal(struct kernel *kernel, const struct group_
                                       size_t e, int cpu, int error) {
     const struct plan_group *group = &set->groups[g];
     const struct plan_event *event = &group->events[e];
-    bool may_be_guests = error == -EOPNOTSUPP && set->scope == SCOPE_CPU && group->hardware &&
-                         !group->exclude_guest;
+    bool may_be_guests =
+        error == -EOPNOTSUPP && set->scope == SCOPE_CPU && group->hardware && !group->exclude_guest;
     return (struct refusal){g, e, e > 0 && try_alone(kernel, event, group->exclude_guest, cpu) == 0,
                             may_be_guests && try_alone(kernel, event, true, cpu) == 0};
 }
@@ -123,7 +123,8 @@ void counters_read(struct counters *counters, const struct group_set *set, struc
         struct {
             uint64_t n, enabled_ns, running_ns, counts[PLAN_MAX_GROUP_EVENTS];
         } now;
-        size_t n = set->groups[g].n_events, value_index = first + g, size = (3 + n) * sizeof(uint64_t);
+        size_t n = set->groups[g].n_events, value_index = first + g,
+               size = (3 + n) * sizeof(uint64_t);
         if (counters->kernel->ops->read(counters->kernel, counters->fds[first], &now, size) !=
             (ssize_t)size) {
             ret->is_broken = true;
@@ -132,7 +133,8 @@ void counters_read(struct counters *counters, const struct group_set *set, struc
         ret->times[g].enabled_ns = advance(&counters->last_enabled_ns[g], now.enabled_ns);
         ret->times[g].running_ns = advance(&counters->last_words[value_index], now.running_ns);
         for (size_t e = 0; e < n; e++)
-            ret->values[value_index + 1 + e] = advance(&counters->last_words[value_index + 1 + e], now.counts[e]);
+            ret->values[value_index + 1 + e] =
+                advance(&counters->last_words[value_index + 1 + e], now.counts[e]);
         /* A whole CPU's counts are judged with the rest of its health. */
         if (counters->is_of_cgroup && set->groups[g].hardware)
             drop_if_too_high(&ret->times[g], &ret->values[value_index + 1], n);
@@ -157,6 +159,7 @@ void reading_fit_to_span(struct reading *reading, const struct group_set *set, u
         bool is_whole =
             !set->groups[g].rotates && !reading->is_broken && t->running_ns >= t->enabled_ns;
         uint64_t running_ns = (uint64_t)((double)t->running_ns * ratio);
-        reading->values[group_set_time_index(set, g)] = is_whole ? span_ns : MIN(running_ns, span_ns);
+        reading->values[group_set_time_index(set, g)] =
+            is_whole ? span_ns : MIN(running_ns, span_ns);
     }
 }

@@ -24,7 +24,7 @@ static inline double group_running_share(const struct group_times *t) {
 struct reading {
     struct group_times times[HOOK_MAX_GROUPS];
     __u64 values[MAX_WORDS]; /* the times are left to reading_fit_to_span() */
-    bool is_broken;         /* a read failed, or the kernel has dissolved a group */
+    bool is_broken;          /* a read failed, or the kernel has dissolved a group */
 };
 
 struct counters {

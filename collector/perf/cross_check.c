@@ -17,8 +17,8 @@ static double most_dram_share(const struct station *station, bool is_same_group,
 }
 
 /* NULL unless the station counts the signal, and it is not withheld on every CPU anyway. */
-static const struct formula *sound_source(const struct plan *plan,
-                                              const struct station *station, enum signal_id id) {
+static const struct formula *sound_source(const struct plan *plan, const struct station *station,
+                                          enum signal_id id) {
     size_t signal = plan_find_signal(plan, id);
     if (signal == PLAN_NO_SIGNAL || station->shared_faults[signal] != FAULT_NONE)
         return NULL;

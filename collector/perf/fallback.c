@@ -150,6 +150,6 @@ void fallback_describe(const struct group_set *set, size_t signal,
             continue;
         formula->fidelity = FIDELITY_APPROXIMATE;
         formula->note = "In cgroup mode perf, a cgroup's count is of switches away from its tasks, "
-                       "not to them. The CPUs' counts are exact.";
+                        "not to them. The CPUs' counts are exact.";
     }
 }

@@ -73,7 +73,8 @@ static int read_state(struct sampler *s, struct station *station) {
     int r = s->kernel->ops->hook_get_cpu(s->kernel, station->cpu, &state);
     if (r < 0)
         return r;
-    for (const struct hook_event *slot = state.events; slot < state.events + state.n_events; slot++) {
+    for (const struct hook_event *slot = state.events; slot < state.events + state.n_events;
+         slot++) {
         if (!slot->is_leader)
             continue;
         struct group_times now = {slot->enabled_ns, slot->running_ns};
@@ -104,9 +105,9 @@ int hook_books_start(struct sampler *s, struct station *station) {
         for (size_t e = 0; e < set->groups[g].n_events; e++) {
             __u32 i = state.n_events++;
             state.events[i] = (struct hook_event){.group = (__u8)g,
-                                                .is_leader = e == 0,
-                                                .rotates = set->groups[g].rotates,
-                                                .value_index = (__u8)(i + g + 1)};
+                                                  .is_leader = e == 0,
+                                                  .rotates = set->groups[g].rotates,
+                                                  .value_index = (__u8)(i + g + 1)};
             int r = ops->hook_set_event(s->kernel, station->cpu, i, station->counters->fds[i]);
             if (r < 0)
                 return r;

@@ -7,8 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "collector/perf/plan/plan.h"
 #include "collector/perf/estimate.h"
+#include "collector/perf/plan/plan.h"
 
 struct observation {
     double count;

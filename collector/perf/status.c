@@ -37,6 +37,9 @@ struct snapshot_source status_of(const struct sampler *s, size_t core_type, size
         .note = planned->note,
         .group = lead == SIZE_MAX ? "" : s->plan->signals[lead].name,
         .leads_group = lead == signal,
+        .caveat = planned->caveat,
+        .awaits_work = s->plan->signals[signal].id >= 0 &&
+                       s->shared_faults[core_type][signal] == FAULT_NOT_YET_COUNTED,
     };
 }
 
@@ -64,7 +67,8 @@ static void report_type(struct sampler *s, size_t type) {
         const char *microarch = s->plan->core_types[type].microarch;
         const char *list = names.failed ? "some signals" : names.data;
         bool is_expected = formula->status == STATUS_UNSUPPORTED ||
-                           formula->status == STATUS_PAUSED || formula->status == STATUS_UNCONFIRMED;
+                           formula->status == STATUS_PAUSED ||
+                           formula->status == STATUS_UNCONFIRMED;
         if (formula->status == STATUS_COUNTING)
             log_info("%s: counting %s again", microarch, list);
         else

@@ -59,7 +59,8 @@ static int open_instances(struct sampler *s, const struct group_set **failed,
                           struct refusal *refusal) {
     const struct group_set *absent[PLAN_MAX_SIGNALS] = {0};
     int absent_error = 0;
-    for (const struct group_set *u = s->plan->uncore; u < s->plan->uncore + s->plan->n_uncore; u++) {
+    for (const struct group_set *u = s->plan->uncore; u < s->plan->uncore + s->plan->n_uncore;
+         u++) {
         struct station *station = &s->unit_stations[s->n_unit_stations];
         int r = open_instance(s, station, *failed = u, refusal);
         s->n_unit_stations += r >= 0;

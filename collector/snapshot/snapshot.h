@@ -5,29 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "config/signals.h"
-
-enum signal_status {
-    STATUS_COUNTING,
-    STATUS_UNSUPPORTED,
-    STATUS_NO_PMU,
-    STATUS_DENIED,
-    STATUS_STARVED,
-    STATUS_IMPLAUSIBLE,
-    STATUS_PAUSED,
-    STATUS_UNCONFIRMED,
-    STATUS_COUNT,
-};
-
-enum fidelity {
-    FIDELITY_UNSUPPORTED,
-    FIDELITY_DIRECT,
-    FIDELITY_APPROXIMATE,
-    FIDELITY_COUNT,
-};
-
-const char *signal_status_name(enum signal_status status);
-const char *fidelity_name(enum fidelity fidelity);
+#include "collector/metrics/levels.h"
+#include "collector/metrics/signal_reports.h"
 
 struct snapshot_signal {
     const char *name; /* "l3_misses", "custom_minor_faults" */
@@ -44,6 +23,8 @@ struct snapshot_source {
     const char *note;
     const char *group; /* empty if nothing backs it */
     bool leads_group;  /* true for one signal of each group: its counted time is the group's */
+    const char *caveat;
+    bool awaits_work;
 };
 
 struct snapshot_core_type {
@@ -123,3 +104,7 @@ struct snapshot {
     struct snapshot_unit *uncore;
     size_t n_signals, n_core_types, n_cpus, n_cgroups, n_uncore;
 };
+
+/* Adds the snapshot to a metric table: the sampler's part, and the rest. */
+void snapshot_emit(const struct snapshot *s, struct metrics *m);
+void snapshot_emit_process(const struct snapshot *s, struct metrics *m);

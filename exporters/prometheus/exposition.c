@@ -60,10 +60,6 @@ void label_add(struct buffer *labels, const char *name, const char *value) {
     buffer_puts(labels, "\",");
 }
 
-void label_add_int(struct buffer *labels, const char *name, int value) {
-    buffer_printf(labels, "%s=\"%d\",", name, value);
-}
-
 /* Writes the last `width` digits of `n`, two at a time. */
 static char *put_digits(char *to, uint64_t n, int width) {
     static const char pairs[] =
@@ -101,34 +97,35 @@ static char *put_number(char *to, double value) {
     return to;
 }
 
-void exposition_family(struct exposition *e, const char *prefix, const char *name,
-                       enum metric_type type, const char *help) {
-    e->name.size = 0;
-    buffer_printf(&e->name, "%s%s%s", prefix, name, types[type].suffix);
-    e->text.failed |= e->name.failed;
-    e->type = type;
-    e->help = help;
+void exposition_family(struct exposition *e, const struct metric_family *family) {
+    e->family = *family;
+    e->name_size = strlen(family->name);
+    e->has_metadata = false;
 }
 
+/* OpenMetrics names a family without the suffix of its series. */
 static void write_metadata(struct exposition *e) {
+    const struct metric_family *family = &e->family;
     bool openmetrics = e->format == FORMAT_OPENMETRICS;
-    int length = (int)(e->name.size - (openmetrics ? strlen(types[e->type].suffix) : 0));
-    buffer_printf(&e->text, "# HELP %.*s ", length, e->name.data);
-    append_escaped(&e->text, TAKE_PTR(e->help), openmetrics);
-    buffer_printf(&e->text, "\n# TYPE %.*s %s\n", length, e->name.data,
-                  types[e->type].name[e->format]);
+    size_t suffix = openmetrics ? strlen(types[family->type].suffix) : 0;
+    int length = (int)(e->name_size > suffix ? e->name_size - suffix : e->name_size);
+    buffer_printf(&e->text, "# HELP %.*s ", length, family->name);
+    append_escaped(&e->text, family->help, openmetrics);
+    buffer_printf(&e->text, "\n# TYPE %.*s %s\n", length, family->name,
+                  types[family->type].name[e->format]);
+    e->has_metadata = true;
 }
 
 void exposition_series(struct exposition *e, const char *labels, size_t labels_size, double value) {
     struct buffer *text = &e->text;
     if (!(value >= 0 && value <= DBL_MAX) || text->failed)
         return;
-    if (e->help)
+    if (!e->has_metadata)
         write_metadata(e);
-    if (!buffer_reserve(text, e->name.size + labels_size + MAX_NUMBER + sizeof("{ \n")))
+    if (!buffer_reserve(text, e->name_size + labels_size + MAX_NUMBER + sizeof("{ \n")))
         return;
 
-    char *end = mempcpy(text->data + text->size, e->name.data, e->name.size);
+    char *end = mempcpy(text->data + text->size, e->family.name, e->name_size);
     if (labels_size) {
         *end++ = '{';
         end = mempcpy(end, labels, labels_size);
@@ -156,5 +153,4 @@ int exposition_finish(struct exposition *e) {
 
 void exposition_done(struct exposition *e) {
     buffer_done(&e->text);
-    buffer_done(&e->name);
 }

@@ -1,11 +1,11 @@
-/* The series that a snapshot stands for. docs/metrics.md lists them. */
+/* A metric table as the text of a scrape. */
 #pragma once
 
 #include "base/buffer.h"
-#include "collector/snapshot/snapshot.h"
+#include "collector/metrics/table.h"
 #include "exporters/prometheus/negotiate.h"
 
-/* Renders a whole scrape into `out`, which is empty but may have room reserved. The caller
- * releases it, also after -ENOMEM. */
-int metrics_render(const struct snapshot *snapshot, enum format format, bool compress,
-                   struct buffer *out);
+/* Renders the `n` tables, one after the other, into `out`, which is empty but may have room
+ * reserved. The caller releases it, also after -ENOMEM. */
+int scrape_render(const struct metrics *const *tables, size_t n, enum format format, bool compress,
+                  struct buffer *out);

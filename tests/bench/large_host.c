@@ -6,7 +6,7 @@
 
 #include "base/log.h"
 #include "collector/perf/sampler.h"
-#include "exporters/prometheus/scrape.h"
+#include "exporters/snapshot_text.h"
 #include "tests/sim/sim.h"
 
 enum {

@@ -4,8 +4,8 @@
 #include <time.h>
 
 #include "exporters/feed.h"
-#include "exporters/prometheus/scrape.h"
 #include "exporters/server.h"
+#include "exporters/snapshot_text.h"
 #include "exporters/status/trends.h"
 #include "tests/support/sample_snapshot.h"
 

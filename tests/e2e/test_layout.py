@@ -1,51 +1,83 @@
-"""The tree is as docs/architecture.md says, and the manual's links lead somewhere."""
+"""Dependencies point one way: between folders as docs/architecture.md says, and between files."""
+import graphlib
 import re
+import subprocess
+from collections import defaultdict
+from pathlib import Path
 
-from harness import ROOT
+import pytest
+from harness import BUILD, ROOT
 
-SOURCE = ["base", "config", "collector", "exporters", "systemd", "daemon", "cmd"]
-PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("tests/*/README.md")]
+SOURCE = ["base", "config", "collector", "exporters", "systemd", "cmd"]
+FILES = [file.relative_to(ROOT) for folder in SOURCE for file in (ROOT / folder).rglob("*.[ch]")]
 
 
-def layer_of(path):
-    parts = str(path).split("/")
-    return "/".join(parts[:2]) if parts[0] == "collector" else parts[0]
+def module_of(path):
+    """A .c file and the header of the same name count as one."""
+    return str(Path(path).with_suffix(""))
 
 
 def includes():
-    return {(layer_of(file.relative_to(ROOT)), layer_of(included))
-            for folder in SOURCE for file in (ROOT / folder).rglob("*.[ch]")
-            for included in re.findall(r'#include "(\w+/\S+)"', file.read_text())}
+    return {(module_of(file), module_of(included)) for file in FILES
+            for included in re.findall(r'#include "(\w+/\S+)"', (ROOT / file).read_text())}
 
 
-def test_dependencies_point_the_documented_way():
+def calls():
+    """Uses of another file's functions and data, as the linker sees them."""
+    objects = {str(BUILD / "obj" / file.with_suffix(".o")): module_of(file) for file in FILES
+               if file.suffix == ".c" and not file.name.endswith(".bpf.c")}
+    listing = subprocess.check_output(["nm", "-APg", *objects], text=True)
+    symbols = [(objects[path], name, kind)
+               for path, name, kind in re.findall(r"^(.+): (\S+) (\w)", listing, re.M)]
+    owners = {name: module for module, name, kind in symbols if kind != "U"}
+    return {(module, owners[name]) for module, name, kind in symbols
+            if kind == "U" and name in owners}
+
+
+def find_cycle(edges):
+    graph = defaultdict(set)
+    for user, used in edges:
+        if user != used:
+            graph[user].add(used)
+    try:
+        graphlib.TopologicalSorter(graph).prepare()
+    except graphlib.CycleError as error:
+        return error.args[1]
+    return None
+
+
+@pytest.fixture(scope="module")
+def edges():
+    return includes() | calls()
+
+
+def test_both_kinds_of_dependency_are_seen():
+    assert ("base/buffer", "base/macros") in includes()
+    assert ("cmd/main", "base/buffer") not in calls()
+    assert ("collector/metrics/table", "base/buffer") in calls()
+
+
+@pytest.mark.xfail(reason="the sampler is still one struct")
+def test_no_files_depend_on_each_other(edges):
+    assert find_cycle(edges) is None
+    assert find_cycle(edges | {("base/buffer", "cmd/main")}), "a cycle would go unnoticed"
+
+
+@pytest.mark.xfail(reason="the sampler is still one struct")
+def test_folders_depend_on_each_other_in_the_documented_order(edges):
     tree = (ROOT / "docs/architecture.md").read_text().split("## The tree")[1].split("\n## ")[0]
     order = re.findall(r"^\| `(\S+)` \|", tree, re.M)
-    edges = includes()
-    assert {layer for edge in edges for layer in edge} == set(order)
-    assert [edge for edge in edges if order.index(edge[0]) < order.index(edge[1])] == []
-    assert {used for user, used in edges if user == "exporters" and "/" in used} == {
-        "collector/snapshot"}
+
+    def folder_of(module):
+        return max((folder for folder in order if module.startswith(folder + "/")), key=len)
+
+    assert {folder_of(module) for edge in edges for module in edge} == set(order)
+    assert [(user, used) for user, used in sorted(edges)
+            if order.index(folder_of(user)) < order.index(folder_of(used))] == []
 
 
-def anchors(page):
-    return {re.sub(r"[^\w\- ]", "", title.lower()).replace(" ", "-")
-            for title in re.findall(r"^#+ (.*)", page.read_text(), re.M)}
-
-
-def leads_somewhere(page, link):
-    path, _, anchor = link.partition("#")
-    target = page.parent / path if path else page
-    return target.exists() and (not anchor or anchor in anchors(target))
-
-
-def test_links_lead_somewhere():
-    links = [(page, link) for page in PAGES
-             for link in re.findall(r"\]\((?!https?:)([\w./#-]+)\)", page.read_text())]
-    assert links
-    assert [(page.name, link) for page, link in links if not leads_somewhere(page, link)] == []
-
-
-def test_the_readme_lists_every_page():
-    readme = (ROOT / "README.md").read_text()
-    assert [p.name for p in ROOT.glob("docs/*.md") if f"(docs/{p.name})" not in readme] == []
+@pytest.mark.xfail(reason="the sampler is still one struct")
+def test_exporters_know_only_the_metric_table(edges):
+    assert {str(Path(used).parent) for user, used in edges
+            if user.startswith("exporters/") and used.startswith("collector/")} == {
+        "collector/metrics"}

@@ -5,8 +5,8 @@
 #include <errno.h>
 
 #include "collector/snapshot/wire.h"
-#include "exporters/prometheus/scrape.h"
 #include "exporters/http/web_bundle.h"
+#include "exporters/snapshot_text.h"
 #include "tests/fuzz/fuzz.h"
 
 static int decode_and_render(const void *data, size_t size) {

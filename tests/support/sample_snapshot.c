@@ -54,7 +54,7 @@ struct snapshot *sample_snapshot_new(size_t n_cpus, size_t n_cgroups, size_t n_s
         const char *group = signal_definitions[i - i % group_size].name;
         s->signals[i] = (struct snapshot_signal){signal->name, signal->help, SCOPE_CPU};
         formulas[i] = (struct snapshot_source){STATUS_COUNTING, FIDELITY_DIRECT,    "", "EVENT", "",
-                                              group,           i % group_size == 0};
+                                               group,           i % group_size == 0};
     }
     for (int i = 0; i < (int)n_cpus; i++)
         s->cpus[i] = (struct snapshot_cpu){

@@ -14,9 +14,9 @@
 #include "base/log.h"
 #include "collector/perf/catalog/catalog.h"
 #include "config/config.h"
-#include "exporters/prometheus/scrape.h"
-#include "exporters/server.h"
 #include "exporters/http/web_config.h"
+#include "exporters/server.h"
+#include "exporters/snapshot_text.h"
 #include "tests/support/failing.h"
 #include "tests/support/sample_snapshot.h"
 

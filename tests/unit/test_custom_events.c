@@ -150,7 +150,7 @@ UNIT_TEST(a_preset_is_our_signal_on_every_core_or_says_what_to_use) {
             planned_make(&p, NULL, "signals: [%s]\ncustom_signals: [{name: x, event: %s}]",
                          presets[i][1], presets[i][0]);
             const struct formula *ours = planned_source(&p, presets[i][1]),
-                                     *preset = planned_source(&p, "custom_x");
+                                 *preset = planned_source(&p, "custom_x");
             assert_true(preset->status == STATUS_COUNTING || strlen(preset->reason) > 20);
             assert_string_equal(preset->event, ours->event);
             assert_int_equal(preset->fidelity, ours->fidelity);

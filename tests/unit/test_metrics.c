@@ -8,7 +8,7 @@
 #include "base/file.h"
 #include "base/random.h"
 #include "exporters/prometheus/exposition.h"
-#include "exporters/prometheus/scrape.h"
+#include "exporters/snapshot_text.h"
 #include "tests/support/gunzip.h"
 #include "tests/support/sample_snapshot.h"
 
@@ -42,7 +42,7 @@ UNIT_TEST(openmetrics_matches_the_golden_scrape) {
 /* The series' line, or "" if there is none. */
 static char *series_of(double value) {
     _cleanup_(exposition_done) struct exposition e = {FORMAT_TEXT};
-    exposition_family(&e, "", "x", METRIC_GAUGE, "Help.");
+    exposition_family(&e, &(struct metric_family){"x", METRIC_GAUGE, "Help."});
     exposition_series(&e, NULL, 0, value);
     return strdup(e.text.size ? strstr(e.text.data, "\nx ") + 1 : "");
 }

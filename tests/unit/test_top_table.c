@@ -4,9 +4,9 @@
 #include <errno.h>
 #include <locale.h>
 
-#include "exporters/prometheus/scrape.h"
 #include "cmd/top/field.h"
 #include "cmd/top/render.h"
+#include "exporters/snapshot_text.h"
 #include "tests/support/sample_snapshot.h"
 
 #define PAIR _cleanup_(pair_done) struct pair

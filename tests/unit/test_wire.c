@@ -8,8 +8,8 @@
 #include "base/random.h"
 #include "collector/snapshot/wire.h"
 #include "exporters/feed.h"
-#include "exporters/prometheus/scrape.h"
 #include "exporters/server.h"
+#include "exporters/snapshot_text.h"
 #include "exporters/status/page.h"
 #include "tests/support/sample_snapshot.h"
 

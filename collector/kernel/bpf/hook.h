@@ -54,7 +54,8 @@ HOOK_INLINE void hook_read(struct hook_env *env, struct hook_cpu *cpu, struct ho
             continue;
         if (i == 0 && !slot->rotates)
             steady_ns = hook_since(slot->enabled_ns, now.enabled_ns);
-        hook_add_word(env, tally, slot->value_index - 1U, hook_counted_ns(slot, &now, span, steady_ns));
+        hook_add_word(env, tally, slot->value_index - 1U,
+                      hook_counted_ns(slot, &now, span, steady_ns));
         slot->enabled_ns = now.enabled_ns;
         slot->running_ns = now.running_ns;
     }

@@ -18,8 +18,8 @@
 /* Fixed while the hook is loaded. */
 struct hook_params {
     __u32 n_cpus;      /* one more than the highest possible CPU */
-    __u32 n_events;     /* events for each CPU */
-    __u32 n_values; /* length of hook_entry.words */
+    __u32 n_events;    /* events for each CPU */
+    __u32 n_values;    /* length of hook_entry.words */
     __u32 max_entries; /* cgroup tallies in each half, over all CPUs */
     enum hierarchy_kind hierarchy;
     __u32 slice_index; /* where a tally's times for each slice begin */
@@ -35,9 +35,9 @@ enum hook_kind {
     HOOK_LONG,    /* turns of HOOK_LONG_RUN_NS or more, at any time */
 
     /* The spare tallies, which each CPU always has. */
-    HOOK_IDLE,      /* the idle task */
-    HOOK_OVERFLOW,  /* cgroups that found the map full */
-    HOOK_UNREAD,    /* counts of the turns that were not read, all together */
+    HOOK_IDLE,          /* the idle task */
+    HOOK_OVERFLOW,      /* cgroups that found the map full */
+    HOOK_UNREAD,        /* counts of the turns that were not read, all together */
     HOOK_READ_OVERHEAD, /* what the hook itself counts while it reads; also in the other tallies */
     HOOK_KIND_END,
 };
@@ -195,5 +195,5 @@ enum hook_command {
 };
 
 /* Where a spare tally is in their array. */
-#define HOOK_RESERVED_INDEX(cpu, half, kind)                                                          \
+#define HOOK_RESERVED_INDEX(cpu, half, kind)                                                       \
     (((cpu)*2 + (half)) * (HOOK_KIND_END - HOOK_IDLE) + ((kind)-HOOK_IDLE))

@@ -6,7 +6,8 @@
 
 HOOK_INLINE void hook_add_word(struct hook_env *env, struct hook_entry *tally, __u64 value_index,
                                __u64 amount) {
-    __asm__ volatile("" : "+r"(value_index)); /* the verifier must see the check on the very index */
+    __asm__ volatile(""
+                     : "+r"(value_index)); /* the verifier must see the check on the very index */
     if (tally && value_index < env_params(env)->n_values)
         tally->values[value_index] += amount;
 }
@@ -83,9 +84,11 @@ HOOK_INLINE __u32 hook_group_bit(const struct hook_cpu *cpu) {
 }
 
 HOOK_INLINE void hook_add_to_slice(struct hook_env *env, const struct hook_cpu *cpu,
-                                   struct hook_entry *tally, enum hook_slice_time value_index, __u64 ns) {
+                                   struct hook_entry *tally, enum hook_slice_time value_index,
+                                   __u64 ns) {
     __u64 group = cpu->active_group < HOOK_MAX_GROUPS ? cpu->active_group : 0;
-    hook_add_word(env, tally, env_params(env)->slice_index + HOOK_SLICE_TIMES * group + value_index, ns);
+    hook_add_word(env, tally, env_params(env)->slice_index + HOOK_SLICE_TIMES * group + value_index,
+                  ns);
 }
 
 HOOK_INLINE void hook_add_unread(struct hook_env *env, const struct hook_cpu *cpu,

@@ -32,13 +32,13 @@ bool plan_event_same(const struct plan_event *a, const struct plan_event *b);
  * Events that the group has already are shared. False, with nothing changed, if the site is full.
  */
 bool group_set_add_signal(struct group_set *set, size_t group, size_t signal,
-                     const struct resolution *resolution, const struct resolved_term *terms);
+                          const struct resolution *resolution, const struct resolved_term *terms);
 
 /* Makes a core's groups ready to open: in the right order, and with exclude_guest if need be.
  * `groups` has each one's events in the pool, and none for those that take no counter. */
 struct core_counters;
-void group_set_finish(struct group_set *set, size_t n_signals,
-                        const struct core_counters *counters, const event_set *groups);
+void group_set_finish(struct group_set *set, size_t n_signals, const struct core_counters *counters,
+                      const event_set *groups);
 
 /* counters.c: what a kind of core has, and what events need of it. */
 

@@ -46,7 +46,7 @@ static size_t find_event(const struct plan_group *group, const struct plan_event
 }
 
 bool group_set_add_signal(struct group_set *set, size_t group, size_t signal,
-                     const struct resolution *resolution, const struct resolved_term *terms) {
+                          const struct resolution *resolution, const struct resolved_term *terms) {
     struct plan_group *g = &set->groups[group];
     size_t added = 0, in_set = 0;
     for (size_t i = 0; i < resolution->n_terms; i++)
@@ -86,8 +86,8 @@ static void reorder_group(struct group_set *set, size_t n_signals, size_t group,
             s->terms[t].event = find_event(g, &old.events[s->terms[t].event]);
 }
 
-void group_set_finish(struct group_set *set, size_t n_signals,
-                        const struct core_counters *counters, const event_set *groups) {
+void group_set_finish(struct group_set *set, size_t n_signals, const struct core_counters *counters,
+                      const event_set *groups) {
     for (size_t g = 0; g < set->n_groups; g++) {
         const struct plan_event *events[PACKING_MAX_EVENTS];
         size_t order[PACKING_MAX_EVENTS], n = packing_order(&counters->pool, groups[g], order);

@@ -1,9 +1,9 @@
 /* The plan: which events to open, in which groups and on which CPUs. Making one opens nothing. */
 #pragma once
 
+#include "collector/host/host.h"
 #include "collector/kernel/bpf/hook_abi.h"
 #include "collector/perf/catalog/catalog.h"
-#include "collector/host/host.h"
 #include "config/config.h"
 
 #define PLAN_MAX_SIGNALS (SIGNAL_COUNT + CONFIG_MAX_CUSTOM_SIGNALS)
