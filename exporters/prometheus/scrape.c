@@ -64,15 +64,12 @@ static int render_block(struct renderer *r, const struct metric_block *block) {
     return r->labels.failed ? -ENOMEM : 0;
 }
 
-/* Single values describe the daemon itself, and come after what it has measured. */
 static int render_table(struct renderer *r, const struct metrics *table) {
-    for (int singles = false; singles <= true; singles++)
-        for (size_t i = 0; i < metrics_block_count(table); i++) {
-            struct metric_block block = metrics_block(table, i);
-            bool is_single = block.n_rows == 1 && !*block_labels(&block, 0).packed;
-            if (is_single == singles && render_block(r, &block) < 0)
-                return -ENOMEM;
-        }
+    for (size_t i = 0; i < metrics_block_count(table); i++) {
+        struct metric_block block = metrics_block(table, i);
+        if (render_block(r, &block) < 0)
+            return -ENOMEM;
+    }
     return 0;
 }
 
