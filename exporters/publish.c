@@ -1,9 +1,9 @@
 /* The sampler's side of the channel. */
 #include <errno.h>
 
+#include "base/hash.h"
 #include "collector/snapshot/wire.h"
 #include "exporters/channel.h"
-#include "exporters/hash.h"
 #include "exporters/http/tls.h"
 #include "exporters/http/web_bundle.h"
 #include "exporters/server.h"

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/problem.h"
+#include "collector/cgroups/labels.h"
 #include "collector/kernel/kernel.h"
-#include "collector/snapshot/snapshot.h"
 #include "config/config.h"
 
 struct cgroup_hierarchy {
@@ -23,11 +23,9 @@ int cgroup_hierarchy_find(struct kernel *kernel, enum cgroup_mode mode,
 /* An exported cgroup. It outlives the directory by `linger`, and is reused if the path returns. */
 struct cgroup_series {
     struct cgroup_labels labels; /* a reload or a late name may change all but `cgroup` */
-    void *account;               /* the sampler's; the tree calls free() on it with the series */
+    const char *path;            /* raw bytes, from the hierarchy's root; "/" for the root */
+    void *totals;                /* the perf source's; the tree frees it with the series */
 };
-
-/* Starts fetching a series, and the start of its labels' text. */
-void cgroup_series_prefetch(const struct cgroup_series *series);
 
 struct cgroup_tree;
 
@@ -56,10 +54,6 @@ struct cgroup_series *cgroup_tree_resolve(struct cgroup_tree *tree, uint64_t id,
                                           const __u64 *ancestors, size_t n_ancestors,
                                           uint64_t cpu_ns);
 
-/* Starts fetching what resolving these cgroups will read. Each step of a look-up misses the cache,
- * and taking the same step for many lets the misses overlap. */
-void cgroup_tree_prefetch(const struct cgroup_tree *tree, const struct hook_key *keys, size_t n);
-
 /* The series of "/", which always exists. */
 struct cgroup_series *cgroup_tree_root(struct cgroup_tree *tree);
 
@@ -75,6 +69,10 @@ struct cgroup_series *cgroup_tree_at(const struct cgroup_tree *tree, size_t inde
 /* False for a while after a series has missed work of unknown size, as its rates would be wrong. */
 bool cgroup_tree_serves(const struct cgroup_tree *tree, const struct cgroup_series *series);
 
+/* Whether a series' cgroup exists and has no descendant that exists and has a series. No two such
+ * cgroups nest, so their files can be summed. Asking for every series visits each cgroup once. */
+bool cgroup_tree_is_innermost(const struct cgroup_tree *tree, const struct cgroup_series *series);
+
 /* Live cgroups other than the root. */
 uint64_t cgroup_tree_live(const struct cgroup_tree *tree);
 
@@ -84,8 +82,8 @@ uint64_t cgroup_tree_folded(const struct cgroup_tree *tree);
 /* Those of them that qualify and have run, but found no room. */
 uint64_t cgroup_tree_hidden(const struct cgroup_tree *tree);
 
-/* The CPU time of such cgroups since the last call. */
-double cgroup_tree_take_hidden_seconds(struct cgroup_tree *tree);
+/* The CPU time of such cgroups since the tree was made. */
+double cgroup_tree_hidden_seconds(const struct cgroup_tree *tree);
 
 /* The rest is for CGROUP_MODE_PERF. A leaf is a live cgroup that qualifies for a series and has no
  * descendant that does. */

@@ -47,7 +47,7 @@ static size_t drop_inner_series(struct cgroup_tree *t, size_t spare_slots) {
         if (!node_is_exported(node))
             continue;
         if (n_kept < spare_slots &&
-            !cgroup_has_own_tasks(t->mirror.kernel, &t->hierarchy, node->series->path))
+            !cgroup_has_own_tasks(t->mirror.kernel, &t->hierarchy, node->series->public.path))
             n_kept++;
         else
             series_set_remove(&t->set, node->series);
@@ -62,7 +62,7 @@ static bool is_waiting(const struct node *node) {
 /* Returns the CPU time that a leaf without events has used since its last reading. */
 static uint64_t read_new_cpu_time(struct cgroup_tree *t, struct node *node) {
     uint64_t cpu_ns;
-    if (cpu_time_read(t->mirror.kernel, &t->hierarchy, node->series->path, &cpu_ns) < 0) {
+    if (cpu_time_read(t->mirror.kernel, &t->hierarchy, node->series->public.path, &cpu_ns) < 0) {
         node->has_cpu_reading = false;
         return 0;
     }
@@ -87,7 +87,7 @@ static void measure(struct cgroup_tree *t, struct waiting_leaf *leaf) {
     if (leaf->new_cpu_ns > 0)
         leaf->has_tasks = true;
     else if (!leaf->node->has_cpu_reading || may_get_slot)
-        leaf->has_tasks = cgroup_has_tasks(t->mirror.kernel, &t->hierarchy, series->path);
+        leaf->has_tasks = cgroup_has_tasks(t->mirror.kernel, &t->hierarchy, series->public.path);
     if (!leaf->node->has_cpu_reading && leaf->has_tasks) {
         series->has_run = true;
         usage_ns = MIN(t->mirror.now_ns - series->usage.updated_ns, MAX_PAUSE_NS) / ASSUMED_SHARE;
@@ -181,7 +181,7 @@ int64_t cgroup_tree_cpu_ns(struct cgroup_tree *t, uint64_t id) {
     /* The path of a cgroup that has been removed may be another's by now. */
     if (!node || node->removed || !node->series)
         return -ENOENT;
-    int r = cpu_time_read(t->mirror.kernel, &t->hierarchy, node->series->path, &cpu_ns);
+    int r = cpu_time_read(t->mirror.kernel, &t->hierarchy, node->series->public.path, &cpu_ns);
     return r < 0 ? r : (int64_t)cpu_ns;
 }
 

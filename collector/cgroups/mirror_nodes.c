@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/hash.h"
+
 static size_t path_length(const struct mirror *m, const struct node *node) {
     size_t length = strlen(m->mount);
     for (; node->parent; node = node->parent)
@@ -24,7 +26,8 @@ const char *mirror_path(const struct mirror *m, const struct node *node, char re
 
 struct node *mirror_find_child(const struct mirror *m, const struct node *parent,
                                const char *name) {
-    struct table_link *link = table_find(&m->by_name, table_key_of_text(parent->by_id.key, name));
+    struct table_link *link =
+        table_find(&m->by_name, hash_string(HASH_START ^ parent->by_id.key, name));
     for (; link; link = table_find_next(link)) {
         struct node *node = OWNER(link, struct node, by_name);
         if (node->parent == parent && strcmp(node->name, name) == 0)
@@ -83,7 +86,7 @@ struct node *mirror_add_node(struct mirror *m, struct node *parent, const char *
     if (!m->next_to_scan)
         m->next_to_scan = node;
     if (parent) {
-        table_add(&m->by_name, &node->by_name, table_key_of_text(parent->by_id.key, name));
+        table_add(&m->by_name, &node->by_name, hash_string(HASH_START ^ parent->by_id.key, name));
         queue_append(&parent->children, &node->sibling);
         m->observer->added(m->context, node);
     }

@@ -27,8 +27,8 @@ struct series *naming_new_series(const struct naming *naming, const struct cgrou
         identity_new_series(config, naming->path, &naming->parsed, &naming->names);
     if (!series)
         return NULL;
-    series->path = strdup(naming->path);
-    return series->path && keep_names(naming, series) >= 0 ? TAKE_PTR(series) : NULL;
+    series->public.path = strdup(naming->path);
+    return series->public.path && keep_names(naming, series) >= 0 ? TAKE_PTR(series) : NULL;
 }
 
 int naming_relabel(const struct naming *naming, const struct cgroup_config *config,

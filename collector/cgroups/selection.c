@@ -40,6 +40,7 @@ static void retry_later(struct cgroup_tree *t, struct node *node) {
 static void attach(struct cgroup_tree *t, struct node *node, struct series *series) {
     node->series = series;
     series->holders++;
+    series->cgroup_id = node->by_id.key;
     t->n_qualified++;
     t->generation++;
 }
@@ -131,7 +132,7 @@ static int judge(struct cgroup_tree *t, struct node *node, struct name_source *s
 /* Gives a node's series the labels that it would get now. Returns as judge() does. */
 static int name_again(struct cgroup_tree *t, struct node *node, struct name_source *source) {
     struct naming naming;
-    int r = naming_look_up(&naming, node->series->path, source);
+    int r = naming_look_up(&naming, node->series->public.path, source);
     if (naming.names.is_sandbox) {
         disqualify(t, node);
         return 0;
@@ -194,7 +195,7 @@ static void relabel_lingering(struct cgroup_tree *t, struct name_source *source)
     for (struct queue_link *link = t->set.lingering.first; link; link = link->next) {
         struct series *series = OWNER(link, struct series, lingering);
         struct naming naming;
-        naming_look_up(&naming, series->path, source);
+        naming_look_up(&naming, series->public.path, source);
         naming_relabel(&naming, t->config, &t->set, series);
     }
 }
@@ -204,7 +205,7 @@ void selection_start_over(struct cgroup_tree *t) {
                                                              t->config->host_root ?: "/"};
     t->next_of_age = node_younger(t->mirror.root);
     for (struct node *node = t->next_of_age; node; node = node_younger(node)) {
-        if (node->series && selection_allows(t, node->series->path))
+        if (node->series && selection_allows(t, node->series->public.path))
             settle(t, node, &source);
         else
             disqualify(t, node);

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "base/prefetch.h"
+#include "base/hash.h"
 
 #define MIN_CAPACITY 64
 
@@ -24,22 +24,18 @@ struct series *series_new(const struct cgroup_labels *labels) {
 
     /* Nothing tells which nameless cgroup succeeds which, so they all count as one workload. */
     bool nameless = strcmp(copy.workload, copy.cgroup) == 0;
-    series->workload_key = table_key_of_text(0, nameless ? "" : copy.workload);
+    series->workload_key = hash_string(HASH_START, nameless ? "" : copy.workload);
     return series;
 }
 
 void series_free(struct series *series) {
     if (!series)
         return;
-    free(series->public.account);
-    free(series->path);
+    free(series->public.totals);
+    free((char *)series->public.path);
     free(series->names);
     free(series->replacement);
     free(series);
-}
-
-void cgroup_series_prefetch(const struct cgroup_series *series) {
-    prefetch(series, sizeof(struct series) + 2UL * CACHE_LINE);
 }
 
 int series_set_init(struct series_set *set) {
@@ -88,7 +84,7 @@ int series_set_add(struct series_set *set, struct series *series) {
     series->state = SERIES_LIVE;
     series->index = set->size;
     set->all[set->size++] = series;
-    table_add(&set->by_path, &series->by_path, table_key_of_text(0, series->path));
+    table_add(&set->by_path, &series->by_path, hash_string(HASH_START, series->public.path));
     return 0;
 }
 
@@ -140,8 +136,8 @@ void series_set_retire(struct series_set *set, struct series *series, uint64_t n
 }
 
 struct series *series_set_find(const struct series_set *set, const char *path) {
-    struct table_link *link = table_find(&set->by_path, table_key_of_text(0, path));
-    while (link && strcmp(OWNER(link, struct series, by_path)->path, path) != 0)
+    struct table_link *link = table_find(&set->by_path, hash_string(HASH_START, path));
+    while (link && strcmp(OWNER(link, struct series, by_path)->public.path, path) != 0)
         link = table_find_next(link);
     return OWNER(link, struct series, by_path);
 }

@@ -16,7 +16,8 @@ enum series_state {
 struct series {
     struct cgroup_series public; /* first, so that a pointer to it is one to the series */
     enum series_state state;
-    unsigned holders; /* nodes that point here */
+    unsigned holders;   /* nodes that point here */
+    uint64_t cgroup_id; /* of the last of them */
     struct cpu_usage usage;
     bool has_run;
     bool is_hidden;      /* a candidate that has run */
@@ -29,7 +30,6 @@ struct series {
     struct queue_link lingering;
 
     /* What the labels are made from, since a lingering series has neither directory nor files. */
-    char *path;
     struct names *names;        /* NULL unless a runtime's files have named it */
     struct series *replacement; /* holds the labels' text, once they have changed */
     char text[];                /* the first labels */

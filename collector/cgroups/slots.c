@@ -95,7 +95,8 @@ static bool evict_for(struct slots *s, const struct series *candidate) {
         struct series *holder = s->least_busy[i];
         if (!holder || !cpu_usage_outweighs(&candidate->usage, &holder->usage, needs_long_term))
             continue;
-        log_debug("%s gives way to %s, which is busier", holder->path, candidate->path);
+        log_debug("%s gives way to %s, which is busier", holder->public.path,
+                  candidate->public.path);
         s->n_evictions++;
         evict(s, holder);
         return true;

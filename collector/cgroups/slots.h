@@ -9,7 +9,7 @@ struct slots {
     size_t count;     /* max_count, or fewer if descriptors are short */
     size_t max_count; /* as configured */
     uint64_t now_ns;
-    double hidden_seconds; /* until the user takes them */
+    double hidden_seconds; /* a running total */
 
     /* The least busy series over the short term, and over both terms; found when first needed. */
     struct series *least_busy[2];

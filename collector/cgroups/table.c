@@ -72,20 +72,8 @@ struct table_link *table_find(const struct table *table, uint64_t key) {
     return first_with_key(*bucket_of(table, key), key);
 }
 
-void table_prefetch(const struct table *table, uint64_t key) {
-    __builtin_prefetch(*bucket_of(table, key));
-}
-
 struct table_link *table_find_next(const struct table_link *link) {
     return first_with_key(link->next, link->key);
-}
-
-/* FNV-1a. */
-uint64_t table_key_of_text(uint64_t seed, const char *text) {
-    uint64_t key = (0xcbf29ce484222325ULL ^ seed) * 0x100000001b3ULL;
-    for (; *text; text++)
-        key = (key ^ (unsigned char)*text) * 0x100000001b3ULL;
-    return key;
 }
 
 void queue_append(struct queue *queue, struct queue_link *link) {

@@ -29,10 +29,7 @@ void table_add(struct table *table, struct table_link *link, uint64_t key);
 /* Does nothing to a link that is in no table. */
 void table_remove(struct table *table, struct table_link *link);
 struct table_link *table_find(const struct table *table, uint64_t key);
-/* Starts fetching the first member that table_find() will look at. */
-void table_prefetch(const struct table *table, uint64_t key);
 struct table_link *table_find_next(const struct table_link *link);
-uint64_t table_key_of_text(uint64_t seed, const char *text);
 
 /* A list in order of arrival. Zero is a valid empty one. */
 struct queue_link {

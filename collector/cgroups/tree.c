@@ -19,7 +19,7 @@ void tree_withhold(struct cgroup_tree *t, struct series *series) {
         log_limited(&t->log_limit, LOG_WARNING,
                     "%s may have run while it could not be counted, so it has no series until it "
                     "has been counted for a minute without a gap%s",
-                    series->path,
+                    series->public.path,
                     t->mode == CGROUP_MODE_PERF ? "; cgroups.mode bpf misses no such work" : "");
     series->withheld_until_ns = t->mirror.now_ns + WITHHOLD_NS;
 }
@@ -52,9 +52,9 @@ static void on_missed(void *context, const char *path) {
     for (size_t n = t->set.lingering.size; n > 0; n--) {
         struct series *series = OWNER(link, struct series, lingering);
         link = link->next;
-        if (strncmp(series->path, path, length) != 0 ||
-            (series->path[length] && series->path[length] != '/') ||
-            !selection_allows(t, series->path))
+        if (strncmp(series->public.path, path, length) != 0 ||
+            (series->public.path[length] && series->public.path[length] != '/') ||
+            !selection_allows(t, series->public.path))
             continue;
         tree_withhold(t, series);
         linger_on(t, series);
@@ -64,8 +64,9 @@ static void on_missed(void *context, const char *path) {
 static int add_root_series(struct cgroup_tree *t) {
     _cleanup_(series_freep) struct series *root =
         series_new(&(struct cgroup_labels){"/", "/", "", "", "", "", "", ""});
-    if (!root || !(root->path = strdup("/")) || series_set_add(&t->set, root) < 0)
+    if (!root || !(root->public.path = strdup("/")) || series_set_add(&t->set, root) < 0)
         return -ENOMEM;
+    root->cgroup_id = t->mirror.root->by_id.key;
     t->mirror.root->series = TAKE_PTR(root);
     return 0;
 }
@@ -217,22 +218,12 @@ struct cgroup_series *cgroup_tree_resolve(struct cgroup_tree *t, uint64_t id,
     return cgroup_tree_root(t);
 }
 
-void cgroup_tree_prefetch(const struct cgroup_tree *t, const struct hook_key *keys, size_t n) {
-    for (size_t i = 0; i < n; i++)
-        table_prefetch(&t->mirror.by_id, keys[i].cgroup);
-    for (size_t i = 0; i < n; i++) {
-        const struct node *node = mirror_find(&t->mirror, keys[i].cgroup);
-        if (node && node->series)
-            __builtin_prefetch(&node->series->public.account);
-    }
-}
-
 struct cgroup_series *cgroup_tree_root(struct cgroup_tree *t) {
     return &t->mirror.root->series->public;
 }
 
 struct cgroup_series *cgroup_tree_find(struct cgroup_tree *t, const struct cgroup_series *like) {
-    struct series *series = series_set_find(&t->set, ((const struct series *)like)->path);
+    struct series *series = series_set_find(&t->set, like->path);
     return series ? &series->public : NULL;
 }
 
@@ -252,6 +243,26 @@ bool cgroup_tree_serves(const struct cgroup_tree *t, const struct cgroup_series 
     return !is_withheld(t, (const struct series *)series);
 }
 
+/* The next node below `top`, depth first; NULL after the last. */
+static const struct node *next_below(const struct node *top, const struct node *node) {
+    if (node->children.first)
+        return OWNER(node->children.first, struct node, sibling);
+    while (node != top && !node->sibling.next)
+        node = node->parent;
+    return node == top ? NULL : OWNER(node->sibling.next, struct node, sibling);
+}
+
+bool cgroup_tree_is_innermost(const struct cgroup_tree *t, const struct cgroup_series *public) {
+    const struct series *series = (const struct series *)public;
+    if (series->state != SERIES_LIVE)
+        return false;
+    const struct node *top = mirror_find(&t->mirror, series->cgroup_id);
+    for (const struct node *node = next_below(top, top); node; node = next_below(top, node))
+        if (node_is_exported(node))
+            return false;
+    return true;
+}
+
 uint64_t cgroup_tree_live(const struct cgroup_tree *t) {
     return t->mirror.live.size - 1;
 }
@@ -266,6 +277,6 @@ uint64_t cgroup_tree_hidden(const struct cgroup_tree *t) {
     return t->set.n_hidden;
 }
 
-double cgroup_tree_take_hidden_seconds(struct cgroup_tree *t) {
-    return TAKE(t->slots.hidden_seconds, 0);
+double cgroup_tree_hidden_seconds(const struct cgroup_tree *t) {
+    return t->slots.hidden_seconds;
 }

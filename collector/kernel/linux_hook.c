@@ -10,7 +10,8 @@
 #include <sys/mman.h>
 
 #include "base/log.h"
-#include "base/prefetch.h"
+
+#define CACHE_LINE 64
 
 __asm__(".pushsection .rodata\n"
         ".balign 8\n"

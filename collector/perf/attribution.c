@@ -15,15 +15,15 @@
 static void take_over_account(struct sampler *s, struct cgroup_series *series) {
     struct cgroup_series *earlier = cgroup_tree_find(s->other_tree, series);
     if (earlier)
-        series->account = TAKE_PTR(earlier->account);
+        series->totals = TAKE_PTR(earlier->totals);
 }
 
 static int reserve(struct sampler *s, struct cgroup_series *series) {
-    if (!series->account && s->other_tree)
+    if (!series->totals && s->other_tree)
         take_over_account(s, series);
-    struct account *account = series->account;
+    struct account *account = series->totals;
     int r = account_reserve(&account, s->columns.n);
-    series->account = account;
+    series->totals = account;
     return r;
 }
 
@@ -32,7 +32,7 @@ int attribution_reserve_root(struct sampler *s) {
 }
 
 struct account *attribution_account(struct sampler *s, struct cgroup_series *series) {
-    return reserve(s, series) < 0 ? cgroup_tree_root(s->tree)->account : series->account;
+    return reserve(s, series) < 0 ? cgroup_tree_root(s->tree)->totals : series->totals;
 }
 
 void attribution_refresh(struct sampler *s) {
@@ -61,6 +61,8 @@ static int use_tree(struct sampler *s, const struct cgroup_hierarchy *hierarchy)
             log_warning("the view of cgroups is partial: only this container's own are visible. "
                         "Mount the host's cgroup tree, or use its cgroup namespace");
     }
+    if (s->other_tree)
+        s->health.hidden_seconds += cgroup_tree_hidden_seconds(s->other_tree);
     cgroup_tree_free(s->other_tree);
     s->other_tree = s->tree;
     s->tree = tree;

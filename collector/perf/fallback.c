@@ -19,7 +19,7 @@ static void collect_leaf(struct sampler *s, struct leaf *leaf, struct station *s
         return;
     struct cgroup_series *series = cgroup_tree_resolve(s->tree, leaf->id, NULL, 0, ns + missed_ns);
     struct account *account = attribution_account(s, series);
-    if (account == cgroup_tree_root(s->tree)->account)
+    if (account == cgroup_tree_root(s->tree)->totals)
         return;
     struct work *work = ledger_add(&s->ledger, &station->place);
     if (!work)
@@ -132,9 +132,8 @@ static void settle_root(struct sampler *s, size_t type, struct account *root) {
 
 void fallback_settle(struct sampler *s) {
     for (size_t type = 0; type < s->plan->n_core_types; type++)
-        settle_root(s, type, cgroup_tree_root(s->tree)->account);
+        settle_root(s, type, cgroup_tree_root(s->tree)->totals);
     fallback_open_if_due(s);
-    s->health.hidden_seconds += cgroup_tree_take_hidden_seconds(s->tree);
 }
 
 static bool counts_switches(const struct plan_event *event) {

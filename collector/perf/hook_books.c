@@ -174,19 +174,14 @@ static const struct hook_entry *tally_at(const struct sampler *s, const void *ta
 static void book_tallies(void *context, const struct hook_key *keys, const void *tallies,
                          size_t n) {
     struct sampler *s = context;
-    struct cgroup_series *series[KERNEL_ENTRY_BATCH];
-    cgroup_tree_prefetch(s->tree, keys, n);
     for (size_t i = 0; i < n; i++) {
         const struct hook_entry *tally = tally_at(s, tallies, i);
-        series[i] = keys[i].kind < HOOK_IDLE && tally->ns > 0
-                        ? cgroup_tree_resolve(s->tree, keys[i].cgroup, tally->ancestors,
-                                              HOOK_ANCESTORS, tally->cpu_ns)
-                        : cgroup_tree_root(s->tree);
-        __builtin_prefetch(series[i]->account);
-    }
-    for (size_t i = 0; i < n; i++) {
-        account_prefetch(series[i]->account);
-        book_tally(s, &keys[i], tally_at(s, tallies, i), series[i]);
+        struct cgroup_series *series =
+            keys[i].kind < HOOK_IDLE && tally->ns > 0
+                ? cgroup_tree_resolve(s->tree, keys[i].cgroup, tally->ancestors, HOOK_ANCESTORS,
+                                      tally->cpu_ns)
+                : cgroup_tree_root(s->tree);
+        book_tally(s, &keys[i], tally, series);
     }
 }
 
@@ -232,6 +227,5 @@ void hook_books_collect(struct sampler *s) {
         unread_end_station(station);
     s->hook_has_leftovers |= r < 0;
     s->half = !s->half;
-    s->health.hidden_seconds += cgroup_tree_take_hidden_seconds(s->tree);
     s->needs_plan |= wants_to_grow(s) || s->hook_has_leftovers;
 }

@@ -3,8 +3,6 @@
 #include <errno.h>
 #include <string.h>
 
-#include "base/prefetch.h"
-
 #define FULL_COVERAGE 0.9999
 #define GLIMPSE_COVERAGE 0.004 /* less than that is not scaled up, or it would make a spike */
 /* Work has no room for a burst if it fills this much of its CPU, in turns this short beside it. */
@@ -23,11 +21,6 @@ int account_reserve(struct account **account, size_t n_cells) {
     grown->n_cells = n_cells;
     *account = grown;
     return 0;
-}
-
-void account_prefetch(const struct account *account) {
-    if (account)
-        prefetch(account->cells, account->n_cells * sizeof(struct cell));
 }
 
 void ledger_done(struct ledger *ledger) {

@@ -55,9 +55,6 @@ struct account {
 /* Makes *account, which may be NULL, at least `n_cells` long. It may move. */
 int account_reserve(struct account **account, size_t n_cells);
 
-/* Starts fetching the cells of an account, which may be NULL. It waits for the account's head. */
-void account_prefetch(const struct account *account);
-
 /* What unread.c keeps for one signal on one CPU. */
 struct unread_sums {
     struct observation footprint; /* of reading the counters, with the past fading */

@@ -132,7 +132,7 @@ static void clear_column(struct account *account, size_t column) {
 
 static void clear_column_in_tree(struct cgroup_tree *tree, size_t column) {
     for (size_t i = 0; tree && i < cgroup_tree_size(tree); i++)
-        clear_column(cgroup_tree_at(tree, i)->account, column);
+        clear_column(cgroup_tree_at(tree, i)->totals, column);
 }
 
 static void drop_unused_columns(struct sampler *s) {

@@ -7,8 +7,6 @@
 #include "collector/perf/status.h"
 #include "collector/perf/units.h"
 
-#define LOOK_AHEAD 3UL
-
 struct builder {
     struct sampler *sampler;
     struct snapshot *snapshot;
@@ -121,29 +119,20 @@ static uint64_t counted_somewhere(const struct sampler *s, size_t type) {
 static void add_cgroup(struct builder *b, struct cgroup_series *series, size_t type,
                        uint64_t counted) {
     const struct sampler *s = b->sampler;
-    const struct cell *time = cell_at(series->account, s->columns.of_time[type]);
+    const struct cell *time = cell_at(series->totals, s->columns.of_time[type]);
     if (!time || (!time->measured && series != cgroup_tree_root(s->tree)))
         return;
     struct snapshot_value *values = absent_values(b);
     b->snapshot->cgroups[b->snapshot->n_cgroups++] =
         (struct snapshot_cgroup){series->labels, type, time->counted_ns / NS_PER_S, values};
     for (size_t i = 0; i < s->plan->n_signals; i++) {
-        struct cell *cell = cell_at(series->account, s->columns.of_signal[type][i]);
+        struct cell *cell = cell_at(series->totals, s->columns.of_signal[type][i]);
         if (!cell || s->plan->core_types[type].formulas[i].group < 0)
             continue;
         if (b->snapshot->core_types[type].formulas[i].status == STATUS_COUNTING)
             cell->withdrawn = false;
         values[i] = value_of(cell, cell->withdrawn || !(counted >> i & 1));
     }
-}
-
-/* Each step needs what the one before it has fetched by now. */
-static void look_ahead(const struct cgroup_tree *tree, size_t i, size_t n) {
-    if (i + 3 * LOOK_AHEAD >= n)
-        return;
-    cgroup_series_prefetch(cgroup_tree_at(tree, i + 3 * LOOK_AHEAD));
-    __builtin_prefetch(cgroup_tree_at(tree, i + 2 * LOOK_AHEAD)->account);
-    account_prefetch(cgroup_tree_at(tree, i + LOOK_AHEAD)->account);
 }
 
 static void add_cgroups(struct builder *b) {
@@ -154,7 +143,6 @@ static void add_cgroups(struct builder *b) {
         counted[t] = counted_somewhere(s, t);
     b->snapshot->cgroups = take(b, n * n_types, sizeof(struct snapshot_cgroup));
     for (size_t i = 0; i < n; i++) {
-        look_ahead(s->tree, i, n);
         struct cgroup_series *series = cgroup_tree_at(s->tree, i);
         for (size_t t = 0; t < n_types && cgroup_tree_serves(s->tree, series); t++)
             add_cgroup(b, series, t, counted[t]);
@@ -189,6 +177,10 @@ struct snapshot *sampler_snapshot(struct sampler *s) {
     s->snapshot = (struct snapshot){.cgroup_mode = modes[s->mode], .health = s->health};
     struct snapshot_health *health = &s->snapshot.health;
     health->interval_seconds = (double)s->config->interval_ns / NS_PER_S;
+    if (s->tree)
+        health->hidden_seconds += cgroup_tree_hidden_seconds(s->tree);
+    if (s->other_tree)
+        health->hidden_seconds += cgroup_tree_hidden_seconds(s->other_tree);
     if (s->mode != CGROUP_MODE_OFF) {
         health->cgroup_view_is_partial = s->hierarchy.partial;
         health->cgroups_folded = s->fallback ? fallback_folded(s) : cgroup_tree_folded(s->tree);

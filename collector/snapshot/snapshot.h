@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "collector/cgroups/labels.h"
 #include "collector/metrics/levels.h"
 #include "collector/metrics/signal_reports.h"
 
@@ -45,13 +46,6 @@ struct snapshot_cpu {
     double enabled_seconds;
     double attribution_seconds; /* spent in the scheduler hook; NaN without it */
     struct snapshot_value *values;
-};
-
-/* Label values: printable UTF-8, not yet escaped for any format. Empty where they do not apply. */
-struct cgroup_labels {
-    const char *cgroup, *workload;
-    const char *namespace, *pod, *container;
-    const char *unit, *container_id, *uid;
 };
 
 /* A cgroup on one kind of core. The rows of one cgroup are adjacent. */

@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/log.h"
 #include "exporters/channel.h"
-#include "exporters/hash.h"
 #include "exporters/http/tls.h"
 #include "exporters/http/web_bundle.h"
 

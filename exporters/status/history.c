@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <math.h>
 
+#include "base/hash.h"
 #include "base/macros.h"
-#include "exporters/hash.h"
 
 #define NEWEST (HISTORY_POINTS - 1)
 #define SMOOTHING 0.5 /* the newest point's weight in a subject's rank */

@@ -4,9 +4,9 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "base/hash.h"
 #include "base/macros.h"
 #include "exporters/channel.h"
-#include "exporters/hash.h"
 
 enum {
     UNWATCHED_STEP_US = 15 * 1000 * 1000

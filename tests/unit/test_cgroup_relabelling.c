@@ -21,12 +21,12 @@ UNIT_TEST(a_container_gets_its_name_however_late_and_keeps_its_totals) {
         tree_configure(rig, "");
         tree_run(rig, delays[i][0]);
         struct cgroup_series *series = tree_work(rig, CONTAINER);
-        void *account = series->account = malloc(1);
+        void *totals = series->totals = malloc(1);
         assert_string_equal(series->labels.workload, CONTAINER);
         sim_write_file(sim, DOCKER_FILE, "{\"Name\":\"/web\"}");
         tree_run(rig, delays[i][1]);
         assert_string_equal(tree_work(rig, CONTAINER)->labels.workload, "web");
-        assert_ptr_equal(tree_work(rig, CONTAINER)->account, account);
+        assert_ptr_equal(tree_work(rig, CONTAINER)->totals, totals);
         assert_int_equal(cgroup_tree_size(rig->tree), 2);
     }
 }

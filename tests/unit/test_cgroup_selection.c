@@ -108,7 +108,7 @@ UNIT_TEST(a_removed_cgroup_gets_its_last_work_and_lingers) {
     uint64_t id = sim_cgroup_create(sim, "/a/b");
     tree_configure(rig, "linger: 20s");
     struct cgroup_series *series = tree_work(rig, "/a/b");
-    series->account = malloc(1); /* the sanitizer sees whether it is freed */
+    series->totals = malloc(1); /* the sanitizer sees whether it is freed */
     sim_cgroup_remove(sim, "/a");
     tree_run(rig, 2);
     assert_ptr_equal(cgroup_tree_resolve(rig->tree, id, NULL, 0, 1), series);
@@ -212,6 +212,43 @@ UNIT_TEST(leaves_are_the_qualifying_cgroups_that_do_not_nest) {
     assert_string_equal(list.data, "/c /a/b /a/b /c/young ");
 }
 
+UNIT_TEST(a_series_is_innermost_while_it_is_live_and_no_descendant_is_exported) {
+    TREE_RIG;
+    sim_cgroup_create(sim, "/a/idle/idle");
+    sim_cgroup_create(sim, "/a/b/c");
+    sim_cgroup_create(sim, "/d");
+    tree_configure(rig, "");
+    const struct cgroup_series *root = cgroup_tree_root(rig->tree);
+    assert_true(cgroup_tree_is_innermost(rig->tree, root));
+    const struct cgroup_series *a = tree_work(rig, "/a"), *d = tree_work(rig, "/d");
+    assert_false(cgroup_tree_is_innermost(rig->tree, root));
+    assert_true(cgroup_tree_is_innermost(rig->tree, a));
+
+    const struct cgroup_series *c = tree_work(rig, "/a/b/c");
+    assert_false(cgroup_tree_is_innermost(rig->tree, a));
+    assert_true(cgroup_tree_is_innermost(rig->tree, c));
+    assert_true(cgroup_tree_is_innermost(rig->tree, d));
+
+    sim_cgroup_remove(sim, "/a/b/c");
+    tree_run(rig, 3);
+    assert_false(cgroup_tree_is_innermost(rig->tree, c));
+    assert_true(cgroup_tree_is_innermost(rig->tree, a));
+
+    sim_cgroup_create(sim, "/a/b/c");
+    tree_run(rig, 1);
+    assert_true(cgroup_tree_is_innermost(rig->tree, c));
+    assert_false(cgroup_tree_is_innermost(rig->tree, a));
+}
+
+UNIT_TEST(a_series_has_the_path_that_its_label_escapes) {
+    TREE_RIG;
+    sim_cgroup_create(sim, "/a\xff");
+    tree_configure(rig, "");
+    assert_string_equal(cgroup_tree_root(rig->tree)->path, "/");
+    assert_string_equal(tree_work(rig, "/a\xff")->path, "/a\xff");
+    assert_goes_to("/a\xff", "/a\uFFFDff");
+}
+
 int main(void) {
     log_set_level("error");
     const struct CMUnitTest tests[] = {
@@ -227,6 +264,8 @@ int main(void) {
         cmocka_unit_test(a_reload_keeps_what_still_qualifies_and_lets_the_rest_linger),
         cmocka_unit_test(a_lower_max_count_takes_the_slots_of_the_least_busy),
         cmocka_unit_test(leaves_are_the_qualifying_cgroups_that_do_not_nest),
+        cmocka_unit_test(a_series_is_innermost_while_it_is_live_and_no_descendant_is_exported),
+        cmocka_unit_test(a_series_has_the_path_that_its_label_escapes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
