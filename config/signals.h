@@ -43,7 +43,7 @@ enum signal_id {
     SIGNAL_COUNT,
 };
 
-/* What a count belongs to. Only SCOPE_CPU counts are also charged to cgroups. */
+/* What a count belongs to. Only SCOPE_CPU counts are also attributed to cgroups. */
 enum signal_scope {
     SCOPE_CPU,
     SCOPE_SOCKET,
@@ -59,6 +59,12 @@ struct signal_definition {
 };
 
 extern const struct signal_definition signal_definitions[SIGNAL_COUNT];
+
+/* Whether the kernel counts it with a software event, which needs no PMU. */
+static inline bool signal_is_software(int id) {
+    return id == SIGNAL_PAGE_FAULTS || id == SIGNAL_MAJOR_PAGE_FAULTS ||
+           id == SIGNAL_CONTEXT_SWITCHES || id == SIGNAL_MIGRATIONS;
+}
 
 /* The signal_id of `name`, or -ENOENT. */
 int signal_find(const char *name);

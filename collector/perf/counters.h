@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collector/kernel/kernel.h"
+#include "collector/kernel/bpf/hook_abi.h"
 #include "collector/perf/plan/plan.h"
 
 /* A site's counts, in the layout of hook_entry.words. */

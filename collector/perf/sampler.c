@@ -173,13 +173,8 @@ static int move_to(struct sampler *s, const struct config *config, struct proble
 }
 
 static void move_back(struct sampler *s, const struct config *config) {
-    if (move_to(s, config, NULL) >= 0)
-        return;
-    /* Until the next try, the plan in use may be the refused one, whose texts are about to go. */
-    s->needs_plan = true;
-    for (size_t i = 0; i < s->plan->n_signals; i++)
-        if (s->plan->signals[i].id < 0)
-            s->plan->signals[i].help = "A custom signal.";
+    if (move_to(s, config, NULL) < 0)
+        s->needs_plan = true;
 }
 
 int sampler_reconfigure(struct sampler *s, const struct config *config, struct problem *problem) {

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 #include "base/problem.h"
-#include "collector/snapshot/snapshot.h"
+#include "collector/metrics/signal_reports.h"
 #include "config/signals.h"
 
 #define CATALOG_MAX_TERMS 4

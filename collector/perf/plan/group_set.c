@@ -53,8 +53,8 @@ bool group_set_add_signal(struct group_set *set, size_t group, size_t signal,
         added += find_event(g, &terms[i].event) == g->n_events;
     for (size_t i = 0; i < set->n_groups; i++)
         in_set += set->groups[i].n_events;
-    if (group >= HOOK_MAX_GROUPS || g->n_events + added > PLAN_MAX_GROUP_EVENTS ||
-        in_set + added > HOOK_MAX_EVENTS)
+    if (group >= PLAN_MAX_GROUPS || g->n_events + added > PLAN_MAX_GROUP_EVENTS ||
+        in_set + added > PLAN_MAX_EVENTS)
         return false;
 
     g->lead = group == set->n_groups ? signal : MIN(g->lead, signal);

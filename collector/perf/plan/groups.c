@@ -28,13 +28,13 @@ struct grouping {
     struct core_counters counters;
     event_set events[PLAN_MAX_SIGNALS]; /* of each signal that is still to be placed */
     size_t item_of[PLAN_MAX_SIGNALS];   /* the first of the signals that it stays with */
-    event_set placed[HOOK_MAX_GROUPS];  /* the events of each group on the core's counters */
+    event_set placed[PLAN_MAX_GROUPS];  /* the events of each group on the core's counters */
 };
 
 static void reject_as_too_many(struct resolution *resolution) {
     resolution_reject(resolution, STATUS_UNSUPPORTED,
                       "a CPU can take %d events in %d groups; configure fewer signals",
-                      HOOK_MAX_EVENTS, HOOK_MAX_GROUPS);
+                      PLAN_MAX_EVENTS, PLAN_MAX_GROUPS);
 }
 
 static bool place(struct grouping *g, size_t signal, size_t group) {

@@ -18,7 +18,9 @@ static int add_signal(struct draft *draft, int id, const struct custom_signal *c
     struct plan_signal *signal = &draft->plan->signals[index];
     snprintf(signal->name, sizeof(signal->name), "%s%s", custom ? "custom_" : "",
              custom ? custom->name : signal_definitions[id].name);
-    signal->help = custom ? custom->help ?: custom->event : signal_definitions[id].help;
+    signal->help = strdup(custom ? custom->help ?: custom->event : signal_definitions[id].help);
+    if (!signal->help)
+        return -ENOMEM;
     signal->id = id;
     for (size_t i = 0; i < draft->host->n_core_types; i++) {
         struct draft_core *core = &draft->cores[i];
@@ -33,8 +35,8 @@ static int add_signal(struct draft *draft, int id, const struct custom_signal *c
 }
 
 static int wants_core_counters(const struct draft *draft, const bool wanted[SIGNAL_COUNT]) {
-    for (int id = 0; id < SIGNAL_PAGE_FAULTS; id++)
-        if (wanted[id])
+    for (int id = 0; id < SIGNAL_COUNT; id++)
+        if (wanted[id] && signal_definitions[id].scope == SCOPE_CPU && !signal_is_software(id))
             return 1;
     for (size_t i = 0; i < draft->config->n_custom; i++) {
         _cleanup_(resolution_done) struct resolution res = {0};
@@ -172,6 +174,8 @@ size_t plan_find_signal(const struct plan *plan, enum signal_id id) {
 void plan_free(struct plan *plan) {
     if (!plan)
         return;
+    for (size_t i = 0; i < plan->n_signals; i++)
+        free(plan->signals[i].help);
     for (size_t i = 0; i < plan->n_core_types; i++)
         group_set_done(&plan->core_types[i]);
     for (size_t i = 0; i < plan->n_uncore; i++)

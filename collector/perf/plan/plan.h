@@ -1,122 +1,11 @@
 /* The plan: which events to open, in which groups and on which CPUs. Making one opens nothing. */
 #pragma once
 
-#include "collector/host/host.h"
-#include "collector/kernel/bpf/hook_abi.h"
-#include "collector/perf/catalog/catalog.h"
-#include "config/config.h"
-
-#define PLAN_MAX_SIGNALS (SIGNAL_COUNT + CONFIG_MAX_CUSTOM_SIGNALS)
-#define PLAN_MAX_GROUP_EVENTS (4 + CONFIG_MAX_CUSTOM_SIGNALS)
-#define PLAN_MAX_CORE_TYPES HOST_MAX_CORE_TYPES
-#define PLAN_NO_SIGNAL SIZE_MAX
-
-struct plan_event {
-    char name[96];
-    uint32_t type; /* these six go into perf_event_attr */
-    uint64_t config, config1, config2;
-    bool exclude_user, exclude_kernel;
-};
-
-/* What becomes of the work of this host's virtual machines. */
-enum plan_guests {
-    GUESTS_COUNTED,
-    GUESTS_ABSENT, /* KVM is not loaded, so leaving them out costs nothing, and lets any start */
-    GUESTS_HIDDEN, /* KVM's mediated PMU requires that they are left out */
-};
-
-/* Events that count at the same time, in the order in which they must be opened. Unused bytes are
- * zero, so groups compare with memcmp. */
-struct plan_group {
-    size_t lead;   /* the first signal that it counts, and whose name it takes */
-    bool hardware; /* it takes counters that other programs may want */
-    bool rotates;  /* it takes turns with the site's other rotating groups; there are some */
-    bool exclude_guest;
-    size_t n_events;
-    struct plan_event events[PLAN_MAX_GROUP_EVENTS];
-};
-
-/* How a site counts one signal. All its events are in one group. */
-struct formula {
-    enum signal_status status; /* STATUS_COUNTING if it is planned */
-    enum fidelity fidelity;
-    char reason[384]; /* why it is not planned, with the remedy */
-    char caveat[320]; /* what the plan could not do for it, such as share a group; or empty */
-    const char *note; /* never NULL; lives as long as the catalog */
-    char event[256];  /* "A + B", for people */
-    int group;        /* -1 if this site does not count it */
-    /* Beside other events than the plan's, Linux may give it a counter that cannot count it. */
-    bool may_be_misplaced;
-    size_t n_terms;
-    struct {
-        size_t event; /* in the group */
-        double factor;
-    } terms[CATALOG_MAX_TERMS];
-};
-
-/* One set of groups, and the CPUs on each of which it is opened. There are at most
- * HOOK_MAX_EVENTS events and HOOK_MAX_GROUPS groups. */
-struct group_set {
-    enum signal_scope scope;
-    char pmu[64];
-    char microarch[32];      /* SCOPE_CPU */
-    enum plan_guests guests; /* SCOPE_CPU */
-    bool has_generic_driver; /* SCOPE_CPU: the catalog knows this CPU, and the kernel does not */
-    int socket, cache;       /* the other scopes; `cache` only for SCOPE_CACHE */
-    struct cpuset cpus;      /* online and not excluded; exactly one outside SCOPE_CPU */
-    struct plan_group *groups;
-    size_t n_groups;
-    struct formula *formulas; /* one for each of the plan's signals */
-};
-
-struct plan_signal {
-    char name[CONFIG_MAX_NAME + sizeof("custom_")];
-    const char *help; /* lives as long as the configuration */
-    enum signal_scope scope;
-    int id; /* a signal_id, or -1 for a custom signal */
-};
-
-struct plan {
-    /* The configured signals, built-in ones first. Asking for anything that a core's PMU counts
-     * brings in cycles and instructions, as one steady group: they vouch for the rest. */
-    struct plan_signal signals[PLAN_MAX_SIGNALS];
-    size_t n_signals;
-
-    /* One for each kind of core, with distinct microarchs. Their sources also give the status,
-     * events and note of the socket and cache signals, with a `group` of -1. */
-    struct group_set *core_types;
-    size_t n_core_types;
-
-    /* One for each instance of a shared PMU and each CPU of its cpumask. Nothing rotates there. */
-    struct group_set *uncore;
-    size_t n_uncore;
-};
-
-struct plan_pmu_size {
-    unsigned general_counters; /* 0 for as many as the catalog says */
-    bool lacks_fixed;
-};
-
-/* What the sampler has learnt from the kernel, to be planned around. Zero is no restriction. */
-struct plan_limits {
-    struct plan_core_limits {
-        /* The most events in a hardware group; a signal that has more keeps them together.
-         * The group of cycles and instructions is split only if `split_base` is set. */
-        unsigned max_group_events;
-        bool split_base;
-    } core_types[PLAN_MAX_CORE_TYPES];
-
-    /* Signals with an event that cannot be opened even alone, and the errno that it gave.
-     * Socket and cache signals are under core type 0. */
-    int refused[PLAN_MAX_CORE_TYPES][PLAN_MAX_SIGNALS];
-
-    struct plan_pmu_size sizes[PLAN_MAX_CORE_TYPES];
-    enum plan_guests guests;
-    bool paused; /* plan nothing that is `hardware`; those signals get STATUS_PAUSED */
-};
+#include "collector/perf/plan/plan_types.h"
 
 /* Signals and core types keep their indices from one plan to the next, whatever the limits, but
- * `minimal` goes by the PMUs' sizes. An event that this host lacks is a status, not a failure. */
+ * `minimal` depends on the PMUs' sizes. An event that this host lacks is a status, not a failure.
+ * The plan points into `catalog`, and into none of the other arguments. */
 int plan_build(struct kernel *kernel, const struct host *host, const struct catalog *catalog,
                const struct config *config, const struct plan_limits *limits, struct plan **ret,
                struct problem *problem);
@@ -125,11 +14,6 @@ DEFINE_CLEANUP(struct plan *, plan_free)
 
 /* The index of a built-in signal, or PLAN_NO_SIGNAL. */
 size_t plan_find_signal(const struct plan *plan, enum signal_id id);
-
-/* Why a site with `has_generic_driver` may count wrongly, and the remedy. */
-#define PLAN_GENERIC_DRIVER_WARNING                                                                \
-    "this kernel does not know this CPU, and beside another program's events may put ours on "     \
-    "counters that cannot count them; use a newer kernel"
 
 /* Finds custom events that would be wrong on any machine, such as bad syntax or an unknown preset,
  * and describes them as config_load() would. */
