@@ -3,6 +3,7 @@
 
 #include "collector/perf/plan/packing.h"
 #include "collector/perf/plan/resolve.h"
+#include "config/ratios.h"
 
 /* One kind of core, and what each of the plan's signals comes to on it. */
 struct draft_core {
@@ -15,6 +16,7 @@ struct draft {
     const struct config *config;
     const struct plan_limits *limits;
     struct plan *plan;
+    const struct ratios *ratios;
     struct draft_core *cores; /* one for each of the host's core types */
 };
 

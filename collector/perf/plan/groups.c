@@ -3,21 +3,6 @@
 
 #include "collector/perf/plan/draft.h"
 
-/* Signals whose ratio is only as good as their being counted at the same time. Earlier pairs win.
- * A pair that is `essential` may take the counter that `max_counters: auto` would leave free. */
-static const struct {
-    enum signal_id a, b;
-    bool essential;
-} compared[] = {
-    {SIGNAL_DISPATCH_STALL_CYCLES, SIGNAL_DISPATCH_CYCLES, true},
-    {SIGNAL_L3_LOCAL_DRAM_LOADS, SIGNAL_L3_REMOTE_DRAM_LOADS, true},
-    {SIGNAL_FILL_BUFFER_OCCUPANCY_CYCLES, SIGNAL_FILL_BUFFER_BUSY_CYCLES, true},
-    {SIGNAL_L3_ACCESSES, SIGNAL_L3_MISSES, true},
-    {SIGNAL_L1D_ACCESSES, SIGNAL_L1D_MISSES, true},
-    {SIGNAL_DTLB_L2_HITS, SIGNAL_DTLB_MISSES, true},
-    {SIGNAL_L3_REMOTE_DRAM_LOADS, SIGNAL_L3_REMOTE_CACHE_LOADS, false},
-};
-
 #define NO_ITEM SIZE_MAX
 
 struct grouping {
@@ -149,11 +134,12 @@ static void join_pair(struct grouping *g, size_t a, size_t b, bool essential) {
     }
 }
 
-static void join_compared(struct grouping *g) {
-    for (size_t i = 0; i < ARRAY_SIZE(compared); i++) {
-        size_t a = find_unplaced(g, compared[i].a), b = find_unplaced(g, compared[i].b);
-        if (a != NO_ITEM && b != NO_ITEM)
-            join_pair(g, a, b, compared[i].essential);
+/* A ratio is only as good as its signals' being counted at the same time. Earlier ratios win. */
+static void join_compared(struct grouping *g, const struct ratios *ratios) {
+    for (const struct ratio *ratio = ratios->items; ratio < ratios->items + ratios->n; ratio++) {
+        size_t a = find_unplaced(g, ratio->numerator), b = find_unplaced(g, ratio->other);
+        if (ratio->together != TOGETHER_NO && a != NO_ITEM && b != NO_ITEM)
+            join_pair(g, a, b, ratio->together == TOGETHER_ESSENTIAL);
     }
 }
 
@@ -221,7 +207,7 @@ void draft_group_core(struct draft *draft, size_t core_type) {
     for (size_t i = 0; i < g.plan->n_signals; i++)
         if (g.events[i] && !core_counters_fit_in_place_of_steady(&g.counters, g.events[i]))
             check_fits_alone(&g, i);
-    join_compared(&g);
+    join_compared(&g, draft->ratios);
     place_in_turns(&g);
     group_set_finish(g.set, g.plan->n_signals, &g.counters, g.placed);
 }

@@ -3,17 +3,6 @@
 
 #include "collector/perf/plan/draft.h"
 
-/* The most telling first. Signals that mean little apart come as a pair. */
-static const enum signal_id candidates[][2] = {
-    {SIGNAL_L3_MISSES, SIGNAL_L3_MISSES},
-    {SIGNAL_MEMORY_STALL_CYCLES, SIGNAL_MEMORY_STALL_CYCLES},
-    {SIGNAL_DISPATCH_STALL_CYCLES, SIGNAL_DISPATCH_CYCLES},
-    {SIGNAL_DTLB_MISSES, SIGNAL_DTLB_MISSES},
-    {SIGNAL_L2_MISSES, SIGNAL_L2_MISSES},
-    {SIGNAL_L1D_MISSES, SIGNAL_L1D_MISSES},
-    {SIGNAL_L3_LOCAL_DRAM_LOADS, SIGNAL_L3_REMOTE_DRAM_LOADS},
-};
-
 struct load {
     struct core_counters counters;
     event_set group; /* everything but cycles and instructions */
@@ -85,17 +74,24 @@ int draft_choose_minimal(const struct draft *draft, bool wanted[SIGNAL_COUNT]) {
 
     _cleanup_free_ struct loads *loads = calloc(2, sizeof(*loads));
     int r = loads ? add_configured(draft, loads, wanted) : -ENOMEM;
-    for (size_t i = 0; r >= 0 && i < ARRAY_SIZE(candidates); i++) {
+    const struct ratio *candidates[RATIOS_MAX];
+    size_t n = ratios_for_minimal(draft->ratios, candidates);
+    for (size_t i = 0; r >= 0 && i < n; i++) {
+        /* The first signal is of use alone, as local loads are where no remote ones can be counted.
+         * The second is taken only with the first. */
+        const struct ratio *ratio = candidates[i];
+        enum signal_id first = ratio->other_is_rest ? ratio->other : ratio->numerator;
+        enum signal_id second = ratio->other_is_rest ? ratio->numerator : ratio->other;
         struct loads *trial = &loads[1];
         *trial = *loads;
-        r = add_signal(draft, trial, (int)candidates[i][0], NULL);
+        r = add_signal(draft, trial, (int)first, NULL);
         if (r <= 0)
             continue;
-        r = add_signal(draft, trial, (int)candidates[i][1], NULL);
+        r = add_signal(draft, trial, (int)second, NULL);
         if (r < 0 || !all_fit(draft, trial))
             continue;
-        wanted[candidates[i][0]] = true;
-        wanted[candidates[i][1]] |= r > 0;
+        wanted[first] = true;
+        wanted[second] |= r > 0;
         *loads = *trial;
     }
     return MIN(r, 0);

@@ -154,9 +154,13 @@ int plan_build(struct kernel *kernel, const struct host *host, const struct cata
                const struct config *config, const struct plan_limits *limits, struct plan **ret,
                struct problem *problem) {
     static const struct plan_limits no_limits;
+    _cleanup_(ratios_freep) struct ratios *ratios = NULL;
+    int r = ratios_load(&ratios, problem);
+    if (r < 0)
+        return r;
     _cleanup_(plan_freep) struct plan *plan = calloc(1, sizeof(*plan));
-    struct draft draft = {host, config, limits ?: &no_limits, plan};
-    int r = plan ? complete_draft(&draft, kernel, catalog) : -ENOMEM;
+    struct draft draft = {host, config, limits ?: &no_limits, plan, ratios};
+    r = plan ? complete_draft(&draft, kernel, catalog) : -ENOMEM;
     draft_done(&draft);
     if (r < 0)
         return problem_set(problem, r, "cannot plan the counters: %s", strerror(-r));

@@ -1,0 +1,115 @@
+#include "config/ratios.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "config/yaml.h"
+
+#define MAX_NUMBER 1000000000
+
+static int read_signal(const struct yml_node *node, enum signal_id *ret, struct problem *problem) {
+    int id = node->text ? signal_find(node->text) : -ENOENT;
+    if (id < 0)
+        return yml_fail(node, problem, "expected the name of a built-in signal");
+    *ret = id;
+    return 0;
+}
+
+static int read_signals(const struct yml_node *node, struct ratio *ratio, struct problem *problem) {
+    const struct yml_node *numerator = yml_get(node, "numerator");
+    const struct yml_node *denominator = yml_get(node, "denominator");
+    const struct yml_node *rest = yml_get(node, "rest");
+    if (!numerator || !denominator == !rest)
+        return yml_fail(node, problem, "needs a numerator, and either a denominator or a rest");
+    ratio->other_is_rest = rest;
+    if (read_signal(numerator, &ratio->numerator, problem) < 0 ||
+        read_signal(rest ?: denominator, &ratio->other, problem) < 0)
+        return -EINVAL;
+    if (signal_definitions[ratio->numerator].scope != signal_definitions[ratio->other].scope)
+        return yml_fail(node, problem, "its signals differ in scope");
+    return 0;
+}
+
+static int read_ratio(const struct yml_node *node, struct ratio *ratio, struct problem *problem) {
+    static const char *const keys[] = {"title", "help",     "numerator", "denominator",
+                                       "rest",  "scale",    "rules",     "top",
+                                       "page",  "together", "minimal",   NULL};
+    static const char *const top_keys[] = {"title", "rank", NULL};
+    static const char *const together_names[] = {"no", "preferred", "essential", NULL};
+    const struct yml_node *top = yml_get(node, "top");
+    unsigned together = TOGETHER_NO;
+    *ratio = (struct ratio){.name = node->key, .scale = 1, .top_rank = MAX_NUMBER};
+    if (yml_mapping(node, keys, problem) < 0 || yml_mapping(top, top_keys, problem) < 0 ||
+        yml_unsigned(yml_get(node, "scale"), 1, MAX_NUMBER, &ratio->scale, problem) < 0 ||
+        yml_string(yml_get(top, "title"), &ratio->top_title, problem) < 0 ||
+        yml_unsigned(yml_get(top, "rank"), 1, MAX_NUMBER, &ratio->top_rank, problem) < 0 ||
+        yml_string(yml_get(node, "page"), &ratio->page_title, problem) < 0 ||
+        yml_choice(yml_get(node, "together"), together_names, &together, problem) < 0 ||
+        yml_unsigned(yml_get(node, "minimal"), 1, MAX_NUMBER, &ratio->minimal_rank, problem) < 0)
+        return -EINVAL;
+    ratio->together = together;
+    ratio->is_share = strcmp(strrchr(ratio->name, '_') ?: "", "_share") == 0;
+    return read_signals(node, ratio, problem);
+}
+
+int ratios_parse(const char *text, struct ratios **ret, struct problem *problem) {
+    _cleanup_(ratios_freep) struct ratios *ratios = calloc(1, sizeof(*ratios));
+    if (!ratios)
+        return problem_set(problem, -ENOMEM, "out of memory");
+    int r = yml_parse("config/ratios.yaml", text, strlen(text), &ratios->tree, problem);
+    if (r >= 0)
+        r = yml_mapping(ratios->tree, NULL, problem);
+    if (r >= 0 && ratios->tree->n_children > RATIOS_MAX)
+        r = yml_fail(ratios->tree, problem, "has more than %d ratios", RATIOS_MAX);
+    for (; r >= 0 && ratios->n < ratios->tree->n_children; ratios->n++)
+        r = read_ratio(ratios->tree->children[ratios->n], &ratios->items[ratios->n], problem);
+    if (r >= 0)
+        *ret = TAKE_PTR(ratios);
+    return r;
+}
+
+int ratios_load(struct ratios **ret, struct problem *problem) {
+    static const struct {
+        const char *name, *text;
+    } embedded[] = {
+#include "ratios.inc"
+    };
+    return ratios_parse(embedded->text, ret, problem);
+}
+
+void ratios_free(struct ratios *ratios) {
+    if (ratios)
+        yml_free(ratios->tree);
+    free(ratios);
+}
+
+/* An insertion sort, which keeps equal ranks in the file's order. Rank 0 is left out. */
+static size_t sort_by_rank(const struct ratios *ratios, unsigned (*rank)(const struct ratio *),
+                           const struct ratio *ret[RATIOS_MAX]) {
+    size_t n = 0;
+    for (const struct ratio *ratio = ratios->items; ratio < ratios->items + ratios->n; ratio++) {
+        if (rank(ratio) == 0)
+            continue;
+        size_t at = n++;
+        for (; at > 0 && rank(ret[at - 1]) > rank(ratio); at--)
+            ret[at] = ret[at - 1];
+        ret[at] = ratio;
+    }
+    return n;
+}
+
+static unsigned top_rank(const struct ratio *ratio) {
+    return ratio->top_title ? ratio->top_rank : 0;
+}
+
+static unsigned minimal_rank(const struct ratio *ratio) {
+    return ratio->minimal_rank;
+}
+
+size_t ratios_for_top(const struct ratios *ratios, const struct ratio *ret[RATIOS_MAX]) {
+    return sort_by_rank(ratios, top_rank, ret);
+}
+
+size_t ratios_for_minimal(const struct ratios *ratios, const struct ratio *ret[RATIOS_MAX]) {
+    return sort_by_rank(ratios, minimal_rank, ret);
+}
