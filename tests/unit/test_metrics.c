@@ -8,13 +8,12 @@
 #include "base/file.h"
 #include "base/random.h"
 #include "exporters/prometheus/exposition.h"
-#include "exporters/snapshot_text.h"
 #include "tests/support/gunzip.h"
-#include "tests/support/sample_snapshot.h"
+#include "tests/support/sample_metrics.h"
 
 static void assert_golden(enum format format, const char *path) {
     _cleanup_(buffer_done) struct buffer text = {0};
-    assert_int_equal(metrics_render(sample_snapshot_varied(), format, false, &text), 0);
+    sample_render(sample_varied(), format, false, &text);
     char *version = strstr(text.data, "memstall_build_info{version=\"" MEMSTALL_VERSION "\"} 1\n");
     assert_non_null(version);
     /* So that a release does not change the files. */
@@ -88,11 +87,10 @@ UNIT_TEST(rounding_never_makes_a_counter_fall) {
 
 UNIT_TEST(a_compressed_scrape_holds_the_same_text) {
     for (size_t n_cgroups = 0; n_cgroups <= 1500; n_cgroups += 300) {
-        _cleanup_(sample_snapshot_freep) struct snapshot *s =
-            sample_snapshot_new(4, n_cgroups, 9, 3);
+        _cleanup_(sample_freep) struct sample *s = sample_new(4, n_cgroups, 9, 3);
         _cleanup_(buffer_done) struct buffer plain = {0}, packed = {0};
-        assert_int_equal(metrics_render(s, FORMAT_OPENMETRICS, false, &plain), 0);
-        assert_int_equal(metrics_render(s, FORMAT_OPENMETRICS, true, &packed), 0);
+        sample_render(s, FORMAT_OPENMETRICS, false, &plain);
+        sample_render(s, FORMAT_OPENMETRICS, true, &packed);
         assert_gunzips_to(&packed, &plain);
         assert_true(packed.size < plain.size / (n_cgroups ? 5 : 2));
     }
