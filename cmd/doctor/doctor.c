@@ -6,7 +6,7 @@
 
 #include "cmd/survey/prose.h"
 #include "collector/cgroups/cgroups.h"
-#include "collector/perf/replan.h"
+#include "collector/perf/plan/descriptors.h"
 
 void doctor_say(struct buffer *b, enum finding finding, const char *subject, const char *format,
                 ...) {
@@ -55,7 +55,7 @@ static void examine_watchdog(const struct survey *survey, struct buffer *b) {
 static bool examine_descriptors(const struct survey *survey, struct buffer *b) {
     struct problem problem;
     uint64_t spare;
-    int r = replan_reserve_descriptors(survey->kernel, survey->plan, &spare, &problem);
+    int r = plan_reserve_descriptors(survey->kernel, survey->plan, &spare, &problem);
     if (r < 0)
         doctor_say(b, FINDING_FAILURE, "descriptors", "%s", problem.text);
     else

@@ -77,7 +77,7 @@ static bool disagrees(const struct comparison *c) {
 static void measure_alone_again(struct trial *t, int id) {
     struct measurement again;
 
-    meter_measure(t->meter, &t->job, t->core_type, id, 0, &again);
+    meter_measure(t->meter, &t->job, t->core->microarch, id, 0, &again);
     if (!isnan(again.count))
         t->measurements[id] = again;
 }
@@ -86,7 +86,7 @@ static void measure_alone_again(struct trial *t, int id) {
 static bool attempt(struct trial *t, struct planned_counts *planned, bool is_last) {
     bool any_left = false;
 
-    planned_measure(t->meter, &t->job, t->core_type, planned);
+    planned_measure(t->meter, &t->job, t->core->microarch, planned);
     for (int id = 0; id < SIGNAL_COUNT; id++) {
         struct graded_signal *signal = &t->core->signals[id];
 

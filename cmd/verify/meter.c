@@ -14,6 +14,7 @@
 /* Sums over the rows that have the signal. */
 struct reading {
     double total, counted_seconds, enabled_seconds;
+    char group[64]; /* whose counted seconds those are */
     uint64_t at_ns;
     bool is_unconfirmed; /* it has no series, because it has never counted */
 };
@@ -21,7 +22,7 @@ struct reading {
 struct probe {
     struct meter *meter;
     const struct job *job;
-    size_t core_type;
+    const char *microarch;
     int signal;
     double least;
     struct measurement *result;
@@ -52,18 +53,19 @@ int meter_start(struct meter *meter, struct problem *problem) {
 
     memset(config->signals, true, sizeof(config->signals));
     meter->current = !meter->current;
-    return sampler_new(meter->kernel, config, &meter->sampler, problem);
+    meter->table = metrics_new();
+    return collector_new(meter->kernel, config, &meter->collector, problem);
 }
 
 void meter_done(struct meter *meter) {
-    sampler_free(TAKE_PTR(meter->sampler));
+    collector_free(TAKE_PTR(meter->collector));
+    metrics_free(TAKE_PTR(meter->table));
 }
 
-int meter_find_signal(const struct snapshot *snapshot, int signal) {
-    for (size_t i = 0; i < snapshot->n_signals; i++)
-        if (strcmp(snapshot->signals[i].name, signal_definitions[signal].name) == 0)
-            return (int)i;
-    return -1;
+int meter_read(struct meter *meter, struct problem *problem) {
+    if (!meter->table || collector_emit(meter->collector, meter->table) < 0)
+        return problem_set(problem, -ENOMEM, "out of memory");
+    return 0;
 }
 
 static bool is_shared(const struct probe *p) {
@@ -77,7 +79,7 @@ static void exclude_all_but(struct config *config, int cpu) {
 }
 
 static int use_next_config(struct meter *meter, struct problem *problem) {
-    int r = sampler_reconfigure(meter->sampler, &meter->configs[!meter->current], problem);
+    int r = collector_reconfigure(meter->collector, &meter->configs[!meter->current], problem);
 
     if (r >= 0)
         meter->current = !meter->current;
@@ -112,13 +114,13 @@ int meter_use_plan(struct meter *meter, int cpu, const char *cgroup, struct prob
     return use_next_config(meter, problem);
 }
 
-int meter_check_status(const struct snapshot_source *source, struct measurement *result,
+int meter_check_status(const struct signal_report *report, struct measurement *result,
                        struct problem *problem) {
-    result->implausible = source->status == STATUS_IMPLAUSIBLE;
-    if (source->status == STATUS_COUNTING || source->status == STATUS_UNCONFIRMED)
+    result->implausible = report->status == STATUS_IMPLAUSIBLE;
+    if (report->status == STATUS_COUNTING || report->status == STATUS_UNCONFIRMED)
         return 0;
-    return problem_set(problem, -EBUSY, "%s: %s", signal_status_name(source->status),
-                       source->reason);
+    return problem_set(problem, -EBUSY, "%s: %s", signal_status_name(report->status),
+                       report->reason);
 }
 
 void meter_give_up(struct measurement *result, const char *reason) {
@@ -126,35 +128,38 @@ void meter_give_up(struct measurement *result, const char *reason) {
     snprintf(result->reason, sizeof(result->reason), "%s", reason);
 }
 
-static void add_row(struct reading *sum, const struct snapshot_value *value, double enabled) {
-    sum->total += value->total;
-    sum->counted_seconds += value->counted_seconds;
-    sum->enabled_seconds += enabled;
+static void add_row(struct reading *sum, const struct metrics *table, enum level level, int row,
+                    const char *signal) {
+    struct count count = level_count(table, level, row, signal);
+
+    sum->total += count.total;
+    sum->counted_seconds += count.counted_seconds;
+    sum->enabled_seconds += level_seconds(table, level, row);
 }
 
 static int take_reading(struct probe *p, struct reading *ret, struct problem *problem) {
-    sampler_sample(p->meter->sampler);
-    *ret = (struct reading){.at_ns = kernel_now(p->meter->kernel)};
+    const struct signal_definition *signal = &signal_definitions[p->signal];
+    const struct metrics *table = p->meter->table;
+    struct signal_report report;
 
-    const struct snapshot *s = sampler_snapshot(p->meter->sampler);
-    if (!s)
-        return problem_set(problem, -ENOMEM, "out of memory");
-    int index = meter_find_signal(s, p->signal);
-    size_t core_type = is_shared(p) ? 0 : p->core_type;
-    if (index < 0 || core_type >= s->n_core_types)
-        return problem_set(problem, -ENODEV, "the host's CPUs changed");
-    const struct snapshot_source *source = &s->core_types[core_type].formulas[index];
-    int r = meter_check_status(source, p->result, problem);
+    collector_sample(p->meter->collector);
+    *ret = (struct reading){.at_ns = kernel_now(p->meter->kernel)};
+    int r = meter_read(p->meter, problem);
     if (r < 0)
         return r;
-    ret->is_unconfirmed = source->status == STATUS_UNCONFIRMED;
+    if (!signal_report_find(table, signal->name, is_shared(p) ? "" : p->microarch, &report))
+        return problem_set(problem, -ENODEV, "the host's CPUs changed");
+    r = meter_check_status(&report, p->result, problem);
+    if (r < 0)
+        return r;
+    ret->is_unconfirmed = report.status == STATUS_UNCONFIRMED;
+    snprintf(ret->group, sizeof(ret->group), "%s", report.group);
 
-    for (size_t i = 0; i < s->n_cpus && !is_shared(p); i++)
-        if (s->cpus[i].cpu == p->job->cpu)
-            add_row(ret, &s->cpus[i].values[index], s->cpus[i].enabled_seconds);
-    for (size_t i = 0; i < s->n_uncore; i++)
-        if (s->uncore[i].scope == signal_definitions[p->signal].scope)
-            add_row(ret, &s->uncore[i].values[index], s->uncore[i].enabled_seconds);
+    /* A CPU's signal is counted on the job's CPU only, so that level has one row. */
+    for (enum level level = LEVEL_CPU; level < LEVEL_COUNT; level++)
+        for (size_t row = 0; row < level_block(table, level).n_rows; row++)
+            if (level_definitions[level].scope == signal->scope)
+                add_row(ret, table, level, (int)row, signal->name);
     return 0;
 }
 
@@ -178,7 +183,8 @@ static int observe(struct probe *p, double *own_share, struct measurement *ret,
     double coverage = (after.counted_seconds - before.counted_seconds) /
                       (after.enabled_seconds - before.enabled_seconds);
     double count = after.is_unconfirmed ? 0 : after.total - before.total;
-    if (!(coverage >= MIN_COVERAGE) || isnan(count))
+    /* After a new plan, the counted seconds may be another group's. */
+    if (!(coverage >= MIN_COVERAGE) || isnan(count) || strcmp(before.group, after.group) != 0)
         return problem_set(problem, -EBUSY,
                            "the counter ran for only part of the workload; stop other users of "
                            "the PMU, or pause a running memstall with SIGUSR1");
@@ -219,9 +225,9 @@ static int attempt(struct probe *p, struct problem *problem) {
     return is_shared(p) ? subtract_background(p, problem) : 0;
 }
 
-void meter_measure(struct meter *meter, const struct job *job, size_t core_type, int signal,
+void meter_measure(struct meter *meter, const struct job *job, const char *microarch, int signal,
                    double least, struct measurement *ret) {
-    struct probe probe = {meter, job, core_type, signal, least, ret};
+    struct probe probe = {meter, job, microarch, signal, least, ret};
     struct problem problem;
 
     *ret = (struct measurement){0};

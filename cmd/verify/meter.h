@@ -2,14 +2,16 @@
 #pragma once
 
 #include "cmd/verify/verify.h"
-#include "collector/perf/sampler.h"
+#include "collector/collector.h"
+#include "collector/metrics/levels.h"
 
 #define METER_CPU_TAKEN "other work kept taking CPU %d; choose a quiet one with taskset"
 
 struct meter {
     struct kernel *kernel;
     struct runner *runner;
-    struct sampler *sampler;
+    struct collector *collector;
+    struct metrics *table;
     const struct config *base;
     /* The sampler holds on to one while it is offered the other. */
     struct config configs[2];
@@ -25,14 +27,14 @@ struct measurement {
     char reason[VERIFY_REASON_SIZE];
 };
 
-/* Starts with every signal on every CPU that `base` allows, so that a snapshot tells what the host
+/* Starts with every signal on every CPU that `base` allows, so that the table tells what the host
  * has. The meter must not move afterwards. */
 int meter_start(struct meter *meter, struct problem *problem);
 void meter_done(struct meter *meter);
 
 /* The runner has prepared `job`. Background traffic is taken off a socket's or a cache's count,
  * if it is small beside that count or beside `least`, what an honest counter would show. */
-void meter_measure(struct meter *meter, const struct job *job, size_t core_type, int signal,
+void meter_measure(struct meter *meter, const struct job *job, const char *microarch, int signal,
                    double least, struct measurement *ret);
 
 /* Moves the sampler to the daemon's plan, with the scheduler hook, on one CPU and for one cgroup.
@@ -41,11 +43,11 @@ int meter_use_plan(struct meter *meter, int cpu, const char *cgroup, struct prob
 
 /* Fails with -EBUSY unless the signal is being counted, be it with nothing to show yet. Sets
  * `result->implausible`. */
-int meter_check_status(const struct snapshot_source *source, struct measurement *result,
+int meter_check_status(const struct signal_report *report, struct measurement *result,
                        struct problem *problem);
 
 /* Leaves `result` without a figure. */
 void meter_give_up(struct measurement *result, const char *reason);
 
-/* A built-in signal's place in a snapshot, or -1. */
-int meter_find_signal(const struct snapshot *snapshot, int signal);
+/* Fills `table` with the collector's totals. */
+int meter_read(struct meter *meter, struct problem *problem);

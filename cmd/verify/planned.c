@@ -14,7 +14,7 @@
 struct planned_run {
     struct meter *meter;
     struct worker *worker;
-    size_t core_type;
+    const char *microarch;
     struct planned_counts *out;
     unsigned runs; /* since the hook was loaded */
 };
@@ -22,32 +22,24 @@ struct planned_run {
 /* Does the daemon's work on time, if `is_sampling`, until the worker has finished. */
 static int run_batch(struct planned_run *p, unsigned runs, bool is_sampling, double *own_share,
                      struct problem *problem) {
-    struct sampler *sampler = p->meter->sampler;
+    struct collector *collector = p->meter->collector;
     int r = p->worker->start(p->worker, runs);
 
     while (r == 0) {
         uint64_t now = kernel_now(p->meter->kernel);
-        uint64_t deadline = is_sampling ? sampler_deadline(sampler) : now + NS_PER_S;
+        uint64_t deadline = is_sampling ? collector_deadline(collector) : now + NS_PER_S;
 
         r = p->worker->wait(p->worker, deadline > now ? deadline - now : 0, own_share);
         if (r == 0 && is_sampling)
-            sampler_run(sampler);
+            collector_run(collector);
     }
     return r < 0 ? problem_set(problem, r, "the workload failed: %s", strerror(-r)) : 0;
 }
 
-static const struct snapshot_cgroup *find_row(const struct planned_run *p,
-                                              const struct snapshot *s) {
-    for (const struct snapshot_cgroup *row = s->cgroups; row < s->cgroups + s->n_cgroups; row++)
-        if (row->core_type == p->core_type && strcmp(row->labels.cgroup, p->worker->cgroup) == 0)
-            return row;
-    return NULL;
-}
-
 /* Says whether more runs would tell more of this signal. The cgroup did nothing else since the
  * hook was loaded, so its totals are those of the runs. */
-static bool read_signal(struct planned_run *p, const struct snapshot *s, int signal, int index) {
-    const struct snapshot_cgroup *row = find_row(p, s);
+static bool read_signal(struct planned_run *p, int signal, const struct signal_report *report) {
+    const struct metrics *table = p->meter->table;
     struct measurement *result = &p->out->counts[signal];
     struct problem problem;
 
@@ -58,38 +50,40 @@ static bool read_signal(struct planned_run *p, const struct snapshot *s, int sig
     /* The total of a signal that has once been withdrawn lacks the runs of that time. */
     if (isnan(result->count))
         return false;
-    if (meter_check_status(&s->core_types[p->core_type].formulas[index], result, &problem) < 0) {
+    if (meter_check_status(report, result, &problem) < 0) {
         meter_give_up(result, problem.text);
         return false;
     }
+    /* Only one CPU is counted, so the cgroup has one row. */
+    int row = level_find_row(table, LEVEL_CGROUP, "cgroup", p->worker->cgroup);
+    struct count count = level_count(table, LEVEL_CGROUP, row, report->signal);
     /* Where the daemon would serve no series and name no fault, the count stays 0. */
-    if (!row || isnan(row->values[index].counted_seconds))
+    if (isnan(count.counted_seconds))
         return true;
-    const struct snapshot_value *value = &row->values[index];
-    result->count = isnan(value->total) ? 0 : value->total / p->runs;
-    result->coverage = value->counted_seconds / row->cpu_seconds;
-    return value->counted_seconds < ENOUGH_SECONDS;
+    result->count = isnan(count.total) ? 0 : count.total / p->runs;
+    result->coverage = count.counted_seconds / level_seconds(table, LEVEL_CGROUP, row);
+    return count.counted_seconds < ENOUGH_SECONDS;
 }
 
 /* Returns 1 if more runs would tell more. */
 static int read_signals(struct planned_run *p, struct problem *problem) {
-    const struct snapshot *s = sampler_snapshot(p->meter->sampler);
+    const struct metrics *table = p->meter->table;
+    struct signal_report report;
     bool wants_more = false;
 
-    if (!s)
-        return problem_set(problem, -ENOMEM, "out of memory");
-    if (p->core_type >= s->n_core_types)
+    int r = meter_read(p->meter, problem);
+    if (r < 0)
+        return r;
+    if (!signal_report_find(table, signal_report_at(table, 0).signal, p->microarch, &report))
         return problem_set(problem, -ENODEV, "the host's CPUs changed");
-    if (strcmp(s->cgroup_mode, "bpf") != 0)
+    if (strcmp(metrics_label(table, "memstall_cgroup_mode", "mode"), "bpf") != 0)
         return problem_set(problem, -ENOTSUP,
                            "BPF was refused for the scheduler hook; memstall doctor says why");
     for (int signal = 0; signal < SIGNAL_COUNT; signal++) {
-        int index = meter_find_signal(s, signal);
-
-        if (index < 0)
+        if (!signal_report_find(table, signal_definitions[signal].name, p->microarch, &report))
             p->out->is_wanted[signal] = false;
         if (p->out->is_wanted[signal])
-            wants_more |= read_signal(p, s, signal, index);
+            wants_more |= read_signal(p, signal, &report);
     }
     return wants_more;
 }
@@ -107,7 +101,7 @@ static int run_batches(struct planned_run *p, struct problem *problem) {
             return r;
         p->runs += runs;
         p->out->own_share = MIN(p->out->own_share, own_share);
-        sampler_sample(p->meter->sampler);
+        collector_sample(p->meter->collector);
         r = read_signals(p, problem);
     }
     return r;
@@ -135,9 +129,9 @@ static int measure(struct planned_run *p, int cpu, struct problem *problem) {
     return r < 0 ? r : run_batches(p, problem);
 }
 
-void planned_measure(struct meter *meter, const struct job *job, size_t core_type,
+void planned_measure(struct meter *meter, const struct job *job, const char *microarch,
                      struct planned_counts *counts) {
-    struct planned_run run = {.meter = meter, .core_type = core_type, .out = counts};
+    struct planned_run run = {.meter = meter, .microarch = microarch, .out = counts};
     struct problem problem;
 
     if (measure(&run, job->cpu, &problem) >= 0)

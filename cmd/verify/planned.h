@@ -15,5 +15,5 @@ struct planned_counts {
 };
 
 /* The runner has prepared `job`. A signal that the plan turns out to lack is wanted no longer. */
-void planned_measure(struct meter *meter, const struct job *job, size_t core_type,
+void planned_measure(struct meter *meter, const struct job *job, const char *microarch,
                      struct planned_counts *counts);

@@ -16,7 +16,8 @@ static bool is_graded(const struct trial *t, int signal) {
 
 static const struct measurement *measure(struct trial *t, int signal, double least) {
     if (!t->is_measured[signal])
-        meter_measure(t->meter, &t->job, t->core_type, signal, least, &t->measurements[signal]);
+        meter_measure(t->meter, &t->job, t->core->microarch, signal, least,
+                      &t->measurements[signal]);
     t->is_measured[signal] = true;
     return &t->measurements[signal];
 }

@@ -10,7 +10,6 @@
 struct trial {
     struct meter *meter;
     struct graded_core *core;
-    size_t core_type;
     const struct workload *workload;
     const bool *is_selected; /* for each signal, whether to grade it */
     struct job job;

@@ -45,13 +45,19 @@ static void add_to_totals(struct verify_report *report, int id,
 }
 
 /* The last one, since the first CPUs tend to take the interrupts. */
-static int choose_cpu(const struct snapshot *s, size_t core_type, const struct cpuset *allowed) {
-    int cpu = -1;
+static int choose_cpu(const struct metrics *table, const char *microarch,
+                      const struct cpuset *allowed) {
+    struct metric_block cpus = level_block(table, LEVEL_CPU);
+    int last = -1;
 
-    for (size_t i = 0; i < s->n_cpus; i++)
-        if (s->cpus[i].core_type == core_type && cpuset_has(allowed, s->cpus[i].cpu))
-            cpu = s->cpus[i].cpu;
-    return cpu;
+    for (size_t row = 0; row < cpus.n_rows; row++) {
+        int cpu = (int)strtol(block_label(&cpus, row, "cpu"), NULL, 10);
+
+        if (strcmp(block_label(&cpus, row, "microarch"), microarch) == 0 &&
+            cpuset_has(allowed, cpu))
+            last = cpu;
+    }
+    return last;
 }
 
 /* Its events are open, whatever has come of that so far. */
@@ -60,17 +66,15 @@ static bool is_open(enum signal_status status) {
            status == STATUS_IMPLAUSIBLE;
 }
 
-static void describe_core(const struct snapshot *s, size_t core_type, struct graded_core *core) {
-    SET_TEXT(core->microarch, s->core_types[core_type].microarch);
+static void describe_core(const struct metrics *table, size_t core_type, struct graded_core *core) {
     for (int id = 0; id < SIGNAL_COUNT; id++) {
-        const struct snapshot_source *source =
-            &s->core_types[core_type].formulas[meter_find_signal(s, id)];
+        struct signal_report report = signal_report_at(table, core_type * SIGNAL_COUNT + id);
         struct graded_signal *signal = &core->signals[id];
 
-        signal->fidelity = source->fidelity;
-        SET_TEXT(signal->event, source->event);
-        if (!is_open(source->status))
-            SET_TEXT(signal->reason, *source->reason ? source->reason : "it cannot be counted");
+        signal->fidelity = report.fidelity;
+        SET_TEXT(signal->event, report.event);
+        if (!is_open(report.status))
+            SET_TEXT(signal->reason, *report.reason ? report.reason : "it cannot be counted");
         else if (core->cpu < 0)
             SET_TEXT(signal->reason, "no CPU of this type may be used; see the affinity mask, "
                                      "cpus.exclude and cpus.include_nohz_full");
@@ -103,20 +107,22 @@ static struct cpuset find_allowed_cpus(const struct meter *meter, const struct h
 static int survey(struct meter *meter, struct verify_report *report, struct setting *settings,
                   struct problem *problem) {
     _cleanup_(host_freep) struct host *host = NULL;
-    const struct snapshot *snapshot = sampler_snapshot(meter->sampler);
+    int r = meter_read(meter, problem);
 
-    if (!snapshot)
-        return problem_set(problem, -ENOMEM, "out of memory");
-    int r = host_discover(meter->kernel, &host, problem);
+    if (r >= 0)
+        r = host_discover(meter->kernel, &host, problem);
     if (r < 0)
         return r;
     struct cpuset allowed = find_allowed_cpus(meter, host);
 
-    report->n_cores = MIN(snapshot->n_core_types, HOST_MAX_CORE_TYPES);
+    report->n_cores = MIN(signal_report_count(meter->table) / SIGNAL_COUNT, HOST_MAX_CORE_TYPES);
     for (size_t i = 0; i < report->n_cores; i++) {
-        int cpu = report->cores[i].cpu = choose_cpu(snapshot, i, &allowed);
+        SET_TEXT(report->cores[i].microarch,
+                 signal_report_at(meter->table, i * SIGNAL_COUNT).microarch);
+        int cpu = report->cores[i].cpu =
+            choose_cpu(meter->table, report->cores[i].microarch, &allowed);
 
-        describe_core(snapshot, i, &report->cores[i]);
+        describe_core(meter->table, i, &report->cores[i]);
         if (cpu >= 0)
             setting_find(meter->kernel, host, &allowed, cpu, &settings[i]);
     }
@@ -137,13 +143,13 @@ static bool was_graded_too_early(const struct graded_signal *signal) {
     return false;
 }
 
-static void run_workloads(struct meter *meter, struct graded_core *core, size_t core_type,
-                          const bool *is_selected, const struct setting *setting) {
+static void run_workloads(struct meter *meter, struct graded_core *core, const bool *is_selected,
+                          const struct setting *setting) {
     for (int id = 0; id < SIGNAL_COUNT; id++)
         if (is_selected[id])
             core->signals[id].n_checks = core->signals[id].n_comparisons = 0;
     for (size_t i = 0; i < n_workloads; i++)
-        trial_run(&(struct trial){meter, core, core_type, &workloads[i], is_selected}, setting);
+        trial_run(&(struct trial){meter, core, &workloads[i], is_selected}, setting);
 }
 
 static void grade_core(struct meter *meter, struct verify_report *report, size_t core_type,
@@ -152,10 +158,10 @@ static void grade_core(struct meter *meter, struct verify_report *report, size_t
     bool is_selected[SIGNAL_COUNT];
 
     memset(is_selected, true, sizeof(is_selected));
-    run_workloads(meter, core, core_type, is_selected, setting);
+    run_workloads(meter, core, is_selected, setting);
     for (int id = 0; id < SIGNAL_COUNT; id++)
         is_selected[id] = was_graded_too_early(&core->signals[id]);
-    run_workloads(meter, core, core_type, is_selected, setting);
+    run_workloads(meter, core, is_selected, setting);
 
     for (int id = 0; id < SIGNAL_COUNT; id++) {
         conclude(&core->signals[id]);

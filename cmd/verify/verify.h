@@ -4,7 +4,7 @@
 #include "base/buffer.h"
 #include "cmd/verify/workloads.h"
 #include "collector/host/host.h"
-#include "collector/snapshot/snapshot.h"
+#include "collector/metrics/signal_reports.h"
 #include "config/config.h"
 
 #define VERIFY_MAX_CHECKS 4 /* of one signal */

@@ -1,40 +1,13 @@
 #include "collector/perf/replan.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <string.h>
 
 #include "collector/perf/attribution.h"
 #include "collector/perf/kvm.h"
 #include "collector/perf/learning.h"
+#include "collector/perf/plan/descriptors.h"
 #include "collector/perf/units.h"
-
-#define OTHER_DESCRIPTORS 48 /* the hook's, the event loop's, and files while they are read */
-
-static uint64_t plan_descriptors(const struct plan *plan) {
-    uint64_t n = OTHER_DESCRIPTORS;
-    for (size_t t = 0; t < plan->n_core_types; t++)
-        n += group_set_events(&plan->core_types[t]) * cpuset_count(&plan->core_types[t].cpus);
-    for (size_t i = 0; i < plan->n_uncore; i++)
-        n += group_set_events(&plan->uncore[i]);
-    return n;
-}
-
-int replan_reserve_descriptors(struct kernel *kernel, const struct plan *plan, uint64_t *spare,
-                               struct problem *problem) {
-    uint64_t needed = plan_descriptors(plan), allowed;
-    int r = kernel->ops->raise_descriptor_limit(kernel, &allowed);
-    if (r < 0)
-        return problem_set(problem, r, "cannot raise the descriptor limit: %s", strerror(-r));
-    if (needed > allowed)
-        return problem_set(problem, -EMFILE,
-                           "too few file descriptors: %" PRIu64 " are needed and %" PRIu64
-                           " allowed; raise the hard limit (LimitNOFILE=, ulimit -Hn), or count "
-                           "fewer signals or CPUs",
-                           needed, allowed);
-    *spare = allowed - needed;
-    return 0;
-}
 
 static bool can_stay(const struct station *station, const struct plan *plan) {
     if (station->is_broken || station->core_type >= plan->n_core_types)
@@ -146,7 +119,7 @@ static int try_plan(struct sampler *s, struct problem *problem) {
     if (r >= 0 && learn_pmu_sizes(s, plan))
         return 1;
     if (r >= 0)
-        r = replan_reserve_descriptors(s->kernel, plan, &s->spare_descriptors, problem);
+        r = plan_reserve_descriptors(s->kernel, plan, &s->spare_descriptors, problem);
     if (r < 0)
         return r;
     r = adopt(s, &plan);

@@ -11,7 +11,3 @@ int replan(struct sampler *s, struct problem *problem);
 /* Whether a new plan is called for: by hotplug, by a group that never runs and can be split, or
  * because it is time to try the unsplit groups again. Adjusts the limits to suit. */
 bool replan_is_due(struct sampler *s, uint64_t now);
-
-/* Raises the descriptor limit, and says how many `plan` leaves; or how many it lacks. */
-int replan_reserve_descriptors(struct kernel *kernel, const struct plan *plan, uint64_t *spare,
-                               struct problem *problem);
