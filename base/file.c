@@ -1,7 +1,9 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 
 #include "base/buffer.h"
 
@@ -25,6 +27,14 @@ ssize_t file_read_fd(int fd, size_t limit, char **ret) {
         b.size += (size_t)MAX(n, 0);
     }
     return -EFBIG;
+}
+
+ssize_t file_read_regular(const char *path, size_t limit, char **ret) {
+    _cleanup_close_ int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    struct stat st;
+    if (fd < 0 || fstat(fd, &st) < 0)
+        return -errno;
+    return S_ISREG(st.st_mode) ? file_read_fd(fd, limit, ret) : -EINVAL;
 }
 
 int file_create_in_memory(size_t size) {

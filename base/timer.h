@@ -1,4 +1,4 @@
-/* One-shot timers on the monotonic clock, in the sampler's unit. */
+/* One-shot sd-event timers on the monotonic clock, in nanoseconds. */
 #pragma once
 
 #include <systemd/sd-event.h>

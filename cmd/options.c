@@ -13,17 +13,17 @@ enum {
     FIRST_FLAG = 256, /* clear of the characters that getopt returns */
 };
 
-struct table {
+struct flag_list {
     struct flag flags[MAX_FLAGS];
     size_t n;
 };
 
-static void add_flags(struct table *table, const struct flag *flags) {
-    for (; flags && flags->name && table->n < MAX_FLAGS; flags++)
-        table->flags[table->n++] = *flags;
+static void add_flags(struct flag_list *list, const struct flag *flags) {
+    for (; flags && flags->name && list->n < MAX_FLAGS; flags++)
+        list->flags[list->n++] = *flags;
 }
 
-static void add_host_flags(struct table *table, struct host_options *host) {
+static void add_host_flags(struct flag_list *list, struct host_options *host) {
     *host = (struct host_options){.procfs = "/proc", .sysfs = "/sys"};
     const struct flag flags[] = {
         {"config.file", "FILE", "The configuration; none is needed", .text = &host->config_file},
@@ -31,25 +31,25 @@ static void add_host_flags(struct table *table, struct host_options *host) {
         {"path.sysfs", "DIR", "Where sysfs is mounted (/sys)", .text = &host->sysfs},
         {0},
     };
-    add_flags(table, flags);
+    add_flags(list, flags);
 }
 
-static void print_help(const struct usage *usage, const struct table *table) {
+static void print_help(const struct usage *usage, const struct flag_list *list) {
     printf("Usage: memstall %s\n\n%s\n\nFlags:\n", usage->synopsis, usage->about);
-    for (const struct flag *f = table->flags; f < table->flags + table->n; f++) {
+    for (const struct flag *f = list->flags; f < list->flags + list->n; f++) {
         int width = printf("  --%s %s", f->name, f->argument ? f->argument : "");
         printf("%*s%s\n", MAX(32 - width, 1), "", f->help);
     }
 }
 
-static int complain_of_flag(const struct table *table, const char *word) {
+static int complain_of_flag(const struct flag_list *list, const char *word) {
     const char *names[MAX_FLAGS];
     char name[64];
     word += strspn(word, "-");
     snprintf(name, sizeof(name), "%.*s", (int)strcspn(word, "="), word);
-    for (size_t i = 0; i < table->n; i++)
-        names[i] = table->flags[i].name;
-    const char *nearest = text_nearest(name, names, table->n);
+    for (size_t i = 0; i < list->n; i++)
+        names[i] = list->flags[i].name;
+    const char *nearest = text_nearest(name, names, list->n);
     if (strcmp(nearest, name) == 0)
         log_error("flag --%s takes two dashes, and a value only if --help shows one", name);
     else
@@ -57,11 +57,11 @@ static int complain_of_flag(const struct table *table, const char *word) {
     return -1;
 }
 
-static int read_flags(int argc, char **argv, const struct table *table) {
+static int read_flags(int argc, char **argv, const struct flag_list *list) {
     struct option options[MAX_FLAGS + 1] = {0};
-    for (size_t i = 0; i < table->n; i++)
-        options[i] = (struct option){table->flags[i].name,
-                                     table->flags[i].text ? required_argument : no_argument, NULL,
+    for (size_t i = 0; i < list->n; i++)
+        options[i] = (struct option){list->flags[i].name,
+                                     list->flags[i].text ? required_argument : no_argument, NULL,
                                      FIRST_FLAG + (int)i};
     optind = 0;
     for (int c; (c = getopt_long_only(argc, argv, ":", options, NULL)) >= 0;) {
@@ -70,8 +70,8 @@ static int read_flags(int argc, char **argv, const struct table *table) {
             return -1;
         }
         if (c < FIRST_FLAG)
-            return complain_of_flag(table, argv[optind - 1]);
-        const struct flag *f = &table->flags[c - FIRST_FLAG];
+            return complain_of_flag(list, argv[optind - 1]);
+        const struct flag *f = &list->flags[c - FIRST_FLAG];
         if (f->text)
             *f->text = optarg;
         else
@@ -89,18 +89,18 @@ int options_parse(int argc, char **argv, const struct usage *usage, const struct
         {"help", NULL, "Show this help", .given = &help},
         {0},
     };
-    struct table table = {0};
-    add_flags(&table, flags);
+    struct flag_list list = {0};
+    add_flags(&list, flags);
     if (host)
-        add_host_flags(&table, host);
-    add_flags(&table, common);
+        add_host_flags(&list, host);
+    add_flags(&list, common);
 
     *status = EXIT_USAGE;
-    int first = read_flags(argc, argv, &table);
+    int first = read_flags(argc, argv, &list);
     if (first < 0)
         return -1;
     if (help) {
-        print_help(usage, &table);
+        print_help(usage, &list);
         *status = EXIT_SUCCESS;
         return -1;
     }

@@ -8,7 +8,6 @@
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <time.h>
 
 #include "base/file.h"
 #include "base/macros.h"
@@ -25,12 +24,6 @@ union descriptor_space {
     struct cmsghdr header;
     char bytes[CMSG_SPACE(sizeof(int))];
 };
-
-uint64_t monotonic_us(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return ((uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec) / NS_PER_US;
-}
 
 void parcel_done(struct parcel *parcel) {
     if (parcel->data) {

@@ -48,6 +48,3 @@ int channel_receive(int channel, struct message *ret);
 /* Makes `data` readable until message_done(). */
 int message_map(struct message *message);
 void message_done(struct message *message);
-
-/* The clock of `expires_us`. */
-uint64_t monotonic_us(void);

@@ -1,5 +1,6 @@
 #include "exporters/feed.h"
 
+#include "base/clock.h"
 #include "base/log_output.h"
 #include "base/macros.h"
 #include "collector/snapshot/process.h"

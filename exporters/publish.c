@@ -1,6 +1,7 @@
 /* The sampler's side of the channel. */
 #include <errno.h>
 
+#include "base/clock.h"
 #include "base/hash.h"
 #include "collector/snapshot/wire.h"
 #include "exporters/channel.h"

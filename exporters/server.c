@@ -6,52 +6,52 @@
 #include <string.h>
 
 #include "base/log.h"
-#include "exporters/http/gate.h"
+#include "exporters/http/auth.h"
 #include "exporters/site.h"
 
 struct server {
     sd_event *event;
     sd_event_source *messages;
     struct http *http;
-    struct gate *gate;
+    struct auth *auth;
     struct site *site;
     struct log_limit message_log, config_log;
 };
 
-static int on_request(void *context, const struct request *request) {
+static int on_request(void *context, const struct http_request *request) {
     struct server *server = context;
     log_report_drops();
-    struct reply *reply = site_screen(server->site, request);
+    struct http_reply *reply = site_screen(server->site, request);
     if (reply)
-        return http_reply(server->http, request, reply);
+        return http_send(server->http, request, reply);
 
-    int verdict = gate_check(server->gate, request);
+    int verdict = auth_check(server->auth, request);
     if (verdict < 0 || verdict == VERDICT_UNKNOWN)
         return MIN(verdict, 0);
     reply = verdict == VERDICT_GRANTED ? site_route(server->site, request)
                                        : site_unauthorized(server->site);
-    return http_reply(server->http, request, reply);
+    return http_send(server->http, request, reply);
 }
 
 /* Fails only if the server cannot go on. */
 static int apply_web_config(struct server *server, struct message *message) {
     struct problem problem;
-    bool is_first = !gate_config(server->gate);
+    bool is_first = !auth_config(server->auth);
     int r = message_map(message);
     if (r < 0)
         return r;
-    r = gate_configure(server->gate, message->data, message->header.size, &problem);
+    r = auth_configure(server->auth, message->data, message->header.size, &problem);
     if (r < 0) {
         log_limited(&server->config_log, LOG_ERR, "%s; %s", problem.text,
                     is_first ? "answering nobody until that is fixed"
                              : "keeping the earlier web configuration");
         return 0;
     }
-    const struct web_config *config = gate_config(server->gate);
+    const struct web_config *config = auth_config(server->auth);
     site_set_config(server->site, config);
     log_info("%s %s: TLS is %s, basic authentication is %s", is_first ? "loaded" : "reloaded",
              config->path, config->has_tls ? "on" : "off", config->n_users ? "on" : "off");
-    return http_start(server->http, gate_tls(server->gate));
+    return http_start(server->http, auth_tls(server->auth));
 }
 
 static int on_messages(sd_event_source *source, int channel, uint32_t events, void *context) {
@@ -79,7 +79,7 @@ static int on_messages(sd_event_source *source, int channel, uint32_t events, vo
 static void server_done(struct server *server) {
     http_free(server->http);
     site_free(server->site);
-    gate_free(server->gate);
+    auth_free(server->auth);
     sd_event_source_disable_unref(server->messages);
     sd_event_unref(server->event);
 }
@@ -93,7 +93,7 @@ int server_run(const struct server_options *options) {
     if (r >= 0)
         r = http_new(server.event, options->listener, on_request, &server, &server.http);
     if (r >= 0)
-        r = gate_new(server.event, server.http, &server.gate);
+        r = auth_new(server.event, server.http, &server.auth);
     if (r >= 0)
         r = sd_event_add_io(server.event, &server.messages, options->channel, EPOLLIN, on_messages,
                             &server);

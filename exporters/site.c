@@ -46,10 +46,10 @@ struct site {
     const struct web_config *config;
     struct feed feed;
     struct trends *trends;
-    struct reply notices[NOTICE_COUNT];
-    struct reply metrics[FORMAT_COUNT][2]; /* plain and compressed */
-    size_t last_size[2];                   /* of those, to reserve room at once */
-    struct reply page;
+    struct http_reply notices[NOTICE_COUNT];
+    struct http_reply metrics[FORMAT_COUNT][2]; /* plain and compressed */
+    size_t last_size[2];                        /* of those, to reserve room at once */
+    struct http_reply page;
     struct log_limit failure_log, stale_log;
 };
 
@@ -58,11 +58,11 @@ static bool add_header(struct MHD_Response *response, const char *name, const ch
 }
 
 /* Takes the memory of `body` over. Without memory for all of it, `reply` stays empty. */
-static void build(const struct site *site, struct reply *reply, unsigned status,
+static void build(const struct site *site, struct http_reply *reply, unsigned status,
                   struct buffer *body, const struct header *headers, size_t n_headers) {
     if (body->failed)
         return;
-    *reply = (struct reply){.status = status, .size = body->size};
+    *reply = (struct http_reply){.status = status, .size = body->size};
     reply->response =
         MHD_create_response_from_buffer(body->size, body->data, MHD_RESPMEM_MUST_FREE);
     if (!reply->response)
@@ -75,11 +75,11 @@ static void build(const struct site *site, struct reply *reply, unsigned status,
     for (size_t i = 0; site->config && i < WEB_HEADER_COUNT; i++)
         complete &= add_header(reply->response, web_header_names[i], site->config->headers[i]);
     if (!complete)
-        reply_done(reply);
+        http_reply_done(reply);
 }
 
-static struct reply *notice(struct site *site, enum notice which) {
-    struct reply *reply = &site->notices[which];
+static struct http_reply *notice(struct site *site, enum notice which) {
+    struct http_reply *reply = &site->notices[which];
     if (reply->response)
         return reply;
     _cleanup_(buffer_done) struct buffer body = {0};
@@ -90,15 +90,15 @@ static struct reply *notice(struct site *site, enum notice which) {
     return reply;
 }
 
-static struct reply *failure(struct site *site, const char *what, int error) {
+static struct http_reply *failure(struct site *site, const char *what, int error) {
     log_limited(&site->failure_log, LOG_ERR, "cannot build %s: %s", what, strerror(-error));
     return notice(site, NOTICE_FAILED);
 }
 
-static struct reply *serve_metrics(struct site *site, const struct request *request) {
+static struct http_reply *serve_metrics(struct site *site, const struct http_request *request) {
     enum format format = negotiate_format(http_header(request, MHD_HTTP_HEADER_ACCEPT));
     bool compress = negotiate_gzip(http_header(request, MHD_HTTP_HEADER_ACCEPT_ENCODING));
-    struct reply *reply = &site->metrics[format][compress];
+    struct http_reply *reply = &site->metrics[format][compress];
     if (reply->response)
         return reply;
 
@@ -118,7 +118,7 @@ static struct reply *serve_metrics(struct site *site, const struct request *requ
     return reply;
 }
 
-static struct reply *serve_page(struct site *site, const struct request *request) {
+static struct http_reply *serve_page(struct site *site, const struct http_request *request) {
     (void)request;
     if (site->page.response)
         return &site->page;
@@ -139,21 +139,21 @@ static struct reply *serve_page(struct site *site, const struct request *request
     return &site->page;
 }
 
-static struct reply *serve_ready(struct site *site, const struct request *request) {
+static struct http_reply *serve_ready(struct site *site, const struct http_request *request) {
     (void)request;
     return notice(site, NOTICE_READY);
 }
 
-static struct reply *serve_healthy(struct site *site, const struct request *request) {
+static struct http_reply *serve_healthy(struct site *site, const struct http_request *request) {
     (void)request;
     return notice(site, NOTICE_HEALTHY);
 }
 
-struct reply *site_route(struct site *site, const struct request *request) {
+struct http_reply *site_route(struct site *site, const struct http_request *request) {
     static const struct {
         const char *path;
         bool needs_sample;
-        struct reply *(*serve)(struct site *site, const struct request *request);
+        struct http_reply *(*serve)(struct site *site, const struct http_request *request);
     } routes[] = {
         {"/metrics", true, serve_metrics},
         {"/", true, serve_page},
@@ -175,22 +175,22 @@ struct reply *site_route(struct site *site, const struct request *request) {
     return notice(site, NOTICE_NOT_FOUND);
 }
 
-struct reply *site_screen(struct site *site, const struct request *request) {
+struct http_reply *site_screen(struct site *site, const struct http_request *request) {
     if (strcmp(request->method, "GET") != 0 && strcmp(request->method, "HEAD") != 0)
         return notice(site, NOTICE_BAD_METHOD);
     return request->has_body ? notice(site, NOTICE_HAS_BODY) : NULL;
 }
 
-struct reply *site_unauthorized(struct site *site) {
+struct http_reply *site_unauthorized(struct site *site) {
     return notice(site, NOTICE_UNAUTHORIZED);
 }
 
 static void forget_sample_replies(struct site *site) {
     for (int format = 0; format < FORMAT_COUNT; format++) {
-        reply_done(&site->metrics[format][false]);
-        reply_done(&site->metrics[format][true]);
+        http_reply_done(&site->metrics[format][false]);
+        http_reply_done(&site->metrics[format][true]);
     }
-    reply_done(&site->page);
+    http_reply_done(&site->page);
 }
 
 void site_set_snapshot(struct site *site, struct message *message) {
@@ -206,7 +206,7 @@ void site_set_config(struct site *site, const struct web_config *config) {
     site->config = config;
     forget_sample_replies(site);
     for (int i = 0; i < NOTICE_COUNT; i++)
-        reply_done(&site->notices[i]);
+        http_reply_done(&site->notices[i]);
 }
 
 int site_new(struct site **ret) {

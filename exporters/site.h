@@ -20,6 +20,6 @@ void site_set_config(struct site *site, const struct web_config *config);
 /* Replies stay the site's, and are valid until the next snapshot or configuration. */
 
 /* The refusal of a request that no route would take, whoever sent it; otherwise NULL. */
-struct reply *site_screen(struct site *site, const struct request *request);
-struct reply *site_unauthorized(struct site *site);
-struct reply *site_route(struct site *site, const struct request *request);
+struct http_reply *site_screen(struct site *site, const struct http_request *request);
+struct http_reply *site_unauthorized(struct site *site);
+struct http_reply *site_route(struct site *site, const struct http_request *request);

@@ -1,21 +1,18 @@
 #include "systemd/notify.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <systemd/sd-daemon.h>
-#include <time.h>
 
-#include "base/macros.h"
+#include "base/clock.h"
 
 void notify_ready(void) {
     sd_notify(0, "READY=1");
 }
 
 void notify_reloading(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    sd_notifyf(0, "RELOADING=1\nMONOTONIC_USEC=%llu",
-               (now.tv_sec * NS_PER_S + now.tv_nsec) / NS_PER_US);
+    sd_notifyf(0, "RELOADING=1\nMONOTONIC_USEC=%" PRIu64, monotonic_us());
 }
 
 void notify_stopping(void) {

@@ -5,11 +5,11 @@
 
 #include "base/log.h"
 #include "base/log_output.h"
+#include "base/timer.h"
 #include "cmd/daemon/affinity.h"
 #include "cmd/daemon/listener.h"
 #include "cmd/daemon/privileges.h"
 #include "cmd/daemon/supervisor.h"
-#include "cmd/daemon/timer.h"
 #include "collector/perf/plan/plan.h"
 #include "collector/perf/sampler.h"
 #include "collector/snapshot/process.h"

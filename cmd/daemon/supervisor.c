@@ -7,8 +7,8 @@
 #include <sys/wait.h>
 
 #include "base/log.h"
+#include "base/timer.h"
 #include "cmd/daemon/server_process.h"
-#include "cmd/daemon/timer.h"
 #include "exporters/server.h"
 
 #define FIRST_BACKOFF_NS (100 * NS_PER_MS)

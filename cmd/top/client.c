@@ -4,8 +4,8 @@
 #include <fcntl.h>
 #include <limits.h>
 
+#include "base/clock.h"
 #include "base/file.h"
-#include "exporters/channel.h"
 
 #define MAX_BODY_BYTES ((size_t)CLIENT_MAX_BODY_MIB << 20)
 

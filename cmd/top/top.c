@@ -4,11 +4,11 @@
 #include <poll.h>
 #include <stdio.h>
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "cmd/top/render.h"
 #include "cmd/top/terminal.h"
 #include "cmd/top/watch.h"
-#include "exporters/channel.h"
 
 struct top {
     struct watch watch;

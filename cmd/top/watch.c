@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-#include "exporters/channel.h"
+#include "base/clock.h"
 
 enum {
     LATENESS_S = 10, /* on top of two of the daemon's intervals */

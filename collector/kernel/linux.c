@@ -9,8 +9,8 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 
 DEFINE_CLEANUP(DIR *, closedir)
@@ -26,12 +26,6 @@ static void linux_free(struct kernel *k) {
     free(k);
 }
 
-static uint64_t clock_ns(clockid_t clock) {
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
-}
-
 static uint64_t linux_monotonic_ns(UNUSED struct kernel *k) {
     return clock_ns(CLOCK_MONOTONIC);
 }
@@ -43,11 +37,7 @@ static uint64_t linux_realtime_ns(UNUSED struct kernel *k) {
 static ssize_t linux_read_file(UNUSED struct kernel *k, const char *path, size_t limit,
                                char **ret) {
     /* Others own some of these paths: a FIFO or a device there must not stall a sample. */
-    _cleanup_close_ int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    struct stat st;
-    if (fd < 0 || fstat(fd, &st) < 0)
-        return -errno;
-    return S_ISREG(st.st_mode) ? file_read_fd(fd, limit, ret) : -EINVAL;
+    return file_read_regular(path, limit, ret);
 }
 
 static int linux_list_directory(UNUSED struct kernel *k, const char *path, kernel_dirent_fn fn,

@@ -1,124 +1,120 @@
-#include "exporters/http/gate.h"
+#include "exporters/http/auth.h"
 
 #include <errno.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/hash.h"
 #include "base/log.h"
-#include "exporters/channel.h"
+#include "base/timer.h"
 #include "exporters/http/tls.h"
 #include "exporters/http/web_bundle.h"
 
 enum {
     /* A connection can outlive its certificate, so that is checked again this often. */
-    VETTING_PERIOD_S = 10,
+    VERIFY_PERIOD_S = 10,
     PEER_BUCKETS = 1024,
     FAILURES_REMEMBERED = 1000,
     /* After a hash, others are served for at least this fraction of the time that it took. */
-    REST_DIVISOR = 4,
+    PAUSE_DIVISOR = 4,
 };
 
-struct gate {
+struct auth {
     struct http *http;
     struct web_config *config;
     struct tls *tls;
-    uint64_t generation;
-    struct passwords passwords;
-    sd_event_source *hashing;
-    uint64_t rest_until_us;
+    uint64_t generation; /* counts the configurations */
+    struct passwords *passwords;
+    sd_event_source *hash_timer;
+    uint64_t next_hash_ns;
     uint16_t failures[PEER_BUCKETS]; /* wrong passwords, by a hash of the peer */
     unsigned n_failures;
     struct log_limit refusal_log;
 };
 
-const struct web_config *gate_config(const struct gate *gate) {
-    return gate->config;
+const struct web_config *auth_config(const struct auth *auth) {
+    return auth->config;
 }
 
-struct tls *gate_tls(const struct gate *gate) {
-    return gate->tls;
+struct tls *auth_tls(const struct auth *auth) {
+    return auth->tls;
 }
 
-static uint16_t *failures_of(struct gate *gate, const struct connection *c) {
-    return &gate->failures[hash_bytes(HASH_START, &c->peer, sizeof(c->peer)) % PEER_BUCKETS];
+static uint16_t *failures_of(struct auth *auth, const struct connection *c) {
+    return &auth->failures[hash_bytes(HASH_START, &c->peer, sizeof(c->peer)) % PEER_BUCKETS];
 }
 
-static void note_failure(struct gate *gate, const struct connection *c) {
-    if (++gate->n_failures % FAILURES_REMEMBERED == 0)
-        memset(gate->failures, 0, sizeof(gate->failures));
-    ++*failures_of(gate, c);
+static void note_failure(struct auth *auth, const struct connection *c) {
+    if (++auth->n_failures % FAILURES_REMEMBERED == 0)
+        memset(auth->failures, 0, sizeof(auth->failures));
+    ++*failures_of(auth, c);
 }
 
-/* The longest waiting among the peers that were wrong least often: guessers queue behind others. */
-static struct connection *next_in_line(struct gate *gate) {
+/* The request that has waited longest, among the peers that sent the fewest wrong passwords. So a
+ * peer that guesses passwords cannot hold up the others. */
+static struct connection *next_to_hash(struct auth *auth) {
     struct connection *best = NULL;
-    CONNECTIONS_FOREACH (c, http_connections(gate->http)) {
+    CONNECTIONS_FOREACH (c, http_connections(auth->http)) {
         if (!c->is_suspended)
             continue;
-        int lead = best ? *failures_of(gate, best) - *failures_of(gate, c) : 1;
-        if (lead > 0 || (lead == 0 && c->last_turn < best->last_turn))
+        int lead = best ? *failures_of(auth, best) - *failures_of(auth, c) : 1;
+        if (lead > 0 || (lead == 0 && c->sequence < best->sequence))
             best = c;
     }
     return best;
 }
 
-static void schedule_hashing(struct gate *gate) {
-    sd_event_source_set_time(gate->hashing, gate->rest_until_us);
-    sd_event_source_set_enabled(gate->hashing, SD_EVENT_ONESHOT);
-}
-
-static int on_hashing_turn(sd_event_source *source, uint64_t due, void *context) {
-    (void)source, (void)due;
-    struct gate *gate = context;
-    struct request request = {next_in_line(gate)};
+static int on_hash_timer(UNUSED sd_event_source *source, UNUSED uint64_t us, void *context) {
+    struct auth *auth = context;
+    struct http_request request = {next_to_hash(auth)};
     if (!request.connection)
         return 0;
-    uint64_t start = monotonic_us();
+    uint64_t start = monotonic_ns();
     const char *header = http_header(&request, MHD_HTTP_HEADER_AUTHORIZATION);
-    if (passwords_decide(&gate->passwords, gate->config, header) == VERDICT_REFUSED)
-        note_failure(gate, request.connection);
-    http_resume(gate->http, request.connection);
+    if (passwords_check(auth->passwords, auth->config, header) == VERDICT_REFUSED)
+        note_failure(auth, request.connection);
+    http_resume(auth->http, request.connection);
 
-    uint64_t end = monotonic_us();
-    gate->rest_until_us = end + (end - start) / REST_DIVISOR;
-    schedule_hashing(gate);
+    uint64_t end = monotonic_ns();
+    auth->next_hash_ns = end + (end - start) / PAUSE_DIVISOR;
+    timer_set(auth->hash_timer, auth->next_hash_ns);
     return 0;
 }
 
-static bool certificate_is_good(struct gate *gate, struct connection *c) {
+static bool certificate_is_valid(struct auth *auth, struct connection *c) {
     time_t now = time(NULL);
-    if (c->vetted_generation == gate->generation && labs(now - c->vetted_at) < VETTING_PERIOD_S)
+    if (c->verified_generation == auth->generation && labs(now - c->verified_at) < VERIFY_PERIOD_S)
         return true;
-    if (!tls_admits(gate->tls, http_tls_session(c)))
+    if (!tls_verify_client(auth->tls, http_tls_session(c)))
         return false;
-    c->vetted_generation = gate->generation;
-    c->vetted_at = now;
+    c->verified_generation = auth->generation;
+    c->verified_at = now;
     return true;
 }
 
-int gate_check(struct gate *gate, const struct request *request) {
-    if (gate->tls && !certificate_is_good(gate, request->connection))
+int auth_check(struct auth *auth, const struct http_request *request) {
+    if (auth->tls && !certificate_is_valid(auth, request->connection))
         return -EACCES;
-    if (!gate->config || gate->config->n_users == 0)
+    if (!auth->config || auth->config->n_users == 0)
         return VERDICT_GRANTED;
 
     const char *header = http_header(request, MHD_HTTP_HEADER_AUTHORIZATION);
-    enum verdict verdict = passwords_recall(&gate->passwords, gate->config, header);
+    enum verdict verdict = passwords_check_cached(auth->passwords, auth->config, header);
     if (verdict == VERDICT_REFUSED && header)
-        log_limited(&gate->refusal_log, LOG_WARNING, "refused a request: wrong user or password");
+        log_limited(&auth->refusal_log, LOG_WARNING, "refused a request: wrong user or password");
     if (verdict == VERDICT_UNKNOWN) {
         http_suspend(request->connection);
-        schedule_hashing(gate);
+        timer_set(auth->hash_timer, auth->next_hash_ns);
     }
     return verdict;
 }
 
-int gate_configure(struct gate *gate, const void *bundle, size_t size, struct problem *problem) {
+int auth_configure(struct auth *auth, const void *bundle, size_t size, struct problem *problem) {
     _cleanup_(web_config_freep) struct web_config *config = NULL;
     int r = web_bundle_open(bundle, size, &config, problem);
     if (r < 0)
         return r;
-    const char *lost = gate->config ? web_config_lost_protection(gate->config, config) : NULL;
+    const char *lost = auth->config ? web_config_lost_protection(auth->config, config) : NULL;
     if (lost)
         return problem_set(problem, -EPERM, "%s: %s can only be turned off by a restart",
                            config->path, lost);
@@ -127,33 +123,34 @@ int gate_configure(struct gate *gate, const void *bundle, size_t size, struct pr
     if (r < 0)
         return r;
 
-    tls_unref(TAKE(gate->tls, tls));
-    web_config_free(gate->config);
-    gate->config = TAKE_PTR(config);
-    gate->generation++;
+    tls_unref(auth->tls);
+    auth->tls = tls;
+    web_config_free(auth->config);
+    auth->config = TAKE_PTR(config);
+    auth->generation++;
     return 0;
 }
 
-int gate_new(sd_event *event, struct http *http, struct gate **ret) {
-    _cleanup_(gate_freep) struct gate *gate = calloc(1, sizeof(*gate));
-    if (!gate)
+int auth_new(sd_event *event, struct http *http, struct auth **ret) {
+    _cleanup_(auth_freep) struct auth *auth = calloc(1, sizeof(*auth));
+    if (!auth)
         return -ENOMEM;
-    gate->http = http;
-    int r = passwords_init(&gate->passwords);
+    auth->http = http;
+    int r = passwords_new(&auth->passwords);
     if (r >= 0)
-        r = sd_event_add_time(event, &gate->hashing, CLOCK_MONOTONIC, UINT64_MAX, 1,
-                              on_hashing_turn, gate);
+        r = timer_new(event, &auth->hash_timer, on_hash_timer, auth);
     if (r < 0)
         return r;
-    *ret = TAKE_PTR(gate);
+    *ret = TAKE_PTR(auth);
     return 0;
 }
 
-void gate_free(struct gate *gate) {
-    if (!gate)
+void auth_free(struct auth *auth) {
+    if (!auth)
         return;
-    sd_event_source_disable_unref(gate->hashing);
-    tls_unref(gate->tls);
-    web_config_free(gate->config);
-    free(gate);
+    sd_event_source_disable_unref(auth->hash_timer);
+    free(auth->passwords);
+    tls_unref(auth->tls);
+    web_config_free(auth->config);
+    free(auth);
 }

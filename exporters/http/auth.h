@@ -1,23 +1,23 @@
-/* Who may be served: the web configuration in force, clients' certificates and passwords. */
+/* Authentication of requests by certificate and password, under the current web configuration. */
 #pragma once
 
 #include "exporters/http/http.h"
 #include "exporters/http/passwords.h"
 
-struct gate;
+struct auth;
 
-/* It admits everybody until gate_configure(). */
-int gate_new(sd_event *event, struct http *http, struct gate **ret);
-void gate_free(struct gate *gate);
-DEFINE_CLEANUP(struct gate *, gate_free)
+/* It grants every request until auth_configure(). */
+int auth_new(sd_event *event, struct http *http, struct auth **ret);
+void auth_free(struct auth *auth);
+DEFINE_CLEANUP(struct auth *, auth_free)
 
-/* Puts a bundle from web_bundle_read() in force. After a failure the earlier one stays. */
-int gate_configure(struct gate *gate, const void *bundle, size_t size, struct problem *problem);
+/* Applies a bundle from web_bundle_read(). After a failure the earlier one stays. */
+int auth_configure(struct auth *auth, const void *bundle, size_t size, struct problem *problem);
 
 /* Both are NULL if there is none. */
-const struct web_config *gate_config(const struct gate *gate);
-struct tls *gate_tls(const struct gate *gate);
+const struct web_config *auth_config(const struct auth *auth);
+struct tls *auth_tls(const struct auth *auth);
 
-/* An enum verdict on the request's password, or -EACCES if its certificate is no longer good.
+/* An enum verdict on the request's password, or -EACCES if its certificate is no longer valid.
  * With VERDICT_UNKNOWN the request has been suspended, and will come again. */
-int gate_check(struct gate *gate, const struct request *request);
+int auth_check(struct auth *auth, const struct http_request *request);

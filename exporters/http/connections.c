@@ -33,7 +33,7 @@ struct connection *connections_add(struct connections *table, struct MHD_Connect
         if (c->handle)
             continue;
         unsigned count = count_peer(table, peer, +1);
-        *c = (struct connection){handle, peer, count, .last_turn = ++table->turn};
+        *c = (struct connection){handle, peer, count, .sequence = ++table->last_sequence};
         table->slots_used++;
         return c;
     }
@@ -42,7 +42,7 @@ struct connection *connections_add(struct connections *table, struct MHD_Connect
 
 void connections_mark_served(struct connections *table, struct connection *c) {
     c->was_served = true;
-    c->last_turn = ++table->turn;
+    c->sequence = ++table->last_sequence;
 }
 
 void connections_mark_evicted(struct connections *table, struct connection *c) {
@@ -62,11 +62,11 @@ unsigned connections_slots_allowed(uint64_t max_descriptors) {
     return (unsigned)MAX(MIN(left, CONNECTION_SLOTS), CLOSING_DESCRIPTORS + 1);
 }
 
-/* The victim comes from the peers with the most connections, so a flood displaces itself. Among
- * those it is the oldest of the larger class, served or not yet served. A scraper's kept-alive
- * connection so outlives any number of silent ones, and a newcomer is not the first to go when
- * the table is full of connections that asked once and stayed. */
-struct connection *connections_least_deserving(struct connections *table, unsigned slots) {
+/* The victim comes from the peers with the most connections, so a flood evicts its own. Their
+ * connections form two classes, served and not yet served, and the oldest of the larger class goes.
+ * So a scraper's kept-alive connection outlives any number of silent ones, and a new connection is
+ * not the first to go when the table is full of ones that asked once and stayed open. */
+struct connection *connections_choose_victim(struct connections *table, unsigned slots) {
     if (table->count < MIN(MAX_CONNECTIONS, slots - CLOSING_DESCRIPTORS))
         return NULL;
     unsigned most = 0, members[2] = {0};
@@ -78,7 +78,7 @@ struct connection *connections_least_deserving(struct connections *table, unsign
         if (c->peer_connections < most)
             continue;
         members[c->was_served]++;
-        if (!oldest[c->was_served] || c->last_turn < oldest[c->was_served]->last_turn)
+        if (!oldest[c->was_served] || c->sequence < oldest[c->was_served]->sequence)
             oldest[c->was_served] = c;
     }
     return oldest[members[true] > members[false]];

@@ -1,4 +1,4 @@
-/* The table of open connections, and the choice of whom to drop when room or memory runs out. */
+/* The table of open connections, and the choice of which to evict when room or memory runs out. */
 #pragma once
 
 #include <netinet/in.h>
@@ -27,13 +27,13 @@ struct connection {
     struct MHD_Connection *handle; /* NULL in a free slot */
     struct peer peer;
     unsigned peer_connections; /* this one included */
-    uint64_t last_turn;        /* when it arrived or was last served, in the table's order */
+    uint64_t sequence;         /* higher if it arrived or was last served later */
     bool was_served, is_evicted, is_suspended;
     uint64_t body_id; /* the reply being sent, 0 for none; later ones have higher numbers */
     size_t body_size;
-    struct tls *tls;            /* the credentials that its session uses */
-    uint64_t vetted_generation; /* of the web configuration that last admitted its certificate */
-    time_t vetted_at;
+    struct tls *tls;              /* the credentials that its session uses */
+    uint64_t verified_generation; /* of the web configuration that last accepted its certificate */
+    time_t verified_at;
 };
 
 /* Zero is an empty table. */
@@ -41,7 +41,7 @@ struct connections {
     struct connection slots[CONNECTION_SLOTS];
     unsigned count;      /* not evicted */
     unsigned slots_used; /* each holds a descriptor */
-    uint64_t turn;
+    uint64_t last_sequence;
 };
 
 struct peer peer_from_address(const struct sockaddr *address);
@@ -56,8 +56,8 @@ void connections_remove(struct connections *table, struct connection *c);
 /* How many slots may be used in a process with this limit on descriptors. */
 unsigned connections_slots_allowed(uint64_t max_descriptors);
 
-/* Whom to evict before adding another, if only `slots` may be used; NULL while there is room. */
-struct connection *connections_least_deserving(struct connections *table, unsigned slots);
+/* Which to evict before adding another, if only `slots` may be used; NULL while there is room. */
+struct connection *connections_choose_victim(struct connections *table, unsigned slots);
 
 /* A reader of the oldest reply if unfinished replies hold too much memory; otherwise NULL. */
 struct connection *connections_slowest_reader(struct connections *table);

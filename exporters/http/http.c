@@ -8,17 +8,18 @@
 #include <sys/resource.h>
 
 #include "base/log.h"
+#include "base/timer.h"
 #include "exporters/http/tls.h"
 
 enum {
-    /* For a request's line and headers, and the library's bookkeeping about them. */
+    /* For a request's line and headers, and the library's records of them. */
     CONNECTION_MEMORY = 16 * 1024,
     IDLE_TIMEOUT_S = 150,
     /* What the kernel queues for a client that does not read; its default is megabytes. */
     MAX_UNSENT_BYTES = 256 * 1024,
-    /* Connections accepted before those already open get their turn. */
+    /* Connections accepted in one go, before the open ones are served again. */
     ACCEPT_BATCH = 32,
-    ACCEPT_RETRY_US = 100 * 1000,
+    ACCEPT_RETRY_MS = 100,
     TIMER_ACCURACY_US = 1000 * 1000,
 };
 
@@ -39,7 +40,7 @@ struct connections *http_connections(struct http *http) {
     return &http->table;
 }
 
-const char *http_header(const struct request *request, const char *name) {
+const char *http_header(const struct http_request *request, const char *name) {
     return MHD_lookup_connection_value(request->connection->handle, MHD_HEADER_KIND, name);
 }
 
@@ -47,25 +48,26 @@ gnutls_session_t http_tls_session(const struct connection *c) {
     return MHD_get_connection_info(c->handle, MHD_CONNECTION_INFO_GNUTLS_SESSION)->tls_session;
 }
 
-void reply_done(struct reply *reply) {
+void http_reply_done(struct http_reply *reply) {
     if (reply->response)
         MHD_destroy_response(reply->response);
-    *reply = (struct reply){0};
+    *reply = (struct http_reply){0};
 }
 
-void timer_arm(sd_event_source *timer, uint64_t delay_us) {
-    if (delay_us > 0)
-        sd_event_source_set_time_relative(timer, delay_us);
-    else /* long past, so that the timer's accuracy cannot put it off */
-        sd_event_source_set_time(timer, 0);
-    sd_event_source_set_enabled(timer, SD_EVENT_ONESHOT);
+/* The deadline is long past, so that the timer's accuracy cannot put it off. */
+static void run_soon(struct http *http) {
+    timer_set(http->timer, 0);
 }
 
 static void run(struct http *http) {
     MHD_UNSIGNED_LONG_LONG delay_ms;
     MHD_run(http->daemon);
-    if (MHD_get_timeout(http->daemon, &delay_ms) == MHD_YES)
-        timer_arm(http->timer, delay_ms * 1000);
+    if (MHD_get_timeout(http->daemon, &delay_ms) != MHD_YES)
+        return;
+    if (delay_ms > 0)
+        timer_set_after(http->timer, delay_ms * NS_PER_MS);
+    else
+        run_soon(http);
 }
 
 void http_suspend(struct connection *c) {
@@ -74,10 +76,11 @@ void http_suspend(struct connection *c) {
 }
 
 void http_resume(struct http *http, struct connection *c) {
-    if (!TAKE(c->is_suspended, false))
+    if (!c->is_suspended)
         return;
+    c->is_suspended = false;
     MHD_resume_connection(c->handle);
-    timer_arm(http->timer, 0);
+    run_soon(http);
 }
 
 /* The library has no call to close a connection, but closes one whose socket is shut down. */
@@ -91,7 +94,7 @@ static void evict(struct http *http, struct connection *c, const char *reason) {
     connections_mark_evicted(&http->table, c);
 }
 
-int http_reply(struct http *http, const struct request *request, struct reply *reply) {
+int http_send(struct http *http, const struct http_request *request, struct http_reply *reply) {
     struct connection *c = request->connection;
     if (!reply->response ||
         MHD_queue_response(c->handle, reply->status, reply->response) != MHD_YES)
@@ -112,36 +115,37 @@ static struct connection *connection_of(struct MHD_Connection *handle) {
     return MHD_get_connection_info(handle, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
 }
 
-static bool has_body(const struct request *request) {
+static bool has_body(const struct http_request *request) {
     const char *length = http_header(request, MHD_HTTP_HEADER_CONTENT_LENGTH);
     return (length && strcmp(length, "0") != 0) ||
            http_header(request, MHD_HTTP_HEADER_TRANSFER_ENCODING);
 }
 
 static enum MHD_Result on_request(void *context, struct MHD_Connection *handle, const char *path,
-                                  const char *method, const char *version, const char *upload,
-                                  size_t *upload_size, void **seen) {
-    (void)version, (void)upload, (void)upload_size;
+                                  const char *method, UNUSED const char *version,
+                                  UNUSED const char *upload, UNUSED size_t *upload_size,
+                                  void **seen) {
     struct http *http = context;
-    struct request request = {connection_of(handle), method, path};
+    struct http_request request = {connection_of(handle), method, path};
     if (!request.connection || request.connection->is_evicted)
         return MHD_NO;
     request.has_body = has_body(&request);
     /* A reply in the first call closes the connection; in the second it keeps it alive. */
-    if (!TAKE(*seen, (void *)http) && !request.has_body)
+    bool is_first_call = !*seen;
+    *seen = http;
+    if (is_first_call && !request.has_body)
         return MHD_YES;
     return http->handler(http->context, &request) < 0 ? MHD_NO : MHD_YES;
 }
 
-static void on_completed(void *context, struct MHD_Connection *handle, void **seen,
-                         enum MHD_RequestTerminationCode code) {
-    (void)context, (void)seen, (void)code;
+static void on_completed(UNUSED void *context, struct MHD_Connection *handle, UNUSED void **seen,
+                         UNUSED enum MHD_RequestTerminationCode code) {
     struct connection *c = connection_of(handle);
     if (c)
         c->body_id = 0;
 }
 
-static struct connection *welcome(struct http *http, struct MHD_Connection *handle) {
+static struct connection *add_connection(struct http *http, struct MHD_Connection *handle) {
     const struct sockaddr *address =
         MHD_get_connection_info(handle, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
     struct connection *c = connections_add(&http->table, handle, peer_from_address(address));
@@ -158,7 +162,7 @@ static void on_connection(void *context, struct MHD_Connection *handle, void **s
     struct http *http = context;
     struct connection *c = *slot;
     if (code == MHD_CONNECTION_NOTIFY_STARTED) {
-        *slot = welcome(http, handle);
+        *slot = add_connection(http, handle);
     } else if (c) {
         tls_unref(c->tls);
         connections_remove(&http->table, c);
@@ -183,7 +187,7 @@ static unsigned slots_allowed(void) {
 }
 
 static void make_room(struct http *http, unsigned slots) {
-    for (struct connection *c; (c = connections_least_deserving(&http->table, slots));)
+    for (struct connection *c; (c = connections_choose_victim(&http->table, slots));)
         evict(http, c,
               http->table.count < MAX_CONNECTIONS ? "too many are open for the limit on descriptors"
                                                   : "too many are open");
@@ -201,8 +205,8 @@ static int accept_one(struct http *http, unsigned slots) {
     return 0;
 }
 
-static int on_listener(sd_event_source *source, int fd, uint32_t events, void *context) {
-    (void)fd, (void)events;
+static int on_listener(sd_event_source *source, UNUSED int fd, UNUSED uint32_t events,
+                       void *context) {
     struct http *http = context;
     int r = 0;
     unsigned slots = slots_allowed();
@@ -214,25 +218,23 @@ static int on_listener(sd_event_source *source, int fd, uint32_t events, void *c
     if (r < 0 && r != -EAGAIN && r != -ECONNABORTED) {
         log_limited(&http->accept_log, LOG_WARNING, "cannot accept a connection: %s", strerror(-r));
         sd_event_source_set_enabled(source, SD_EVENT_OFF);
-        timer_arm(http->accept_retry, ACCEPT_RETRY_US);
+        timer_set_after(http->accept_retry, ACCEPT_RETRY_MS * NS_PER_MS);
     }
     run(http);
     return 0;
 }
 
-static int on_accept_retry(sd_event_source *source, uint64_t now, void *context) {
-    (void)source, (void)now;
+static int on_accept_retry(UNUSED sd_event_source *source, UNUSED uint64_t us, void *context) {
     return sd_event_source_set_enabled(((struct http *)context)->accepting, SD_EVENT_ON);
 }
 
-static int on_activity(sd_event_source *source, int fd, uint32_t events, void *context) {
-    (void)source, (void)fd, (void)events;
+static int on_activity(UNUSED sd_event_source *source, UNUSED int fd, UNUSED uint32_t events,
+                       void *context) {
     run(context);
     return 0;
 }
 
-static int on_timer(sd_event_source *source, uint64_t now, void *context) {
-    (void)source, (void)now;
+static int on_timer(UNUSED sd_event_source *source, UNUSED uint64_t us, void *context) {
     run(context);
     return 0;
 }
@@ -247,7 +249,8 @@ static void stop(struct http *http) {
     http->daemon = NULL;
 }
 
-/* Each session gets its credentials in welcome(), but the library wants some source of them. */
+/* Each session gets its credentials in add_connection(), but the library wants some source of them.
+ */
 static int no_certificate(void) {
     return -1;
 }
@@ -277,7 +280,9 @@ static int start(struct http *http) {
 int http_start(struct http *http, struct tls *tls) {
     if (!tls != !http->tls)
         stop(http);
-    tls_unref(TAKE(http->tls, tls_ref(tls)));
+    tls_ref(tls);
+    tls_unref(http->tls);
+    http->tls = tls;
     return http->daemon ? 0 : start(http);
 }
 
@@ -298,11 +303,11 @@ int http_new(sd_event *event, int listener, http_handler handler, void *context,
     if (r >= 0)
         r = sd_event_source_set_enabled(http->accepting, SD_EVENT_OFF);
     if (r >= 0)
-        r = sd_event_add_time(event, &http->accept_retry, CLOCK_MONOTONIC, UINT64_MAX, 0,
-                              on_accept_retry, http);
+        r = timer_new(event, &http->accept_retry, on_accept_retry, http);
     if (r >= 0)
-        r = sd_event_add_time(event, &http->timer, CLOCK_MONOTONIC, UINT64_MAX, TIMER_ACCURACY_US,
-                              on_timer, http);
+        r = timer_new(event, &http->timer, on_timer, http);
+    if (r >= 0)
+        r = sd_event_source_set_time_accuracy(http->timer, TIMER_ACCURACY_US);
     if (r < 0)
         return r;
     *ret = TAKE_PTR(http);

@@ -9,21 +9,21 @@
 #include "exporters/http/connections.h"
 
 /* A reply that any number of clients may be sent. Each holds its memory until it has read it. */
-struct reply {
+struct http_reply {
     struct MHD_Response *response; /* NULL if there was no memory for it */
     unsigned status;
     size_t size;
     uint64_t id; /* given when it is first sent */
 };
 
-struct request {
+struct http_request {
     struct connection *connection;
     const char *method, *path;
     bool has_body; /* it is not read, and the connection closes after the reply */
 };
 
-/* Calls http_reply() or http_suspend(). A negative errno closes the connection. */
-typedef int (*http_handler)(void *context, const struct request *request);
+/* Calls http_send() or http_suspend(). A negative errno closes the connection. */
+typedef int (*http_handler)(void *context, const struct http_request *request);
 
 struct http;
 
@@ -37,9 +37,9 @@ DEFINE_CLEANUP(struct http *, http_free)
 int http_start(struct http *http, struct tls *tls);
 
 /* NULL if the request lacks it. */
-const char *http_header(const struct request *request, const char *name);
+const char *http_header(const struct http_request *request, const char *name);
 
-int http_reply(struct http *http, const struct request *request, struct reply *reply);
+int http_send(struct http *http, const struct http_request *request, struct http_reply *reply);
 
 /* Leaves a request waiting. After http_resume() the handler gets it again. */
 void http_suspend(struct connection *c);
@@ -48,7 +48,4 @@ void http_resume(struct http *http, struct connection *c);
 struct connections *http_connections(struct http *http);
 gnutls_session_t http_tls_session(const struct connection *c);
 
-void reply_done(struct reply *reply);
-
-/* Makes `timer` fire once, after `delay_us`. */
-void timer_arm(sd_event_source *timer, uint64_t delay_us);
+void http_reply_done(struct http_reply *reply);

@@ -3,13 +3,27 @@
 #include <crypt.h>
 #include <errno.h>
 #include <gnutls/crypto.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
 enum {
-    MAX_CREDENTIALS = 1024
-}; /* bytes of "user:password" */
+    MAX_CREDENTIALS = 1024, /* bytes of "user:password" */
+    PASSWORD_DIGEST_SIZE = 32,
+};
+
+struct digest_ring {
+    uint8_t digests[CACHED_VERDICTS][PASSWORD_DIGEST_SIZE];
+    size_t n_added;
+};
+
+/* Holds keyed digests of user, hash and password, never a password. So a verdict outlasts a
+ * reload that leaves its user alone. With two rings, wrong passwords cannot evict a right one. */
+struct passwords {
+    uint8_t secret[PASSWORD_DIGEST_SIZE];
+    struct digest_ring granted, refused;
+};
 
 struct attempt {
     char credentials[MAX_CREDENTIALS + 1]; /* the user's name, a NUL, the password */
@@ -19,9 +33,12 @@ struct attempt {
     uint8_t digest[PASSWORD_DIGEST_SIZE];
 };
 
-int passwords_init(struct passwords *passwords) {
-    *passwords = (struct passwords){0};
-    return getentropy(passwords->secret, sizeof(passwords->secret)) < 0 ? -errno : 0;
+int passwords_new(struct passwords **ret) {
+    _cleanup_free_ struct passwords *passwords = calloc(1, sizeof(*passwords));
+    if (!passwords || getentropy(passwords->secret, sizeof(passwords->secret)) < 0)
+        return -errno;
+    *ret = TAKE_PTR(passwords);
+    return 0;
 }
 
 static void attempt_done(struct attempt *attempt) {
@@ -57,7 +74,8 @@ static bool prepare(const struct passwords *passwords, const struct web_config *
                     const char *header, struct attempt *attempt) {
     if (!parse_header(header, attempt) || !digest(passwords, attempt->credentials, attempt->digest))
         return false;
-    /* Users' hashes may differ in cost. A made-up name keeps to one of them, as a real one does. */
+    /* Users' hashes may differ in cost. An unknown name always gets the same user's hash, so that
+     * the time of the reply does not tell it from a known name. */
     attempt->hash = config->users[attempt->digest[0] % config->n_users].hash;
     for (size_t i = 0; i < config->n_users; i++)
         if (strcmp(config->users[i].name, attempt->credentials) == 0) {
@@ -75,7 +93,7 @@ static bool prepare(const struct passwords *passwords, const struct web_config *
 
 /* Without the secret, the time that memcmp takes over a digest tells nothing. */
 static bool ring_has(const struct digest_ring *ring, const uint8_t *wanted) {
-    for (size_t i = 0; i < MIN(ring->n_added, REMEMBERED_VERDICTS); i++)
+    for (size_t i = 0; i < MIN(ring->n_added, CACHED_VERDICTS); i++)
         if (memcmp(ring->digests[i], wanted, PASSWORD_DIGEST_SIZE) == 0)
             return true;
     return false;
@@ -88,8 +106,8 @@ static bool hash_matches(const struct attempt *attempt) {
     return result && strlen(result) == size && gnutls_memcmp(result, attempt->hash, size) == 0;
 }
 
-static enum verdict judge(struct passwords *passwords, const struct web_config *config,
-                          const char *header, bool may_hash) {
+static enum verdict check_password(struct passwords *passwords, const struct web_config *config,
+                                   const char *header, bool may_hash) {
     _cleanup_(attempt_done) struct attempt attempt = {0};
     if (!prepare(passwords, config, header, &attempt))
         return VERDICT_REFUSED;
@@ -102,17 +120,16 @@ static enum verdict judge(struct passwords *passwords, const struct web_config *
 
     bool granted = hash_matches(&attempt) && attempt.is_known;
     struct digest_ring *ring = granted ? &passwords->granted : &passwords->refused;
-    memcpy(ring->digests[ring->n_added++ % REMEMBERED_VERDICTS], attempt.digest,
-           PASSWORD_DIGEST_SIZE);
+    memcpy(ring->digests[ring->n_added++ % CACHED_VERDICTS], attempt.digest, PASSWORD_DIGEST_SIZE);
     return granted ? VERDICT_GRANTED : VERDICT_REFUSED;
 }
 
-enum verdict passwords_recall(struct passwords *passwords, const struct web_config *config,
-                              const char *authorization) {
-    return judge(passwords, config, authorization, false);
+enum verdict passwords_check_cached(struct passwords *passwords, const struct web_config *config,
+                                    const char *authorization) {
+    return check_password(passwords, config, authorization, false);
 }
 
-enum verdict passwords_decide(struct passwords *passwords, const struct web_config *config,
-                              const char *authorization) {
-    return judge(passwords, config, authorization, true);
+enum verdict passwords_check(struct passwords *passwords, const struct web_config *config,
+                             const char *authorization) {
+    return check_password(passwords, config, authorization, true);
 }

@@ -77,7 +77,7 @@ static bool has_rsa_key(const struct tls *tls) {
     return algorithm == GNUTLS_PK_RSA || algorithm == GNUTLS_PK_RSA_PSS;
 }
 
-/* GnuTLS takes ciphers, not suites. Our key settles the rest of a suite, so the ciphers of the
+/* GnuTLS takes ciphers, not suites. Our key decides the rest of a suite, so the ciphers of the
  * suites that fit it allow exactly those. Returns how many there are. */
 static size_t append_ciphers(struct buffer *text, const struct web_tls *wanted, bool rsa) {
     size_t n = 0;
@@ -169,8 +169,9 @@ static bool has_allowed_san(const struct tls *tls, const gnutls_datum_t *der) {
     }
 }
 
-/* Against the trust list of `tls`, which after a renewal is not the session's own. */
-static const char *chain_flaw(const struct tls *tls, const gnutls_datum_t *der, unsigned n) {
+/* Why the chain is refused, or NULL. It is verified against the trust list of `tls`, which after a
+ * reload is not the session's own. */
+static const char *chain_error(const struct tls *tls, const gnutls_datum_t *der, unsigned n) {
     enum {
         MAX_CHAIN = 10
     };
@@ -203,28 +204,28 @@ static bool requires_certificate(const struct tls *tls) {
            tls->client_auth == CLIENT_AUTH_REQUIRE_AND_VERIFY;
 }
 
-static const char *client_flaw(const struct tls *tls, gnutls_session_t session) {
+static const char *client_error(const struct tls *tls, gnutls_session_t session) {
     unsigned n = 0;
     const gnutls_datum_t *chain = gnutls_certificate_get_peers(session, &n);
     if (!chain || n == 0)
         return requires_certificate(tls) ? "it sent no certificate" : NULL;
     if (tls->client_auth < CLIENT_AUTH_VERIFY_IF_GIVEN)
         return NULL;
-    const char *flaw = chain_flaw(tls, chain, n);
-    if (!flaw && tls->allowed_sans.size && !has_allowed_san(tls, &chain[0]))
+    const char *error = chain_error(tls, chain, n);
+    if (!error && tls->allowed_sans.size && !has_allowed_san(tls, &chain[0]))
         return "none of its certificate's names is in client_allowed_sans";
-    return flaw;
+    return error;
 }
 
-bool tls_admits(struct tls *tls, gnutls_session_t session) {
-    const char *flaw = client_flaw(tls, session);
-    if (flaw)
-        log_limited(&tls->refusal_log, LOG_WARNING, "refused a TLS client: %s", flaw);
-    return !flaw;
+bool tls_verify_client(struct tls *tls, gnutls_session_t session) {
+    const char *error = client_error(tls, session);
+    if (error)
+        log_limited(&tls->refusal_log, LOG_WARNING, "refused a TLS client: %s", error);
+    return !error;
 }
 
 static int on_client_certificate(gnutls_session_t session) {
-    if (tls_admits(gnutls_db_get_ptr(session), session))
+    if (tls_verify_client(gnutls_db_get_ptr(session), session))
         return 0;
     gnutls_alert_send(session, GNUTLS_AL_FATAL, GNUTLS_A_BAD_CERTIFICATE);
     return GNUTLS_E_CERTIFICATE_ERROR;
@@ -236,7 +237,7 @@ int tls_prepare_session(struct tls *tls, gnutls_session_t session) {
         return -ENOMEM;
     if (tls->client_auth == CLIENT_AUTH_NONE)
         return 0;
-    /* libmicrohttpd has the session's own pointer; that of the session cache is free. */
+    /* libmicrohttpd uses the session's user pointer; the session cache's pointer is unused. */
     gnutls_db_set_ptr(session, tls);
     gnutls_session_set_verify_function(session, on_client_certificate);
     gnutls_certificate_server_set_request(session, requires_certificate(tls) ? GNUTLS_CERT_REQUIRE

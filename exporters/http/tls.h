@@ -16,8 +16,8 @@ struct tls *tls_ref(struct tls *tls);
 void tls_unref(struct tls *tls);
 DEFINE_CLEANUP(struct tls *, tls_unref)
 
-/* Call before the handshake, which then fails unless tls_admits() the client. */
+/* Call before the handshake, which then fails unless tls_verify_client() is true. */
 int tls_prepare_session(struct tls *tls, gnutls_session_t session);
 
 /* Whether the client's certificate, or its lack of one, is acceptable now. Logs a refusal. */
-bool tls_admits(struct tls *tls, gnutls_session_t session);
+bool tls_verify_client(struct tls *tls, gnutls_session_t session);

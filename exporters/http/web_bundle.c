@@ -3,10 +3,7 @@
 #include "exporters/http/web_bundle.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdint.h>
-#include <stdio.h>
-#include <sys/stat.h>
 
 #include "base/file.h"
 
@@ -35,15 +32,10 @@ static bool take_part(struct part *rest, struct part *ret) {
 
 static ssize_t append_file(struct buffer *out, const char *path, struct problem *problem) {
     /* The sampler must not hang on a pipe, which could not be read twice in any case. */
-    struct stat st;
-    _cleanup_close_ int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    if (fd < 0 || fstat(fd, &st) < 0)
-        return problem_set(problem, -errno, "cannot read %s: %s", path, strerror(errno));
-    if (!S_ISREG(st.st_mode))
-        return problem_set(problem, -EINVAL, "cannot read %s: it is not a regular file", path);
-
     _cleanup_free_ char *text = NULL;
-    ssize_t size = file_read_fd(fd, WEB_MAX_FILE_SIZE, &text);
+    ssize_t size = file_read_regular(path, WEB_MAX_FILE_SIZE, &text);
+    if (size == -EINVAL)
+        return problem_set(problem, size, "cannot read %s: it is not a regular file", path);
     if (size < 0)
         return problem_set(problem, size, "cannot read %s: %s", path,
                            size == -EFBIG ? "it is larger than 1 MiB" : strerror(-size));
@@ -84,7 +76,9 @@ int web_bundle_open(const void *data, size_t size, struct web_config **ret,
     if (!take_part(&rest, &name) || !take_part(&rest, &text))
         return problem_set(problem, -EBADMSG, malformed);
     char path[PATH_MAX];
-    *(char *)mempcpy(path, name.data, MIN(name.size, sizeof(path) - 1)) = '\0';
+    size_t length = MIN(name.size, sizeof(path) - 1);
+    memcpy(path, name.data, length);
+    path[length] = '\0';
 
     _cleanup_(web_config_freep) struct web_config *config = NULL;
     int r = web_config_parse(path, text.data, text.size, &config, problem);

@@ -4,8 +4,6 @@
 #include <errno.h>
 #include <string.h>
 
-#include "exporters/http/web_tls.h"
-
 /* Each step doubles the time of a hash; at this cost, one holds the server up for seconds. */
 enum {
     MIN_BCRYPT_COST = 4,

@@ -1,55 +1,10 @@
 /* --web.config.file, in the format of Prometheus's exporter-toolkit. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-
-#include "base/problem.h"
-
-enum pem_kind {
-    PEM_CERT,
-    PEM_KEY,
-    PEM_CLIENT_CA,
-    PEM_COUNT,
-};
-
-/* From the weakest to the strongest. */
-enum client_auth {
-    CLIENT_AUTH_NONE,
-    CLIENT_AUTH_REQUEST,
-    CLIENT_AUTH_REQUIRE_ANY,
-    CLIENT_AUTH_VERIFY_IF_GIVEN,
-    CLIENT_AUTH_REQUIRE_AND_VERIFY,
-};
-
-enum tls_version {
-    TLS_1_0,
-    TLS_1_1,
-    TLS_1_2,
-    TLS_1_3,
-};
+#include "exporters/http/web_tls.h"
 
 enum {
     WEB_HEADER_COUNT = 5,
-    WEB_MAX_CHOICES = 16,
-};
-
-/* A cipher suite or a curve. */
-struct tls_choice {
-    const char *name;   /* as the file has it */
-    const char *gnutls; /* as a priority string has it */
-};
-
-struct web_tls {
-    char *file[PEM_COUNT]; /* as typed; NULL if given inline or not at all */
-    char *pem[PEM_COUNT];  /* given inline, or added by web_bundle_open() */
-    enum client_auth client_auth;
-    char **allowed_sans;
-    size_t n_allowed_sans;
-    enum tls_version min_version, max_version;
-    bool prefer_server_order;
-    const struct tls_choice *suites[WEB_MAX_CHOICES], *curves[WEB_MAX_CHOICES];
-    size_t n_suites, n_curves;
 };
 
 struct web_user {

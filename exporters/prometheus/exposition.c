@@ -137,8 +137,10 @@ void exposition_series(struct exposition *e, const char *labels, size_t labels_s
     *end = '\0';
     text->size = (size_t)(end - text->data);
 
-    if (e->gzip && text->size >= PIECE_SIZE)
-        gzip_write(e->gzip, text->data, TAKE(text->size, 0), false);
+    if (e->gzip && text->size >= PIECE_SIZE) {
+        gzip_write(e->gzip, text->data, text->size, false);
+        text->size = 0;
+    }
 }
 
 int exposition_finish(struct exposition *e) {
@@ -147,7 +149,7 @@ int exposition_finish(struct exposition *e) {
     if (e->text.failed)
         return -ENOMEM;
     if (e->gzip)
-        gzip_write(e->gzip, e->text.data, TAKE(e->text.size, 0), true);
+        gzip_write(e->gzip, e->text.data, e->text.size, true);
     return 0;
 }
 

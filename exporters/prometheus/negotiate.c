@@ -14,7 +14,7 @@ struct span {
 };
 
 /* One element of a header's list, such as text/plain;version=0.0.4;q=0.5 */
-struct choice {
+struct preference {
     struct span name, version;
     double weight;
 };
@@ -40,17 +40,17 @@ static struct span take_until(const char **cursor, const char *stops) {
     return (struct span){start, (size_t)(end - start)};
 }
 
-/* A weight that is not a number from 0 to 1 rules its choice out. */
+/* A weight that is not a number from 0 to 1 rules its element out. */
 static double parse_weight(struct span text) {
     char *end;
     double weight = strtod(text.start, &end);
     return end == text.start + text.size && weight >= 0 && weight <= 1 ? weight : 0;
 }
 
-static bool next_choice(const char **cursor, struct choice *ret) {
+static bool next_preference(const char **cursor, struct preference *ret) {
     if (!*cursor || !**cursor)
         return false;
-    *ret = (struct choice){.name = take_until(cursor, ";,"), .weight = 1};
+    *ret = (struct preference){.name = take_until(cursor, ";,"), .weight = 1};
     while (**cursor == ';') {
         ++*cursor;
         struct span key = take_until(cursor, "=;,");
@@ -65,15 +65,15 @@ static bool next_choice(const char **cursor, struct choice *ret) {
     return true;
 }
 
-static bool offers(const struct choice *choice, const char *name, const char *version) {
-    return span_is(choice->name, name) &&
-           (choice->version.size == 0 || span_is(choice->version, version));
+static bool offers(const struct preference *preference, const char *name, const char *version) {
+    return span_is(preference->name, name) &&
+           (preference->version.size == 0 || span_is(preference->version, version));
 }
 
 enum format negotiate_format(const char *accept) {
     static const char openmetrics_type[] = "application/openmetrics-text";
     double openmetrics = 0, text = UNMENTIONED, wildcard = 0;
-    for (struct choice c; next_choice(&accept, &c);) {
+    for (struct preference c; next_preference(&accept, &c);) {
         /* 0.0.1 is what Prometheus called the same format before it was final. */
         if (offers(&c, openmetrics_type, "1.0.0") || offers(&c, openmetrics_type, "0.0.1"))
             openmetrics = MAX(openmetrics, c.weight);
@@ -89,7 +89,7 @@ enum format negotiate_format(const char *accept) {
 
 bool negotiate_gzip(const char *accept_encoding) {
     double gzip = UNMENTIONED, identity = 0, wildcard = 0;
-    for (struct choice c; next_choice(&accept_encoding, &c);) {
+    for (struct preference c; next_preference(&accept_encoding, &c);) {
         if (span_is(c.name, "gzip") || span_is(c.name, "x-gzip"))
             gzip = c.weight;
         else if (span_is(c.name, "identity"))

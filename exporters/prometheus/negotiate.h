@@ -9,7 +9,7 @@ enum format {
     FORMAT_COUNT,
 };
 
-/* OpenMetrics if `accept` names it and weighs it no less than text; otherwise text. */
+/* OpenMetrics if `accept` names it with a weight no lower than that of text; otherwise text. */
 enum format negotiate_format(const char *accept);
 
 bool negotiate_gzip(const char *accept_encoding);

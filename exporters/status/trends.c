@@ -4,9 +4,9 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "base/clock.h"
 #include "base/hash.h"
 #include "base/macros.h"
-#include "exporters/channel.h"
 
 enum {
     UNWATCHED_STEP_US = 15 * 1000 * 1000

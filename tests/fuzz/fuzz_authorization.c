@@ -9,17 +9,17 @@
 #define RIGHT "alice:first secret"
 
 /* `plain` is what the header stands for, if it is Basic. */
-static void judge(const char *header, const gnutls_datum_t *plain) {
-    static struct passwords passwords;
+static void check_password(const char *header, const gnutls_datum_t *plain) {
+    static struct passwords *passwords;
     static struct web_config *config;
     if (!config) {
         REQUIRE(web_config_parse("file", USERS, strlen(USERS), &config, NULL) == 0);
-        REQUIRE(passwords_init(&passwords) == 0);
-        REQUIRE(passwords_decide(&passwords, config, "Basic YWxpY2U6Zmlyc3Qgc2VjcmV0") ==
+        REQUIRE(passwords_new(&passwords) == 0);
+        REQUIRE(passwords_check(passwords, config, "Basic YWxpY2U6Zmlyc3Qgc2VjcmV0") ==
                 VERDICT_GRANTED);
     }
     bool is_right = plain->size == strlen(RIGHT) && memcmp(plain->data, RIGHT, plain->size) == 0;
-    REQUIRE((passwords_recall(&passwords, config, header) == VERDICT_GRANTED) == is_right);
+    REQUIRE((passwords_check_cached(passwords, config, header) == VERDICT_GRANTED) == is_right);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -29,7 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         gnutls_base64_decode2(&(gnutls_datum_t){(unsigned char *)header + 6, strlen(header + 6)},
                               &plain) < 0)
         plain = (gnutls_datum_t){0};
-    judge(header, &plain);
+    check_password(header, &plain);
     gnutls_free(plain.data);
 
     /* Random bytes seldom decode, so the input also stands for the credentials themselves. */
@@ -38,7 +38,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (size > 0) {
         REQUIRE(gnutls_base64_encode2(&plain, &encoded) == 0);
         REQUIRE(asprintf(&wrapped, "Basic %.*s", (int)encoded.size, encoded.data) > 0);
-        judge(wrapped, &plain);
+        check_password(wrapped, &plain);
     }
     gnutls_free(encoded.data);
     return 0;

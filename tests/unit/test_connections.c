@@ -23,7 +23,7 @@ static bool same_peer(const char *a, const char *b) {
 
 /* As the server does on accepting. `survivor`, if set, must not be the one to go. */
 static struct connection *arrive(const char *address, bool served, struct connection *survivor) {
-    struct connection *victim = connections_least_deserving(&table, CONNECTION_SLOTS);
+    struct connection *victim = connections_choose_victim(&table, CONNECTION_SLOTS);
     if (victim) {
         assert_ptr_not_equal(victim, survivor);
         connections_mark_evicted(&table, victim);

@@ -4,7 +4,7 @@
 #include "exporters/site.h"
 
 static unsigned status_of(struct site *site, const char *path) {
-    return site_route(site, &(struct request){.method = "GET", .path = path})->status;
+    return site_route(site, &(struct http_request){.method = "GET", .path = path})->status;
 }
 
 UNIT_TEST(without_a_sample_it_is_healthy_and_not_ready) {

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <sys/socket.h>
 
+#include "base/clock.h"
 #include "base/random.h"
 #include "collector/snapshot/wire.h"
 #include "exporters/feed.h"
