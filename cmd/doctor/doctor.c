@@ -112,7 +112,9 @@ static void examine_cgroups(const struct survey *survey, struct buffer *b) {
     }
     struct cgroup_hierarchy found = {0};
     struct problem problem;
-    if (cgroup_hierarchy_find(survey->kernel, mode == CGROUP_MODE_PERF ? mode : CGROUP_MODE_BPF,
+    if (cgroup_hierarchy_find(survey->kernel,
+                              mode == CGROUP_MODE_PERF ? CGROUP_FOR_PERF_EVENTS
+                                                       : CGROUP_FOR_WORKLOADS,
                               &found, &problem) < 0)
         doctor_say(b, FINDING_WARNING, "cgroups", "%s", problem.text);
     else

@@ -113,7 +113,7 @@ static int measure(struct planned_run *p, int cpu, struct problem *problem) {
     struct cgroup_hierarchy hierarchy;
     double own_share;
 
-    int r = cgroup_hierarchy_find(p->meter->kernel, CGROUP_MODE_BPF, &hierarchy, problem);
+    int r = cgroup_hierarchy_find(p->meter->kernel, CGROUP_FOR_WORKLOADS, &hierarchy, problem);
     if (r < 0)
         return r;
     r = runner->new_worker(runner, hierarchy.mount, &worker, problem);

@@ -1,24 +1,10 @@
 /* The cgroups of this host as they come and go, and which series each one's work belongs to. */
 #pragma once
 
-#include "base/problem.h"
+#include "collector/cgroups/hierarchy.h"
 #include "collector/cgroups/labels.h"
 #include "collector/kernel/kernel.h"
 #include "config/config.h"
-
-struct cgroup_hierarchy {
-    char mount[512];
-    char cpu_mount[512]; /* has the CPU time of the same paths; empty if no hierarchy does */
-    bool cpu_v1;         /* that one is cpuacct's, not v2 */
-    bool v1;
-    enum hierarchy_kind kind;
-    bool partial; /* only a subtree is visible, as in a container with its own cgroup namespace */
-};
-
-/* Finds the hierarchy for CGROUP_MODE_PERF, which is whichever has perf_event, or for
- * CGROUP_MODE_BPF: v2, else a v1 one that has systemd's units, else the one with perf_event. */
-int cgroup_hierarchy_find(struct kernel *kernel, enum cgroup_mode mode,
-                          struct cgroup_hierarchy *ret, struct problem *problem);
 
 /* An exported cgroup. It outlives the directory by `linger`, and is reused if the path returns. */
 struct cgroup_series {
@@ -38,9 +24,14 @@ DEFINE_CLEANUP(struct cgroup_tree *, cgroup_tree_free)
 /* Applies new limits and names. Series keep their totals; those that no longer qualify linger. */
 void cgroup_tree_configure(struct cgroup_tree *tree, const struct cgroup_config *config);
 
-/* Says how work is being counted. In CGROUP_MODE_BPF the tree traces new cgroups, so that it knows
- * even those that no refresh finds. In CGROUP_MODE_PERF only the chosen leaves take work. */
-void cgroup_tree_set_mode(struct cgroup_tree *tree, enum cgroup_mode mode);
+/* Which cgroups the tree's user can count. */
+enum cgroup_tree_mode {
+    CGROUP_TREE_OFF,    /* none, and it does not refresh the tree; this is the mode at first */
+    CGROUP_TREE_ALL,    /* all; new ones are traced, to know even those that no refresh finds */
+    CGROUP_TREE_LEAVES, /* only the chosen leaves */
+};
+
+void cgroup_tree_set_mode(struct cgroup_tree *tree, enum cgroup_tree_mode mode);
 
 /* Catches up with the hierarchy and the clock. Only this call and a new configuration free
  * series. After a failure the tree is usable, and catches up later. */
@@ -85,8 +76,8 @@ uint64_t cgroup_tree_hidden(const struct cgroup_tree *tree);
 /* The CPU time of such cgroups since the tree was made. */
 double cgroup_tree_hidden_seconds(const struct cgroup_tree *tree);
 
-/* The rest is for CGROUP_MODE_PERF. A leaf is a live cgroup that qualifies for a series and has no
- * descendant that does. */
+/* The rest is for CGROUP_TREE_LEAVES. A leaf is a live cgroup that qualifies for a series and has
+ * no descendant that does. */
 
 /* Gives series to the busiest leaves, at most `room` of them. Call it each period; it does the
  * work only when that is due, and returns whether it did. */

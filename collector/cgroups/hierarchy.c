@@ -1,10 +1,10 @@
-/* Choosing among the mounted cgroup hierarchies. */
+#include "collector/cgroups/hierarchy.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "collector/cgroups/cgroups.h"
 #include "collector/cgroups/mountinfo.h"
 
 struct choice {
@@ -76,11 +76,11 @@ static void consider_mounts(struct kernel *kernel, char *text, struct choices *b
 
 /* systemd makes no cgroups in the perf_event hierarchy, so there all its services would be "/". It
  * does in these two, and so do the container runtimes. */
-static struct choice choose_v1(const struct choices *best, enum cgroup_mode mode) {
+static struct choice choose_v1(const struct choices *best, enum cgroup_hierarchy_use use) {
     struct choice chosen = best->perf_event;
     chosen.hierarchy.kind = HIERARCHY_PERF_EVENT;
     const struct choice *filled = best->memory.rank ? &best->memory : &best->pids;
-    if (mode != CGROUP_MODE_PERF && best->systemd.rank && filled->rank >= MAX(chosen.rank, 1)) {
+    if (use == CGROUP_FOR_WORKLOADS && best->systemd.rank && filled->rank >= MAX(chosen.rank, 1)) {
         chosen = *filled;
         chosen.hierarchy.kind = filled == &best->memory ? HIERARCHY_MEMORY : HIERARCHY_PIDS;
     }
@@ -97,7 +97,7 @@ static bool perf_event_is_on_v2(struct kernel *kernel) {
     return !row || row[strlen(row_start)] == '0';
 }
 
-int cgroup_hierarchy_find(struct kernel *kernel, enum cgroup_mode mode,
+int cgroup_hierarchy_find(struct kernel *kernel, enum cgroup_hierarchy_use use,
                           struct cgroup_hierarchy *ret, struct problem *problem) {
     _cleanup_free_ char *text = NULL;
     int r = kernel_read_text(kernel, &text, "%s/self/mountinfo", kernel->procfs);
@@ -107,17 +107,17 @@ int cgroup_hierarchy_find(struct kernel *kernel, enum cgroup_mode mode,
 
     struct choices best = {0};
     consider_mounts(kernel, text, &best);
-    const struct choice v1 = choose_v1(&best, mode), v2 = best.v2;
+    const struct choice v1 = choose_v1(&best, use), v2 = best.v2;
     if (!v1.rank && !v2.rank)
         return problem_set(problem, -ENOENT,
                            "neither cgroup v2 nor a v1 hierarchy with perf_event is mounted; mount "
                            "one or, in a container, the host's /sys/fs/cgroup");
-    if (mode == CGROUP_MODE_PERF && !v1.rank && !perf_event_is_on_v2(kernel))
+    if (use == CGROUP_FOR_PERF_EVENTS && !v1.rank && !perf_event_is_on_v2(kernel))
         return problem_set(problem, -ENOENT,
                            "the perf_event controller belongs to a cgroup v1 hierarchy that is not "
                            "mounted here; mount the host's /sys/fs/cgroup/perf_event");
     /* On a v1 host, network agents mount v2 outside sysfs for their own ends; no task is in it. */
-    bool use_v1 = !v2.rank || best.perf_event.rank > (mode == CGROUP_MODE_PERF ? 0 : v2.rank);
+    bool use_v1 = !v2.rank || best.perf_event.rank > (use == CGROUP_FOR_PERF_EVENTS ? 0 : v2.rank);
     *ret = use_v1 ? v1.hierarchy : v2.hierarchy;
     /* v1's perf_event keeps no CPU time, but runtimes make the same paths in every hierarchy. */
     const struct choice *cpu = use_v1 && best.cpuacct.rank ? &best.cpuacct : &best.v2;

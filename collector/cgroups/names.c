@@ -85,12 +85,12 @@ static bool find_container(struct name_source *s, const struct cgroup_path *path
 
 /* On a hybrid host the two modes follow different hierarchies, and either may have the pod. */
 static void list_children(struct name_source *s, const char *cgroup, struct buffer *ret) {
-    static const enum cgroup_mode modes[] = {CGROUP_MODE_BPF, CGROUP_MODE_PERF};
-    for (size_t i = 0; i < ARRAY_SIZE(modes); i++) {
+    static const enum cgroup_hierarchy_use uses[] = {CGROUP_FOR_WORKLOADS, CGROUP_FOR_PERF_EVENTS};
+    for (size_t i = 0; i < ARRAY_SIZE(uses); i++) {
         struct cgroup_hierarchy *h = &s->hierarchies[i];
         char directory[PATH_MAX];
         struct problem problem;
-        if (!*h->mount && cgroup_hierarchy_find(s->kernel, modes[i], h, &problem) < 0)
+        if (!*h->mount && cgroup_hierarchy_find(s->kernel, uses[i], h, &problem) < 0)
             continue;
         bool is_repeat = i > 0 && strcmp(h->mount, s->hierarchies[0].mount) == 0;
         if (!is_repeat && snprintf(directory, PATH_MAX, "%s%s", h->mount, cgroup) < PATH_MAX)

@@ -20,7 +20,7 @@ void tree_withhold(struct cgroup_tree *t, struct series *series) {
                     "%s may have run while it could not be counted, so it has no series until it "
                     "has been counted for a minute without a gap%s",
                     series->public.path,
-                    t->mode == CGROUP_MODE_PERF ? "; cgroups.mode bpf misses no such work" : "");
+                    t->mode == CGROUP_TREE_LEAVES ? "; cgroups.mode bpf misses no such work" : "");
     series->withheld_until_ns = t->mirror.now_ns + WITHHOLD_NS;
 }
 
@@ -46,7 +46,7 @@ static void on_forgotten(UNUSED void *context, struct node *node) {
 static void on_missed(void *context, const char *path) {
     struct cgroup_tree *t = context;
     size_t length = strlen(path);
-    if (t->mode == CGROUP_MODE_OFF || unseen_is_complete(&t->unseen))
+    if (t->mode == CGROUP_TREE_OFF || unseen_is_complete(&t->unseen))
         return;
     struct queue_link *link = t->set.lingering.first;
     for (size_t n = t->set.lingering.size; n > 0; n--) {
@@ -99,7 +99,7 @@ void cgroup_tree_free(struct cgroup_tree *t) {
     free(t);
 }
 
-/* In CGROUP_MODE_PERF, the next choice of leaves lowers the number of slots again. */
+/* In CGROUP_TREE_LEAVES, the next choice of leaves lowers the number of slots again. */
 static void reset_slots(struct cgroup_tree *t) {
     slots_begin(&t->slots, t->mirror.now_ns);
     slots_limit(&t->slots, t->config->max_count, t->config->max_count);
@@ -113,16 +113,17 @@ void cgroup_tree_configure(struct cgroup_tree *t, const struct cgroup_config *co
     reset_slots(t);
 }
 
-void cgroup_tree_set_mode(struct cgroup_tree *t, enum cgroup_mode mode) {
+void cgroup_tree_set_mode(struct cgroup_tree *t, enum cgroup_tree_mode mode) {
     if (mode != t->mode) {
         /* No refresh runs while counting is off. After a failure, the next one catches up. */
-        if (t->mode == CGROUP_MODE_OFF)
+        if (t->was_switched_off)
             cgroup_tree_refresh(t);
         reset_slots(t);
         leaves_forget_readings(t);
     }
     t->mode = mode;
-    if (mode != CGROUP_MODE_BPF) {
+    t->was_switched_off = mode == CGROUP_TREE_OFF;
+    if (mode != CGROUP_TREE_ALL) {
         unseen_stop(&t->unseen);
         return;
     }
@@ -188,10 +189,10 @@ static struct cgroup_series *resolve_node(struct cgroup_tree *t, struct node *no
             continue;
         note_usage(t, series, is_nearest ? cpu_ns : 0);
         bool is_exported = series->state != SERIES_CANDIDATE ||
-                           (t->mode != CGROUP_MODE_PERF && slots_admit(&t->slots, series));
+                           (t->mode != CGROUP_TREE_LEAVES && slots_admit(&t->slots, series));
         if (is_exported && !is_withheld(t, series))
             return &series->public;
-        if (t->mode == CGROUP_MODE_PERF)
+        if (t->mode == CGROUP_TREE_LEAVES)
             break;
         if (!is_exported && is_nearest)
             slots_hide(&t->slots, series, cpu_ns);

@@ -8,7 +8,8 @@
 struct cgroup_tree {
     struct cgroup_hierarchy hierarchy;
     const struct cgroup_config *config;
-    enum cgroup_mode mode;
+    enum cgroup_tree_mode mode;
+    bool was_switched_off;
     struct mirror mirror;
     struct unseen unseen;
     struct series_set set;

@@ -42,6 +42,11 @@ void attribution_refresh(struct sampler *s) {
                     s->hierarchy.mount, strerror(-r));
 }
 
+void attribution_read_hidden(struct sampler *s) {
+    s->health.hidden_seconds = s->freed_hidden_seconds + cgroup_tree_hidden_seconds(s->tree) +
+                               (s->other_tree ? cgroup_tree_hidden_seconds(s->other_tree) : 0);
+}
+
 static bool follows(const struct cgroup_tree *tree, const struct cgroup_hierarchy *hierarchy) {
     return tree && strcmp(cgroup_tree_mount(tree), hierarchy->mount) == 0;
 }
@@ -62,13 +67,17 @@ static int use_tree(struct sampler *s, const struct cgroup_hierarchy *hierarchy)
                         "Mount the host's cgroup tree, or use its cgroup namespace");
     }
     if (s->other_tree)
-        s->health.hidden_seconds += cgroup_tree_hidden_seconds(s->other_tree);
+        s->freed_hidden_seconds += cgroup_tree_hidden_seconds(s->other_tree);
     cgroup_tree_free(s->other_tree);
     s->other_tree = s->tree;
     s->tree = tree;
     if (s->other_tree)
-        cgroup_tree_set_mode(s->other_tree, CGROUP_MODE_OFF);
+        cgroup_tree_set_mode(s->other_tree, CGROUP_TREE_OFF);
     return attribution_reserve_root(s);
+}
+
+static enum cgroup_hierarchy_use hierarchy_use(enum cgroup_mode mode) {
+    return mode == CGROUP_MODE_PERF ? CGROUP_FOR_PERF_EVENTS : CGROUP_FOR_WORKLOADS;
 }
 
 static int load_hook(struct sampler *s, struct problem *problem) {
@@ -81,7 +90,7 @@ static int load_hook(struct sampler *s, struct problem *problem) {
 }
 
 static int try_mode(struct sampler *s, enum cgroup_mode mode, struct problem *problem) {
-    int r = cgroup_hierarchy_find(s->kernel, mode, &s->hierarchy, problem);
+    int r = cgroup_hierarchy_find(s->kernel, hierarchy_use(mode), &s->hierarchy, problem);
     if (r < 0)
         return r;
     if (mode == CGROUP_MODE_BPF)
@@ -128,7 +137,8 @@ static void choose_mode(struct sampler *s) {
 /* Finds out without disturbing the mode in use. */
 static bool best_mode_works(struct sampler *s) {
     struct cgroup_hierarchy in_use = s->hierarchy;
-    bool works = cgroup_hierarchy_find(s->kernel, best_mode(s), &s->hierarchy, NULL) >= 0;
+    bool works =
+        cgroup_hierarchy_find(s->kernel, hierarchy_use(best_mode(s)), &s->hierarchy, NULL) >= 0;
     if (works && best_mode(s) == CGROUP_MODE_BPF) {
         works = hook_books_load(s) >= 0;
         s->kernel->ops->hook_unload(s->kernel);
@@ -193,7 +203,9 @@ void attribution_start(struct sampler *s) {
         s->retry_wait_ns = 0;
 
     if (s->tree)
-        cgroup_tree_set_mode(s->tree, s->mode);
+        cgroup_tree_set_mode(s->tree, s->mode == CGROUP_MODE_BPF    ? CGROUP_TREE_ALL
+                                      : s->mode == CGROUP_MODE_PERF ? CGROUP_TREE_LEAVES
+                                                                    : CGROUP_TREE_OFF);
     if (s->mode != CGROUP_MODE_BPF)
         health_start_busy_time(s);
     if (s->fallback)

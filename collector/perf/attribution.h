@@ -21,6 +21,7 @@ void attribution_done(struct sampler *s);
 
 /* Catches up with the cgroup tree, before a period's work is entered. */
 void attribution_refresh(struct sampler *s);
+void attribution_read_hidden(struct sampler *s);
 
 /* The series' account, ready for the ledger; that of "/" if memory has run out. */
 struct account *attribution_account(struct sampler *s, struct cgroup_series *series);

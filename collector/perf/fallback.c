@@ -134,6 +134,7 @@ void fallback_settle(struct sampler *s) {
     for (size_t type = 0; type < s->plan->n_core_types; type++)
         settle_root(s, type, cgroup_tree_root(s->tree)->totals);
     fallback_open_if_due(s);
+    attribution_read_hidden(s);
 }
 
 static bool counts_switches(const struct plan_event *event) {

@@ -227,5 +227,6 @@ void hook_books_collect(struct sampler *s) {
         unread_end_station(station);
     s->hook_has_leftovers |= r < 0;
     s->half = !s->half;
+    attribution_read_hidden(s);
     s->needs_plan |= wants_to_grow(s) || s->hook_has_leftovers;
 }

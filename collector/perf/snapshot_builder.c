@@ -177,10 +177,6 @@ struct snapshot *sampler_snapshot(struct sampler *s) {
     s->snapshot = (struct snapshot){.cgroup_mode = modes[s->mode], .health = s->health};
     struct snapshot_health *health = &s->snapshot.health;
     health->interval_seconds = (double)s->config->interval_ns / NS_PER_S;
-    if (s->tree)
-        health->hidden_seconds += cgroup_tree_hidden_seconds(s->tree);
-    if (s->other_tree)
-        health->hidden_seconds += cgroup_tree_hidden_seconds(s->other_tree);
     if (s->mode != CGROUP_MODE_OFF) {
         health->cgroup_view_is_partial = s->hierarchy.partial;
         health->cgroups_folded = s->fallback ? fallback_folded(s) : cgroup_tree_folded(s->tree);

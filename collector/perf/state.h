@@ -44,6 +44,7 @@ struct sampler {
     uint64_t retry_ns, retry_wait_ns; /* for the configured mode, while a lesser one is in use */
     /* They outlast the mode, and hold the cgroups' totals. `other_tree` is not in use. */
     struct cgroup_tree *tree, *other_tree;
+    double freed_hidden_seconds;
     struct fallback *fallback;
 
     /* hook_books.c */

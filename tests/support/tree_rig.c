@@ -24,9 +24,9 @@ void tree_configure(struct tree_rig *rig, const char *keys) {
     struct kernel *kernel = sim_kernel(rig->sim);
     struct cgroup_hierarchy hierarchy;
     struct problem problem;
-    assert_int_equal(cgroup_hierarchy_find(kernel, CGROUP_MODE_BPF, &hierarchy, &problem), 0);
+    assert_int_equal(cgroup_hierarchy_find(kernel, CGROUP_FOR_WORKLOADS, &hierarchy, &problem), 0);
     assert_int_equal(cgroup_tree_new(kernel, &hierarchy, &rig->config->cgroups, &rig->tree), 0);
-    cgroup_tree_set_mode(rig->tree, CGROUP_MODE_BPF);
+    cgroup_tree_set_mode(rig->tree, CGROUP_TREE_ALL);
 }
 
 void tree_run(struct tree_rig *rig, unsigned seconds) {

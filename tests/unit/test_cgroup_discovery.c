@@ -19,10 +19,10 @@ struct layout {
     const char *for_bpf, *for_perf;
 };
 
-static const char *hierarchy_in(struct sim *sim, enum cgroup_mode mode, char ret[600]) {
+static const char *hierarchy_in(struct sim *sim, enum cgroup_hierarchy_use use, char ret[600]) {
     struct cgroup_hierarchy h;
     struct problem problem;
-    if (cgroup_hierarchy_find(sim_kernel(sim), mode, &h, &problem) == -ENOENT)
+    if (cgroup_hierarchy_find(sim_kernel(sim), use, &h, &problem) == -ENOENT)
         return strstr(problem.text, "; mount ") ? "none" : "no remedy";
     snprintf(ret, 600, "v%d %s%s", 2 - h.v1, h.mount, h.partial ? " partial" : "");
     return ret;
@@ -75,8 +75,9 @@ UNIT_TEST(the_right_hierarchy_is_found_in_every_layout) {
         sim_write_file(sim, "/proc/self/mountinfo", l->mountinfo);
         for (char *rest = files, *file; (file = strtok_r(rest, "|", &rest));)
             sim_write_file(sim, file, "");
-        assert_string_equal(hierarchy_in(sim, CGROUP_MODE_BPF, found), l->for_bpf);
-        assert_string_equal(hierarchy_in(sim, CGROUP_MODE_PERF, found), l->for_perf ?: l->for_bpf);
+        assert_string_equal(hierarchy_in(sim, CGROUP_FOR_WORKLOADS, found), l->for_bpf);
+        assert_string_equal(hierarchy_in(sim, CGROUP_FOR_PERF_EVENTS, found),
+                            l->for_perf ?: l->for_bpf);
     }
 }
 
@@ -84,8 +85,8 @@ UNIT_TEST(the_fallback_has_no_use_for_v2_while_v1_holds_its_controller) {
     TREE_RIG;
     char found[600];
     sim_write_file(sim, "/proc/cgroups", "#subsys_name\ncpu\t0\t1\t1\nperf_event\t10\t1\t1\n");
-    assert_string_equal(hierarchy_in(sim, CGROUP_MODE_BPF, found), "v2 /sys/fs/cgroup");
-    assert_string_equal(hierarchy_in(sim, CGROUP_MODE_PERF, found), "none");
+    assert_string_equal(hierarchy_in(sim, CGROUP_FOR_WORKLOADS, found), "v2 /sys/fs/cgroup");
+    assert_string_equal(hierarchy_in(sim, CGROUP_FOR_PERF_EVENTS, found), "none");
 }
 
 UNIT_TEST(a_hosts_tree_is_looked_for_under_path_sysfs) {
@@ -94,7 +95,7 @@ UNIT_TEST(a_hosts_tree_is_looked_for_under_path_sysfs) {
     sim_write_file(sim, "/sys/fs/cgroup/cgroup.events", "");
     sim_write_file(sim, "/host/sys/fs/cgroup/cgroup.controllers", "");
     sim_kernel(sim)->sysfs = "/host/sys";
-    assert_string_equal(hierarchy_in(sim, CGROUP_MODE_BPF, found), "v2 /host/sys/fs/cgroup");
+    assert_string_equal(hierarchy_in(sim, CGROUP_FOR_WORKLOADS, found), "v2 /host/sys/fs/cgroup");
 }
 
 #define N_PATHS (3 + 9 + 27)

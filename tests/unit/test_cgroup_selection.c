@@ -200,7 +200,7 @@ UNIT_TEST(leaves_are_the_qualifying_cgroups_that_do_not_nest) {
     sim_cgroup_create(sim, "/a/b/too-deep");
     sim_cgroup_create(sim, "/c/excluded");
     tree_configure(rig, "max_depth: 2, exclude: /c/excluded, min_age: 5s");
-    cgroup_tree_set_mode(rig->tree, CGROUP_MODE_PERF);
+    cgroup_tree_set_mode(rig->tree, CGROUP_TREE_LEAVES);
     assert_true(cgroup_tree_choose_leaves(rig->tree, 10));
     sim_cgroup_create(sim, "/c/young");
     tree_run(rig, 5);
