@@ -51,16 +51,18 @@ int command_top(int argc, char **argv) {
     if (options_parse(argc, argv, &usage, flags, NULL, &status) < 0)
         return status;
 
-    _cleanup_(client_done) struct client client = {0};
+    _cleanup_(client_freep) struct client *client = NULL;
     struct problem problem;
-    if (choose(view, interval, &options, &problem) < 0 ||
-        client_init(&client, &where, &problem) < 0) {
+    int r = choose(view, interval, &options, &problem);
+    if (r >= 0)
+        r = client_new(&where, &client, &problem);
+    if (r < 0) {
         log_error("%s", problem.text);
-        return EXIT_USAGE;
+        return r == -ELIBACC ? EXIT_FAILURE : EXIT_USAGE;
     }
     setlocale(LC_CTYPE, "C.UTF-8"); /* for the width of names, which are UTF-8 in any locale */
-    int r = once || !terminal_is_usable() ? top_once(&client, &options, &problem)
-                                          : top_live(&client, &options, &problem);
+    r = once || !terminal_is_usable() ? top_once(client, &options, &problem)
+                                      : top_live(client, &options, &problem);
     if (r == 0)
         return EXIT_SUCCESS;
     log_error("%s", problem.text);

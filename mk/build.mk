@@ -5,13 +5,16 @@ CLANG ?= clang
 PYTHON ?= /usr/bin/python3
 CFLAGS ?= -O2 -g
 
+# `memstall top` loads this at run time. Outside Debian and Ubuntu it is usually libcurl.so.4.
+LIBCURL ?= libcurl-gnutls.so.4
+
 PACKAGES := libsystemd libmicrohttpd gnutls yaml-0.1 libbpf zlib libcrypt jansson
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla \
 	-Wundef -Wwrite-strings -Wno-missing-field-initializers
 # Messages are cut to fit their buffers on purpose. Only gcc knows this flag.
 QUIET := -Wno-unknown-warning-option -Wno-format-truncation
-BASE_CFLAGS = -std=gnu11 -D_GNU_SOURCE -DMEMSTALL_VERSION='"$(VERSION)"' -I. -I$(BUILD)/gen \
-	$(WARNINGS) $(QUIET) $(WERROR) $(PACKAGE_CFLAGS)
+BASE_CFLAGS = -std=gnu11 -D_GNU_SOURCE -DMEMSTALL_VERSION='"$(VERSION)"' -DLIBCURL='"$(LIBCURL)"' \
+	-I. -I$(BUILD)/gen $(WARNINGS) $(QUIET) $(WERROR) $(PACKAGE_CFLAGS)
 PACKAGE_CFLAGS := $(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null)
 LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lpfm -lm
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer

@@ -3,7 +3,8 @@ DEPENDENCIES := $(BUILD)/gen/dependencies-found
 
 $(DEPENDENCIES):
 	@missing=; \
-	for p in $(PACKAGES); do $(PKG_CONFIG) --exists $$p 2>/dev/null || missing="$$missing $$p"; done; \
+	for p in $(PACKAGES) libcurl; do \
+		$(PKG_CONFIG) --exists $$p 2>/dev/null || missing="$$missing $$p"; done; \
 	$(CC) $(CPPFLAGS) -E -include perfmon/pfmlib.h - </dev/null >/dev/null 2>&1 || \
 		missing="$$missing libpfm4"; \
 	for p in $(firstword $(CC)) $(firstword $(CLANG)) $(PKG_CONFIG); do \

@@ -1,177 +1,330 @@
 #include "cmd/top/client.h"
 
+/* Its checking macros cannot wrap a call through a pointer. */
+#define CURL_DISABLE_TYPECHECK
+
+#include <ctype.h>
+#include <curl/curl.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
+#include <gnutls/gnutls.h>
+#include <poll.h>
+#include <stdio.h>
+#include <sys/epoll.h>
 
+#include "base/buffer.h"
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/library.h"
+#include "config/config.h"
 
-#define MAX_BODY_BYTES ((size_t)CLIENT_MAX_BODY_MIB << 20)
+#define METRICS "/metrics"
+#define MAX_BODY_BYTES (256L << 20)
+#define TIMEOUT_S 10L
 
-static int add_authorization(struct buffer *request, const struct client_options *options,
-                             struct problem *problem) {
-    _cleanup_free_ char *password = NULL;
-    _cleanup_close_ int fd = open(options->password_file, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-    ssize_t r = fd < 0 ? -errno : file_read_fd(fd, 4096, &password);
-    if (!password)
-        return problem_set(problem, (int)r, "%s: %s", options->password_file, strerror((int)-r));
+/* clang-format off */
+#define CURL_FUNCTIONS(X) \
+    X(curl_easy_init) X(curl_easy_setopt) X(curl_easy_getinfo) X(curl_easy_cleanup) \
+    X(curl_easy_strerror) X(curl_url) X(curl_url_set) X(curl_url_cleanup) \
+    X(curl_multi_init) X(curl_multi_setopt) X(curl_multi_cleanup) X(curl_multi_add_handle) \
+    X(curl_multi_remove_handle) X(curl_multi_socket_action) X(curl_multi_timeout) \
+    X(curl_multi_info_read)
+#define DECLARE(name) LIBRARY_FUNCTION(name);
+#define SYMBOL(name) LIBRARY_SYMBOL(lib, name),
 
-    _cleanup_(buffer_done) struct buffer pair = {0};
-    gnutls_datum_t encoded;
-    buffer_printf(&pair, "%s:%.*s", options->user, (int)strcspn(password, "\r\n"), password);
-    if (pair.failed || gnutls_base64_encode2(
-                           &(gnutls_datum_t){(unsigned char *)pair.data, pair.size}, &encoded) < 0)
-        return problem_set(problem, -ENOMEM, "out of memory");
-    buffer_printf(request, "Authorization: Basic %.*s\r\n", (int)encoded.size, encoded.data);
-    gnutls_free(encoded.data);
-    return 0;
+static struct { CURL_FUNCTIONS(DECLARE) } lib;
+static const struct library_symbol symbols[] = {CURL_FUNCTIONS(SYMBOL) {0}};
+/* clang-format on */
+
+struct client {
+    char authority[272], url[800];
+    bool has_tls, has_password;
+    CURLU *parsed_url;
+    CURL *request;
+    CURLM *multi; /* keeps the connection open between fetches */
+    int epoll;    /* of the sockets that libcurl waits for */
+    struct buffer body;
+    char error[CURL_ERROR_SIZE];
+};
+
+static bool skip_prefix(const char **text, const char *prefix) {
+    if (strncasecmp(*text, prefix, strlen(prefix)) != 0)
+        return false;
+    *text += strlen(prefix);
+    return true;
 }
 
-static int load_credentials(struct client *c, const struct client_options *o,
-                            struct problem *problem) {
-    if (gnutls_certificate_allocate_credentials(&c->credentials) < 0)
-        return problem_set(problem, -ENOMEM, "out of memory");
-    /* A host may have no CAs at all; the handshake then says what to do. */
-    if (!o->ca_file)
-        gnutls_certificate_set_x509_system_trust(c->credentials);
-    else if (gnutls_certificate_set_x509_trust_file(c->credentials, o->ca_file,
-                                                    GNUTLS_X509_FMT_PEM) <= 0)
-        return problem_set(problem, -EINVAL, "cannot read a PEM certificate from %s", o->ca_file);
-    int code = o->cert_file ? gnutls_certificate_set_x509_key_file(c->credentials, o->cert_file,
-                                                                   o->key_file, GNUTLS_X509_FMT_PEM)
-                            : 0;
-    if (code < 0)
-        return problem_set(problem, -EINVAL, "cannot use %s with %s: %s", o->cert_file, o->key_file,
-                           gnutls_strerror(code));
-    return 0;
+/* The length of `path` without the slashes and the /metrics at its end. */
+static int prefix_length(const char *path) {
+    size_t length = strlen(path), suffix = strlen(METRICS);
+    while (length > 0 && path[length - 1] == '/')
+        length--;
+    if (length >= suffix && strncmp(path + length - suffix, METRICS, suffix) == 0)
+        length -= suffix;
+    return (int)length;
 }
 
-int client_init(struct client *c, const struct client_options *o, struct problem *problem) {
-    int r = url_parse(o->url, &c->url, problem);
-    if (r < 0)
-        return r;
+/* Fills in what `text` leaves out, and refuses what libcurl would read in another way. */
+static bool complete_url(struct client *c, const char *text) {
+    c->has_tls = skip_prefix(&text, "https://");
+    bool has_scheme = c->has_tls || skip_prefix(&text, "http://");
+    for (const char *at = text; *at; at++)
+        if (!isgraph((unsigned char)*at) || *at == '?' || *at == '#')
+            return false;
+    const char *path = strchrnul(text, '/');
+    const char *colon = memrchr(text, ':', path - text);
+    bool has_port = colon && path[-1] != ']';
+    if (path == text || (has_port && strtoul(colon + 1, NULL, 10) == 0))
+        return false;
+    return snprintf(c->authority, sizeof(c->authority), "%s%.*s", colon == text ? "localhost" : "",
+                    (int)(path - text), text) < (int)sizeof(c->authority) &&
+           snprintf(c->url, sizeof(c->url), "%s://%s%s%.*s" METRICS, c->has_tls ? "https" : "http",
+                    c->authority, has_scheme || has_port ? "" : strrchr(CONFIG_DEFAULT_LISTEN, ':'),
+                    prefix_length(path), path) < (int)sizeof(c->url);
+}
+
+static int check_options(struct client *c, const struct client_options *o,
+                         struct problem *problem) {
+    if (strchr(o->url, '@'))
+        return problem_set(problem, -EINVAL,
+                           "a password in the URL would show in ps; use --user and "
+                           "--password-file");
+    if (!complete_url(c, o->url) || lib.curl_url_set(c->parsed_url, CURLUPART_URL, c->url, 0))
+        return problem_set(problem, -EINVAL,
+                           "\"%.200s\" is not a URL such as http://" CONFIG_DEFAULT_LISTEN, o->url);
     if (!o->user != !o->password_file)
         return problem_set(problem, -EINVAL, "--user and --password-file go together");
     if (!o->cert_file != !o->key_file)
         return problem_set(problem, -EINVAL, "--cert-file and --key-file go together");
-    if (!c->url.tls && (o->ca_file || o->cert_file))
+    if (!c->has_tls && (o->ca_file || o->cert_file))
         return problem_set(problem, -EINVAL, "--ca-file and --cert-file need an https:// --url");
-
-    /* In HTTP/1.0 no server or proxy may answer in chunks. */
-    buffer_printf(&c->request,
-                  "GET %s HTTP/1.0\r\nHost: %s\r\nAccept: text/plain\r\n"
-                  "User-Agent: memstall-top/" MEMSTALL_VERSION "\r\n",
-                  c->url.path, c->url.authority);
-    c->has_password = o->user;
-    if (c->has_password)
-        r = add_authorization(&c->request, o, problem);
-    buffer_puts(&c->request, "\r\n");
-    if (c->request.failed)
-        return problem_set(problem, -ENOMEM, "out of memory");
-    return r == 0 && c->url.tls ? load_credentials(c, o, problem) : r;
-}
-
-void client_done(struct client *c) {
-    buffer_done(&c->request);
-    if (c->credentials)
-        gnutls_certificate_free_credentials(c->credentials);
-}
-
-int reply_head_parse(const char *text, struct reply_head *ret) {
-    static const char version[] = "HTTP/1.", length_header[] = "\r\nContent-Length:";
-    size_t size = strnlen(text, CLIENT_MAX_HEAD_BYTES);
-    if (memcmp(text, version, MIN(size, strlen(version))) != 0)
-        return -EBADMSG;
-    const char *end = memmem(text, size, "\r\n\r\n", 4);
-    if (!end)
-        return size < CLIENT_MAX_HEAD_BYTES ? -EAGAIN : -EBADMSG;
-    const char *status = text + sizeof(version);
-    if (status[0] != ' ' || strspn(status + 1, "0123456789") != 3)
-        return -EBADMSG;
-
-    *ret = (struct reply_head){strtoul(status, NULL, 10), (size_t)(end - text) + 4, -1};
-    for (const char *line = text; line < end; line++)
-        if (strncasecmp(line, length_header, strlen(length_header)) == 0)
-            ret->body_size = MIN(strtoull(line + strlen(length_header), NULL, 10), SSIZE_MAX);
     return 0;
 }
 
-/* Leaves the body in `text`, unless the status is a refusal. */
-static int receive(struct stream *stream, struct reply_head *head, struct buffer *text) {
-    for (;;) {
-        if (!buffer_reserve(text, 64 * 1024))
-            return -ENOMEM;
-        ssize_t n = stream_read(stream, text->data + text->size, text->capacity - text->size - 1);
-        if (n < 0)
-            return (int)n;
-        if (n == 0)
-            return head->size && head->body_size < 0 ? 0 : -ECONNRESET;
-        text->size += (size_t)n;
-        text->data[text->size] = '\0';
-        if (text->size > MAX_BODY_BYTES)
-            return -EFBIG;
-        if (!head->size) {
-            int r = reply_head_parse(text->data, head);
-            if (r == -EAGAIN)
-                continue;
-            if (r < 0 || head->status != 200)
-                return r;
-            text->size -= head->size;
-            memmove(text->data, text->data + head->size, text->size + 1);
-        }
-        if (head->body_size > (ssize_t)MAX_BODY_BYTES)
-            return -EFBIG;
-        if (head->body_size >= 0 && text->size >= (size_t)head->body_size)
-            return 0;
+DEFINE_CLEANUP(gnutls_certificate_credentials_t, gnutls_certificate_free_credentials)
+
+/* libcurl reads these files only when it connects, and would report a bad one as a failed fetch. */
+static int check_pem_files(const struct client_options *o, struct problem *problem) {
+    _cleanup_(gnutls_certificate_free_credentialsp) gnutls_certificate_credentials_t trial = NULL;
+    if (gnutls_certificate_allocate_credentials(&trial) < 0)
+        return problem_set(problem, -ENOMEM, "out of memory");
+    if (o->ca_file &&
+        gnutls_certificate_set_x509_trust_file(trial, o->ca_file, GNUTLS_X509_FMT_PEM) <= 0)
+        return problem_set(problem, -EINVAL, "cannot read a PEM certificate from %s", o->ca_file);
+    if (!o->cert_file)
+        return 0;
+    int r =
+        gnutls_certificate_set_x509_key_file(trial, o->cert_file, o->key_file, GNUTLS_X509_FMT_PEM);
+    if (r < 0)
+        return problem_set(problem, -EINVAL, "cannot use %s with %s: %s", o->cert_file, o->key_file,
+                           gnutls_strerror(r));
+    return 0;
+}
+
+static int read_password(const char *path, char **ret, struct problem *problem) {
+    _cleanup_close_ int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    ssize_t r = fd < 0 ? -errno : file_read_fd(fd, 4096, ret);
+    if (!*ret)
+        return problem_set(problem, (int)r, "%s: %s", path, strerror((int)-r));
+    (*ret)[strcspn(*ret, "\r\n")] = '\0';
+    return 0;
+}
+
+static size_t on_data(char *data, UNUSED size_t one, size_t size, void *context) {
+    struct buffer *body = context;
+    if (body->size + size > MAX_BODY_BYTES)
+        return 0;
+    buffer_append(body, data, size);
+    return body->failed ? 0 : size;
+}
+
+static int on_socket(UNUSED CURL *request, curl_socket_t fd, int what, void *context,
+                     UNUSED void *data) {
+    const struct client *c = context;
+    struct epoll_event event = {
+        .events = (what & CURL_POLL_IN ? EPOLLIN : 0) | (what & CURL_POLL_OUT ? EPOLLOUT : 0),
+        .data.fd = fd,
+    };
+    epoll_ctl(c->epoll, EPOLL_CTL_DEL, fd, NULL);
+    return what == CURL_POLL_REMOVE ? 0 : epoll_ctl(c->epoll, EPOLL_CTL_ADD, fd, &event);
+}
+
+#define SET(option, value) lib.curl_easy_setopt(c->request, CURLOPT_##option, value)
+
+/* A password must reach only the host that the user named, and 127.0.0.1 must mean this host. So
+ * the environment's proxies are ignored, and redirects stay off, as they are by default. */
+static CURLcode set_options(struct client *c, const struct client_options *o,
+                            const char *password) {
+    lib.curl_multi_setopt(c->multi, CURLMOPT_SOCKETFUNCTION, on_socket);
+    lib.curl_multi_setopt(c->multi, CURLMOPT_SOCKETDATA, c);
+    CURLcode code = SET(CURLU, c->parsed_url);
+    code = code ?: SET(PROTOCOLS_STR, "http,https");
+    code = code ?: SET(PROXY, "");
+    code = code ?: SET(USERAGENT, "memstall-top/" MEMSTALL_VERSION);
+    code = code ?: SET(USERNAME, o->user);
+    code = code ?: SET(PASSWORD, password);
+    code = code ?: SET(SSLCERT, o->cert_file);
+    code = code ?: SET(SSLKEY, o->key_file);
+    if (o->ca_file) {
+        code = code ?: SET(CAINFO, o->ca_file);
+        code = code ?: SET(CAPATH, NULL); /* or the system's CAs would be trusted as well */
+    }
+    code = code ?: SET(TIMEOUT, TIMEOUT_S);
+    code = code ?: SET(MAXFILESIZE, MAX_BODY_BYTES);
+    code = code ?: SET(FAILONERROR, 1L);
+    code = code ?: SET(ERRORBUFFER, c->error);
+    code = code ?: SET(WRITEFUNCTION, on_data);
+    return code ?: SET(WRITEDATA, &c->body);
+}
+
+int client_new(const struct client_options *o, struct client **ret, struct problem *problem) {
+    int r = library_load(LIBCURL, "libcurl3-gnutls", symbols, problem);
+    if (r < 0)
+        return r;
+    _cleanup_free_ char *password = NULL;
+    _cleanup_(client_freep) struct client *c = calloc(1, sizeof(*c));
+    if (!c)
+        return problem_set(problem, -ENOMEM, "out of memory");
+    c->has_password = o->user;
+    c->request = lib.curl_easy_init();
+    c->multi = lib.curl_multi_init();
+    c->parsed_url = lib.curl_url();
+    c->epoll = epoll_create1(EPOLL_CLOEXEC);
+    if (!c->request || !c->multi || !c->parsed_url || c->epoll < 0)
+        return problem_set(problem, -ENOMEM, "cannot set up libcurl: %s", strerror(errno));
+
+    r = check_options(c, o, problem);
+    if (r >= 0 && c->has_password)
+        r = read_password(o->password_file, &password, problem);
+    if (r >= 0)
+        r = check_pem_files(o, problem);
+    if (r < 0)
+        return r;
+    CURLcode code = set_options(c, o, password);
+    if (code)
+        return problem_set(problem, -ELIBACC, "cannot set up libcurl: %s",
+                           lib.curl_easy_strerror(code));
+    *ret = TAKE_PTR(c);
+    return 0;
+}
+
+void client_free(struct client *c) {
+    if (!c)
+        return;
+    lib.curl_multi_cleanup(c->multi);
+    lib.curl_easy_cleanup(c->request);
+    lib.curl_url_cleanup(c->parsed_url);
+    closep(&c->epoll);
+    free(c);
+}
+
+const char *client_url(const struct client *c) {
+    return c->url;
+}
+
+const char *client_authority(const struct client *c) {
+    return c->authority;
+}
+
+/* Runs the request to its end. Returns its CURLcode, or the waiter's negative errno. */
+static int perform(struct client *c, struct waiter waiter) {
+    for (int count;;) {
+        struct epoll_event ready = {.data.fd = CURL_SOCKET_TIMEOUT};
+        epoll_wait(c->epoll, &ready, 1, 0);
+        if (lib.curl_multi_socket_action(c->multi, ready.data.fd, 0, &count))
+            return CURLE_OUT_OF_MEMORY;
+        const CURLMsg *done = lib.curl_multi_info_read(c->multi, &count);
+        if (done)
+            return done->data.result;
+        long delay_ms = 0;
+        lib.curl_multi_timeout(c->multi, &delay_ms);
+        int r =
+            waiter.wait(waiter.context, c->epoll, POLLIN, monotonic_us() + MAX(delay_ms, 1) * 1000);
+        if (r < 0 && r != -ETIMEDOUT)
+            return r;
     }
 }
 
-static int fail_exchange(const struct client *c, int error, bool had_head,
-                         struct problem *problem) {
-    const char *where = c->url.authority;
-    if (error == -EFBIG)
-        return problem_set(problem, error, "%s sent more than the limit of %d MiB", where,
-                           CLIENT_MAX_BODY_MIB);
-    if (error == -ETIMEDOUT)
-        return problem_set(problem, error, "%s did not answer within %d s", where,
-                           CLIENT_TIMEOUT_S);
-    if (had_head || error == -ENOMEM)
-        return problem_set(problem, error, "the reply from %s was cut short: %s", where,
-                           strerror(-error));
-    return problem_set(problem, error, "%s did not answer in HTTP; %s", where,
-                       c->url.tls ? "it may want a client certificate: give --cert-file"
-                                  : "if it serves TLS, give an https:// --url");
+static long get_info(const struct client *c, CURLINFO info) {
+    long value = 0;
+    lib.curl_easy_getinfo(c->request, info, &value);
+    return value;
 }
 
-static int fail_status(const struct client *c, unsigned status, struct problem *problem) {
-    const char *where = c->url.authority;
+static int explain_status(const struct client *c, long status, struct problem *problem) {
     if (status == 401)
-        return problem_set(problem, -EACCES, "%s %s", where,
+        return problem_set(problem, -EACCES, "%s %s", c->authority,
                            c->has_password ? "refused the user or the password"
                                            : "needs a password; give --user and --password-file");
     if (status == 503)
-        return problem_set(problem, -EAGAIN, "%s has no fresh sample", where);
-    return problem_set(problem, -EPROTO, "%s answered %s with HTTP status %u%s", where, c->url.path,
-                       status, status == 403 ? "; it may want a valid --cert-file" : "");
+        return problem_set(problem, -EAGAIN, "%s has no fresh sample", c->authority);
+    return problem_set(problem, -EPROTO, "%s answered with HTTP status %ld%s", c->url, status,
+                       status == 403       ? "; it may want a valid --cert-file"
+                       : status / 100 == 3 ? "; redirects are not followed, so give --url"
+                                           : "");
 }
 
-int client_fetch(const struct client *c, struct waiter waiter, char **ret,
-                 struct problem *problem) {
-    _cleanup_(stream_done) struct stream stream = {
-        .fd = -1, .waiter = waiter, .until_us = monotonic_us() + CLIENT_TIMEOUT_S * 1000000ULL};
-    _cleanup_(buffer_done) struct buffer text = {0};
-    struct reply_head head = {0};
-    int r = stream_open(&stream, &c->url, c->credentials, problem);
+/* With GnuTLS, libcurl says only that the chain is bad, and leaves the reason as a number. */
+static int explain_certificate(const struct client *c, struct problem *problem) {
+    gnutls_datum_t reason = {0};
+    long status = get_info(c, CURLINFO_SSL_VERIFYRESULT);
+    if (status && strstr(LIBCURL, "gnutls"))
+        gnutls_certificate_verification_status_print(status, GNUTLS_CRT_X509, &reason, 0);
+    problem_set(
+        problem, 0, "%s: %s%sUse the name on the certificate, and --ca-file for a private CA",
+        c->authority, reason.data ? (char *)reason.data : c->error, reason.data ? "" : ". ");
+    gnutls_free(reason.data);
+    return -EKEYREJECTED;
+}
+
+static int explain_failure(const struct client *c, CURLcode code, struct problem *problem) {
+    const char *where = c->authority;
+    if (code == CURLE_OUT_OF_MEMORY || c->body.failed)
+        return problem_set(problem, -ENOMEM, "out of memory");
+    switch (code) {
+    case CURLE_COULDNT_RESOLVE_HOST:
+        return problem_set(problem, -EHOSTUNREACH, "cannot resolve the host of %s", where);
+    case CURLE_COULDNT_CONNECT:
+        return problem_set(problem, -EHOSTUNREACH,
+                           "cannot connect to %s: %s; start memstall, or give --url", where,
+                           strerror((int)get_info(c, CURLINFO_OS_ERRNO) ?: EHOSTUNREACH));
+    case CURLE_PEER_FAILED_VERIFICATION:
+    case CURLE_SSL_CACERT_BADFILE:
+        return explain_certificate(c, problem);
+    case CURLE_SSL_CONNECT_ERROR:
+        return problem_set(problem, -EPROTO,
+                           "no TLS session with %s: %s Use http:// if it has no TLS, or "
+                           "--cert-file if it asks for a certificate",
+                           where, c->error);
+    case CURLE_OPERATION_TIMEDOUT:
+        return problem_set(problem, -ETIMEDOUT, "%s did not answer within %ld s%s", where,
+                           TIMEOUT_S, c->has_tls ? "; use http:// if it has no TLS" : "");
+    case CURLE_FILESIZE_EXCEEDED:
+    case CURLE_WRITE_ERROR:
+        return problem_set(problem, -EFBIG, "%s sent more than the limit of %ld MiB", where,
+                           MAX_BODY_BYTES >> 20);
+    default:
+        if (get_info(c, CURLINFO_RESPONSE_CODE))
+            return problem_set(problem, -EPROTO, "the reply from %s was cut short: %s", where,
+                               c->error);
+        return problem_set(problem, -EPROTO, "%s did not answer in HTTP; %s", where,
+                           c->has_tls ? "it may want a client certificate: give --cert-file"
+                                      : "if it serves TLS, give an https:// --url");
+    }
+}
+
+int client_fetch(struct client *c, struct waiter waiter, char **ret, struct problem *problem) {
+    int r = lib.curl_multi_add_handle(c->multi, c->request) ? -ENOMEM : perform(c, waiter);
+    lib.curl_multi_remove_handle(c->multi, c->request);
+    long status = get_info(c, CURLINFO_RESPONSE_CODE);
     if (r < 0)
-        return r;
-    r = stream_write(&stream, c->request.data, c->request.size);
-    if (r == 0)
-        r = receive(&stream, &head, &text);
-    if (r < 0)
-        return fail_exchange(c, r, head.size, problem);
-    if (head.status != 200)
-        return fail_status(c, head.status, problem);
-    *ret = buffer_take(&text);
-    return 0;
+        problem_set(problem, r, "cannot fetch %s: %s", c->url, strerror(-r));
+    else if (status != 0 && status != 200)
+        r = explain_status(c, status, problem);
+    else if (r != CURLE_OK || !buffer_reserve(&c->body, 0))
+        r = explain_failure(c, r, problem);
+    else
+        *ret = buffer_take(&c->body);
+    buffer_done(&c->body);
+    return r;
 }

@@ -45,7 +45,7 @@ static int rebuild(struct top *top) {
 static int draw(struct top *top) {
     struct screen screen = {top->terminal.width,
                             top->terminal.height,
-                            top->watch.client->url.authority,
+                            client_authority(top->watch.client),
                             top->table ? NULL : top->notice.text,
                             top->watch.after,
                             top->table,
@@ -174,8 +174,7 @@ static int await_first_table(struct top *top, struct problem *problem) {
     return check_sort(top, problem);
 }
 
-static void top_init(struct top *top, const struct client *client,
-                     const struct top_options *options) {
+static void top_init(struct top *top, struct client *client, const struct top_options *options) {
     *top = (struct top){.watch = {client, {wait_for, top}, options->interval_us},
                         .terminal.signals = -1,
                         .notice = {"Connecting."},
@@ -183,8 +182,7 @@ static void top_init(struct top *top, const struct client *client,
     snprintf(top->sort, sizeof(top->sort), "%s", options->sort ? options->sort : "");
 }
 
-int top_once(const struct client *client, const struct top_options *options,
-             struct problem *problem) {
+int top_once(struct client *client, const struct top_options *options, struct problem *problem) {
     _cleanup_(top_done) struct top top;
     _cleanup_(buffer_done) struct buffer text = {0};
     top_init(&top, client, options);
@@ -206,8 +204,7 @@ int top_once(const struct client *client, const struct top_options *options,
     return r < 0 ? problem_set(problem, -EIO, "cannot print the table: %s", strerror(-r)) : 0;
 }
 
-int top_live(const struct client *client, const struct top_options *options,
-             struct problem *problem) {
+int top_live(struct client *client, const struct top_options *options, struct problem *problem) {
     _cleanup_(top_done) struct top top;
     top_init(&top, client, options);
     int r = terminal_open(&top.terminal);

@@ -11,10 +11,8 @@ struct top_options {
 };
 
 /* Prints one table. -EINVAL if it has no column `sort`. */
-int top_once(const struct client *client, const struct top_options *options,
-             struct problem *problem);
+int top_once(struct client *client, const struct top_options *options, struct problem *problem);
 
 /* Runs until the user quits. It fails like top_once() until it has shown a table, and outlasts
  * the daemon's absence after that. */
-int top_live(const struct client *client, const struct top_options *options,
-             struct problem *problem);
+int top_live(struct client *client, const struct top_options *options, struct problem *problem);

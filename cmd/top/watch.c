@@ -1,6 +1,7 @@
 #include "cmd/top/watch.h"
 
 #include <errno.h>
+#include <string.h>
 
 #include "base/clock.h"
 
@@ -35,7 +36,7 @@ int watch_fetch(struct watch *w, struct scrape **ret, struct problem *problem) {
     double waited = (double)(w->fetched_us - w->changed_us) / 1e6;
     if (waited > 2 * scrape->interval_seconds + LATENESS_S)
         return problem_set(problem, -ESTALE, "%s has taken no sample for %.0f s",
-                           w->client->url.authority, waited);
+                           client_authority(w->client), waited);
     return 0;
 }
 

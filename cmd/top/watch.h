@@ -6,7 +6,7 @@
 
 /* Start with `client`, `waiter` and `interval_us` set, and the rest zero. */
 struct watch {
-    const struct client *client;
+    struct client *client;
     struct waiter waiter;
     uint64_t interval_us;
     struct scrape *before, *after; /* `before` is NULL until one run has given two samples */

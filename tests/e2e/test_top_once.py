@@ -16,9 +16,10 @@ from secured import ca_fixture, site_fixture  # noqa: F401
 from secured import HASH, PASSWORD, VERIFY, basic
 
 
-def top(url, *flags, program=(MEMSTALL,), once=("--once",)):
+def top(url, *flags, program=(MEMSTALL,), once=("--once",), env=None):
     return subprocess.run([*program, "top", f"--url={url}", "--interval=200ms", *once, *flags],
-                          capture_output=True, encoding="utf-8", timeout=60)
+                          capture_output=True, encoding="utf-8", timeout=60,
+                          env={**os.environ, **(env or {})})
 
 
 def table(*args, **kwargs):
@@ -144,6 +145,7 @@ def test_a_table_never_spans_a_restart_and_a_name_is_one_field():
 
 @pytest.mark.parametrize("reply, message", [
     (b"", "did not answer in HTTP"),
+    (b"SSH-2.0\r\n", "did not answer in HTTP"),
     (b"HTTP/1.1 404 Not Found\r\n\r\n", "HTTP status 404"),
     (b"HTTP/1.1 503 Stale\r\n\r\n", "no fresh sample"),
     (b"HTTP/1.1 200 OK\r\n\r\nnode_load1 1\n", "not memstall's metrics"),
@@ -156,12 +158,50 @@ def test_a_bad_reply_exits_with_1(reply, message):
     assert (done.returncode, done.stdout) == (1, "") and message in done.stderr
 
 
+def test_a_reply_without_a_length_is_cut_off_at_the_limit():
+    with mock_server(b"HTTP/1.0 200 OK\r\n\r\n" + b"#" * (257 << 20)) as url:
+        done = top(url)
+    assert done.returncode == 1 and "limit of 256 MiB" in done.stderr
+
+
+@contextlib.contextmanager
+def bystander():
+    """Yields the URL of a server to which nobody may connect."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        listener.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            listener.accept()
+
+
+def test_the_environments_proxies_are_ignored(simulate):
+    with bystander() as proxy:
+        env = {"http_proxy": proxy, "all_proxy": proxy, "no_proxy": "", "NO_PROXY": ""}
+        assert "nginx.service" in table(simulate().url, env=env)
+
+
+def test_a_redirect_is_not_followed():
+    with bystander() as other:
+        with mock_server(f"HTTP/1.0 302 Found\r\nLocation: {other}/\r\n\r\n".encode()) as url:
+            done = top(url)
+    assert done.returncode == 1 and "302; redirects are not followed" in done.stderr
+
+
+def test_without_libcurl_it_says_what_to_install(tmp_path):
+    for name in "libcurl-gnutls.so.4", "libcurl.so.4":
+        (tmp_path / name).write_text("not a library")
+    with bystander() as url:
+        done = top(url, env={"LD_LIBRARY_PATH": str(tmp_path)})
+    assert done.returncode == 1 and "install it (on Debian, as libcurl3-gnutls)" in done.stderr
+
+
 @pytest.mark.parametrize("flags, status, message", [
     ([], 1, "start memstall, or give --url"),
     (["--view=pods"], 2, "--view"),
     (["--interval=2"], 2, "--interval"),
     (["--user=alice"], 2, "go together"),
     (["--ca-file=ca.crt"], 2, "https://"),
+    (["--user=alice", "--password-file=/absent"], 2, "/absent: No such file"),
 ])
 def test_no_daemon_and_bad_usage(flags, status, message):
     with socket.socket() as closed:
@@ -190,6 +230,22 @@ def test_tls_and_passwords(site, ca, tmp_path):
     ]:
         done = top(*args)
         assert done.returncode == 1 and message in done.stderr, args
+
+
+@pytest.mark.parametrize("flags, message", [
+    (["--ca-file=/dev/null"], "cannot read a PEM certificate from /dev/null"),
+    (["--cert-file=/dev/null", "--key-file=/absent"], "cannot use /dev/null with /absent"),
+])
+def test_a_bad_pem_file_is_bad_usage(flags, message):
+    with bystander() as url:
+        done = top(url.replace("http", "https"), *flags)
+    assert done.returncode == 2 and message in done.stderr
+
+
+def test_https_to_a_server_without_tls():
+    with mock_server(b"HTTP/1.1 400 Bad Request\r\n\r\n") as address:
+        done = top(f"https://{address}")
+    assert done.returncode == 1 and "http:// if it has no TLS" in done.stderr
 
 
 @needs("openssl")

@@ -1,4 +1,4 @@
-/* All that `memstall top` parses: a URL, keys, a reply's head, and two scrapes with a NUL between
+/* All that `memstall top` parses: a URL, keys, and two scrapes with a NUL between
  * them. Whatever the scrapes hold, no control character of theirs reaches the terminal. */
 #include <locale.h>
 
@@ -46,13 +46,10 @@ static void show(const struct scrape *before, const struct scrape *after, enum v
 }
 
 static void parse_short_texts(const char *text) {
-    struct url url;
-    if (url_parse(text, &url, NULL) == 0)
-        REQUIRE(*url.path == '/' && !strpbrk(url.path, " \r\n") &&
-                !strpbrk(url.authority, " \r\n"));
-    struct reply_head head;
-    if (reply_head_parse(text, &head) == 0)
-        REQUIRE(head.size <= strlen(text) && head.status <= 999 && head.body_size >= -1);
+    _cleanup_(client_freep) struct client *client = NULL;
+    if (client_new(&(struct client_options){text}, &client, NULL) == 0)
+        REQUIRE(strncmp(client_url(client), "http", 4) == 0 &&
+                !strpbrk(client_url(client), " \r\n@?#"));
     for (const char *at = text, *last = text; *at; last = at) {
         terminal_next_key(&at);
         REQUIRE(at > last);

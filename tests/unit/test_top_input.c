@@ -1,4 +1,4 @@
-/* What `memstall top` reads: URLs, replies, series and keys. */
+/* What `memstall top` reads: URLs, series and keys. */
 #include "tests/support/unit.h"
 
 #include <errno.h>
@@ -10,45 +10,28 @@
 
 UNIT_TEST(a_url_may_be_short_or_whole) {
     static const struct {
-        const char *text, *host;
-        unsigned port;
-        const char *path;
+        const char *text, *url, *authority;
     } good[] = {
-        {"http://a.test:9/", "a.test", 9, "/metrics"},
-        {"HTTP://a.test", "a.test", 80, "/metrics"},
-        {"https://a.test/node/1/metrics/", "a.test", 443, "/node/1/metrics"},
-        {"a.test", "a.test", 10064, "/metrics"},
-        {":9", "localhost", 9, "/metrics"},
-        {"[::1]", "::1", 10064, "/metrics"},
+        {"http://a.test:9/", "http://a.test:9/metrics", "a.test:9"},
+        {"HTTP://a.test", "http://a.test/metrics", "a.test"},
+        {"https://a.test/node/1/metrics/", "https://a.test/node/1/metrics", "a.test"},
+        {"a.test", "http://a.test:10064/metrics", "a.test"},
+        {":9", "http://localhost:9/metrics", "localhost:9"},
+        {"[::1]", "http://[::1]:10064/metrics", "[::1]"},
+        {"[::1]:9/a", "http://[::1]:9/a/metrics", "[::1]:9"},
     };
-    static const char *const bad[] = {"",    "http://",   "ftp://a", "a:0",   "a:65536",
-                                      "::1", "a/b\r\nC:", "a/b?c",   "u:p@a", "a b"};
-    struct url url;
+    static const char *const bad[] = {
+        "",      "http://", "ftp://a", "a:0", "a:65536",   "a:", "::1",  "a/b\r\nC:", "a/b?c",
+        "u:p@a", "a b",     "[::1",    "a:b", "file:///a", "/a", "a:9x", "a#b",       "http:///a"};
     for (size_t i = 0; i < ARRAY_SIZE(good); i++) {
-        assert_int_equal(url_parse(good[i].text, &url, NULL), 0);
-        assert_string_equal(url.address.host, good[i].host);
-        assert_int_equal(url.address.port, good[i].port);
-        assert_string_equal(url.path, good[i].path);
-        assert_int_equal(url.tls, good[i].port == 443);
+        _cleanup_(client_freep) struct client *client = NULL;
+        assert_int_equal(client_new(&(struct client_options){good[i].text}, &client, NULL), 0);
+        assert_string_equal(client_url(client), good[i].url);
+        assert_string_equal(client_authority(client), good[i].authority);
     }
     for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
-        if (url_parse(bad[i], &url, NULL) != -EINVAL)
+        if (client_new(&(struct client_options){bad[i]}, &(struct client *){0}, NULL) != -EINVAL)
             fail_msg("%s is accepted", bad[i]);
-}
-
-UNIT_TEST(a_reply_may_arrive_a_byte_at_a_time) {
-    static const char whole[] = "HTTP/1.1 200 OK\r\ncontent-length: 12\r\n\r\n";
-    struct reply_head head;
-    for (size_t n = 1; n < strlen(whole); n++) {
-        _cleanup_free_ char *start = strndup(whole, n);
-        assert_int_equal(reply_head_parse(start, &head), -EAGAIN);
-    }
-    assert_int_equal(reply_head_parse(whole, &head), 0);
-    assert_true(head.status == 200 && head.size == strlen(whole) && head.body_size == 12);
-    assert_int_equal(reply_head_parse("HTTP/1.0 503 No\r\n\r\nContent-Length: 1", &head), 0);
-    assert_true(head.status == 503 && head.body_size == -1);
-    assert_int_equal(reply_head_parse("SSH-2.0", &head), -EBADMSG);
-    assert_int_equal(reply_head_parse("HTTP/1.\r\n\r\n", &head), -EBADMSG);
 }
 
 UNIT_TEST(labels_are_unescaped) {
@@ -93,7 +76,6 @@ UNIT_TEST(an_unknown_sequence_is_one_key_that_does_nothing) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_url_may_be_short_or_whole),
-        cmocka_unit_test(a_reply_may_arrive_a_byte_at_a_time),
         cmocka_unit_test(labels_are_unescaped),
         cmocka_unit_test(other_text_and_too_much_of_it_are_refused),
         cmocka_unit_test(an_unknown_sequence_is_one_key_that_does_nothing),
