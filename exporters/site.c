@@ -118,18 +118,26 @@ static struct http_reply *serve_metrics(struct site *site, const struct http_req
     return reply;
 }
 
+/* Adds a point to the trends, and renders the page if there is a `body` for it. */
+static int update_page(struct site *site, struct buffer *body) {
+    const struct snapshot *snapshot;
+    _cleanup_(metrics_freep) struct metrics *m = metrics_new();
+    int r = m ? feed_snapshot(&site->feed, &snapshot) : -ENOMEM;
+    if (r < 0)
+        return r;
+    snapshot_emit(snapshot, m);
+    snapshot_emit_process(snapshot, m);
+    r = metrics_error(m) ?: trends_record(site->trends, m);
+    return r < 0 || !body ? r : page_render(m, site->trends, body);
+}
+
 static struct http_reply *serve_page(struct site *site, const struct http_request *request) {
     (void)request;
     if (site->page.response)
         return &site->page;
 
-    const struct snapshot *snapshot;
     _cleanup_(buffer_done) struct buffer body = {0};
-    int r = feed_snapshot(&site->feed, &snapshot);
-    if (r >= 0)
-        r = trends_record(site->trends, snapshot);
-    if (r >= 0)
-        r = page_render(snapshot, site->trends, &body);
+    int r = update_page(site, &body);
     if (r < 0)
         return failure(site, "the status page", r);
     struct header headers[] = {{"Content-Type", "text/html; charset=utf-8"},
@@ -197,9 +205,8 @@ void site_set_snapshot(struct site *site, struct message *message) {
     forget_sample_replies(site);
     feed_replace(&site->feed, message);
 
-    const struct snapshot *snapshot;
-    if (trends_are_due(site->trends) && feed_snapshot(&site->feed, &snapshot) >= 0)
-        trends_record(site->trends, snapshot); /* a failure only leaves a gap in the plots */
+    if (trends_are_due(site->trends))
+        update_page(site, NULL); /* a failure only leaves a gap in the plots */
 }
 
 void site_set_config(struct site *site, const struct web_config *config) {

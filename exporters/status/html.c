@@ -9,7 +9,6 @@ enum {
     PLOT_HEIGHT = 22,
     PLOT_MARGIN = 1,
     PLOT_HEADROOM = 5,
-    NEWEST = HISTORY_POINTS - 1,
 };
 
 const char html_style[] =
@@ -67,17 +66,17 @@ static void append_quantity(struct buffer *b, double value, const char *unit) {
                   prefixes[prefix], unit);
 }
 
-struct point {
+struct plot_point {
     double x, y;
 };
 
-static void append_points(struct buffer *b, const struct point *points, size_t n) {
+static void append_points(struct buffer *b, const struct plot_point *points, size_t n) {
     for (size_t i = 0; i < n; i++)
         buffer_printf(b, " %.1f,%.1f", points[i].x, points[i].y);
 }
 
 /* A line with the area below it. Its first point comes twice, so that a lone one shows. */
-static void append_run(struct buffer *b, const struct point *points, size_t n) {
+static void append_line(struct buffer *b, const struct plot_point *points, size_t n) {
     if (n == 0)
         return;
     buffer_printf(b, "<polygon points=\"%.1f,%d", points[0].x, PLOT_HEIGHT);
@@ -91,41 +90,48 @@ static void append_run(struct buffer *b, const struct point *points, size_t n) {
 /* From zero to the largest value, so that noise does not look like a change. */
 static void append_plot(struct buffer *b, const struct history *history, const struct trend *trend,
                         size_t measure) {
-    size_t first = NEWEST;
+    size_t first = HISTORY_NEWEST;
     while (first > 1 && history->times[first - 2] > 0 &&
            history->times[first - 1] < history->times[first])
         first--;
-    double span = history->times[NEWEST] - history->times[first], top = 0;
-    for (size_t i = first; i <= NEWEST; i++)
-        top = fmax(top, trend->points[i][measure]);
+    double span = history->times[HISTORY_NEWEST] - history->times[first], top = 0;
+    for (size_t i = first; i <= HISTORY_NEWEST; i++)
+        top = fmax(top, trend->points[measure][i]);
 
     buffer_printf(b, "<svg width=%d height=%d aria-hidden=true>", PLOT_WIDTH, PLOT_HEIGHT);
-    struct point run[HISTORY_POINTS];
+    struct plot_point line[HISTORY_POINTS];
     size_t n = 0;
-    for (size_t i = first; i <= NEWEST; i++) {
-        double value = trend->points[i][measure];
+    for (size_t i = first; i <= HISTORY_NEWEST; i++) {
+        double value = trend->points[measure][i];
         double x = span > 0 ? (history->times[i] - history->times[first]) / span : 1;
         double y = top > 0 ? 1 - value / top : 1;
-        if (isfinite(value))
-            run[n++] =
-                (struct point){PLOT_MARGIN + x * (PLOT_WIDTH - 2 * PLOT_MARGIN),
-                               PLOT_HEADROOM + y * (PLOT_HEIGHT - PLOT_HEADROOM - PLOT_MARGIN)};
-        else
-            append_run(b, run, TAKE(n, 0));
+        if (isfinite(value)) {
+            line[n].x = PLOT_MARGIN + x * (PLOT_WIDTH - 2 * PLOT_MARGIN);
+            line[n++].y = PLOT_HEADROOM + y * (PLOT_HEIGHT - PLOT_HEADROOM - PLOT_MARGIN);
+        } else {
+            append_line(b, line, n);
+            n = 0;
+        }
     }
-    append_run(b, run, n);
+    append_line(b, line, n);
     buffer_puts(b, "</svg>");
+}
+
+static const char *unit_of(const struct measure *measure) {
+    if (measure->kind != MEASURE_RATE && measure->kind != MEASURE_HOST_RATE)
+        return measure->is_percentage ? "%" : "";
+    return measure->signal && strstr(measure->signal, "_bytes") ? "B/s" : "/s";
 }
 
 void html_measure_cell(struct buffer *b, const struct history *history, const struct trend *trend,
                        size_t measure) {
     const struct measure *what = &history->measures[measure];
     buffer_puts(b, "<td class=n>");
-    if (trend && isfinite(trend->points[NEWEST][measure]))
-        append_quantity(b, trend->points[NEWEST][measure], what->unit);
+    if (trend && isfinite(trend->points[measure][HISTORY_NEWEST]))
+        append_quantity(b, trend->points[measure][HISTORY_NEWEST], unit_of(what));
     else
         buffer_puts(b, "<span class=dim title=\"not measured\">&ndash;</span>");
-    if (trend && what->numerator != TERM_COUNTED)
+    if (trend && what->kind != MEASURE_COVERAGE)
         append_plot(b, history, trend, measure);
     buffer_puts(b, "</td>");
 }

@@ -2,203 +2,167 @@
 
 #include <errno.h>
 #include <math.h>
-#include <stdio.h>
+#include <string.h>
 
 #include "base/clock.h"
-#include "base/hash.h"
-#include "base/macros.h"
+#include "collector/metrics/signal_reports.h"
 
-enum {
-    UNWATCHED_STEP_US = 15 * 1000 * 1000
-};
-
+#define UNWATCHED_STEP_US (15 * 1000 * 1000ULL)
 /* Over less time than this, rotating groups give noise. Just under a second, for timer jitter. */
 #define MIN_STEP_S 0.9
+#define MAX_FIXED 4 /* columns before the ratios, or after them */
 
-#define COVERAGE                                                                                   \
-    { "Coverage", "%", TERM_COUNTED, TERM_SECONDS, 100 }
+#define COVERAGE "Coverage", MEASURE_COVERAGE, .is_percentage = true
 
-/* Which signals a snapshot has at the places that a kind of subject watches. */
-struct view {
-    const struct snapshot *snapshot;
-    int signals[MAX_WATCHED]; /* -1 where it has none */
-    struct observation *rows;
-    char (*names)[UNIT_NAME_SIZE]; /* one for each unit */
-    size_t n_rows;
-};
+static const struct measure signal_measures[2] = {{"Whole host", MEASURE_HOST_RATE}, {COVERAGE}};
 
-struct kind {
+/* The columns are `first`, the ratios that ask for one, `last`, and the coverage. */
+static const struct trend_definition {
+    enum level level;
+    const char *by, *name, *detail; /* labels */
     size_t capacity;
-    void (*observe)(struct view *view);
-    const char *watched[MAX_WATCHED];
-    struct measure measures[MAX_MEASURES + 1];
+    struct measure first[MAX_FIXED + 1], last[MAX_FIXED + 1];
+} definitions[TRENDS_SIGNALS] = {
+    [TRENDS_WORKLOADS] = {LEVEL_CGROUP, "workload", "workload", "microarch", 32,
+                          .first = {{"CPUs used", MEASURE_CPU_TIME}},
+                          .last = {{"Page faults", MEASURE_RATE, "page_faults"},
+                                   {"Context switches", MEASURE_RATE, "context_switches"}}},
+    [TRENDS_SOCKETS] = {LEVEL_SOCKET, NULL, "socket", "cache", 64,
+                        .first = {{"DRAM reads", MEASURE_RATE, "dram_read_bytes"},
+                                  {"DRAM writes", MEASURE_RATE, "dram_write_bytes"},
+                                  {"Local requests", MEASURE_RATE, "dram_local_requests"},
+                                  {"Remote requests", MEASURE_RATE, "dram_remote_requests"}}},
+    [TRENDS_CACHES] = {LEVEL_CACHE, NULL, "socket", "cache", 128,
+                       .first = {{"L3 lookups", MEASURE_RATE, "shared_l3_accesses"},
+                                 {"L3 misses", MEASURE_RATE, "shared_l3_misses"}}},
 };
 
-static struct observation *add_row(struct view *view, uint64_t key, const char *name,
-                                   const char *microarch, double seconds,
-                                   const struct snapshot_value *values) {
-    struct observation *row = &view->rows[view->n_rows++];
-    *row = (struct observation){key, name, microarch, seconds};
-    for (size_t i = 0; i < MAX_WATCHED; i++)
-        row->values[i] = !values || view->signals[i] < 0 ? (struct snapshot_value){NAN, NAN}
-                                                         : values[view->signals[i]];
-    return row;
-}
-
-static void observe_workloads(struct view *view) {
-    const struct snapshot *s = view->snapshot;
-    for (const struct snapshot_cgroup *c = s->cgroups; c < s->cgroups + s->n_cgroups; c++) {
-        const char *microarch = s->core_types[c->core_type].microarch;
-        uint64_t key = hash_string(hash_string(HASH_START, c->labels.cgroup), microarch);
-        add_row(view, key, c->labels.workload, microarch, c->cpu_seconds, c->values);
-    }
-}
-
-static void observe_units(struct view *view, enum signal_scope scope) {
-    for (size_t i = 0; i < view->snapshot->n_uncore; i++) {
-        const struct snapshot_unit *unit = &view->snapshot->uncore[i];
-        const char *name = unit_name(unit, view->names[i]);
-        if (unit->scope == scope)
-            add_row(view, hash_string(HASH_START, name), name, "", unit->enabled_seconds,
-                    unit->values);
-    }
-}
-
-static void observe_sockets(struct view *view) {
-    observe_units(view, SCOPE_SOCKET);
-}
-
-static void observe_caches(struct view *view) {
-    observe_units(view, SCOPE_CACHE);
-}
-
-/* The key covers who took part, so that a CPU coming back is a gap and not a spike. */
-static void add_part(struct observation *sum, size_t who, double seconds,
-                     const struct snapshot_value *value) {
-    if (isnan(value->total))
-        return;
-    sum->key = hash_bytes(sum->key, &who, sizeof(who));
-    sum->seconds += seconds;
-    sum->values[0].total += value->total;
-    sum->values[0].counted_seconds += value->counted_seconds;
-}
-
-static void observe_signal(struct view *view, size_t type, size_t k) {
-    const struct snapshot *s = view->snapshot;
-    const char *name = s->signals[k].name, *microarch = s->core_types[type].microarch;
-    uint64_t key = hash_string(hash_string(HASH_START, name), microarch);
-    struct observation *sum = add_row(view, key, name, microarch, 0, NULL);
-    sum->values[0] = (struct snapshot_value){0};
-    for (size_t i = 0; s->signals[k].scope == SCOPE_CPU && i < s->n_cpus; i++)
-        if (s->cpus[i].core_type == type)
-            add_part(sum, s->cpus[i].cpu, s->cpus[i].enabled_seconds, &s->cpus[i].values[k]);
-    for (size_t i = 0; i < s->n_uncore; i++)
-        if (s->uncore[i].scope == s->signals[k].scope)
-            add_part(sum, i, s->uncore[i].enabled_seconds, &s->uncore[i].values[k]);
-    if (sum->key == key)
-        sum->values[0].total = NAN;
-}
-
-static void observe_signals(struct view *view) {
-    for (size_t type = 0; type < view->snapshot->n_core_types; type++)
-        for (size_t k = 0; k < view->snapshot->n_signals; k++)
-            observe_signal(view, type, k);
-}
-
-static const struct kind kinds[SUBJECT_COUNT] = {
-    [SUBJECT_WORKLOADS] = {32,
-                           observe_workloads,
-                           {"cycles", "instructions", "l3_misses", "memory_stall_cycles",
-                            "page_faults", "context_switches"},
-                           {{"CPUs used", "", TERM_SECONDS, TERM_ELAPSED, 1},
-                            {"Instructions per cycle", "", 1, 0, 1},
-                            {"L3 misses per 1,000 instructions", "", 2, 1, 1000},
-                            {"Cycles stalled on memory", "%", 3, 0, 100},
-                            {"Page faults", "/s", 4, TERM_ELAPSED, 1},
-                            {"Context switches", "/s", 5, TERM_ELAPSED, 1},
-                            COVERAGE}},
-    [SUBJECT_SOCKETS] = {64,
-                         observe_sockets,
-                         {"dram_read_bytes", "dram_write_bytes", "dram_local_requests",
-                          "dram_remote_requests"},
-                         {{"DRAM reads", "B/s", 0, TERM_SECONDS, 1},
-                          {"DRAM writes", "B/s", 1, TERM_SECONDS, 1},
-                          {"Local requests", "/s", 2, TERM_SECONDS, 1},
-                          {"Remote requests", "/s", 3, TERM_SECONDS, 1},
-                          COVERAGE}},
-    [SUBJECT_CACHES] = {128,
-                        observe_caches,
-                        {"shared_l3_accesses", "shared_l3_misses"},
-                        {{"L3 lookups", "/s", 0, TERM_SECONDS, 1},
-                         {"L3 misses", "/s", 1, TERM_SECONDS, 1},
-                         {"Lookups that miss", "%", 1, 0, 100},
-                         COVERAGE}},
-    [SUBJECT_SIGNALS] = {256,
-                         observe_signals,
-                         {NULL},
-                         {{"Rate", "/s", 0, TERM_ELAPSED, 1}, COVERAGE}},
+struct trends {
+    struct ratios *ratios;
+    struct measure measures[TRENDS_SIGNALS][2 * MAX_FIXED + RATIOS_MAX + 1];
+    struct history histories[TRENDS_COUNT];
+    struct baseline *baseline; /* of the last point */
+    uint64_t due_us;
 };
 
-const char *unit_name(const struct snapshot_unit *unit, char name[UNIT_NAME_SIZE]) {
-    char socket[16] = "?";
-    if (unit->socket >= 0)
-        snprintf(socket, sizeof(socket), "%d", unit->socket);
-    if (unit->scope == SCOPE_CACHE)
-        snprintf(name, UNIT_NAME_SIZE, "Socket %s, cache %d", socket, unit->cache);
-    else
-        snprintf(name, UNIT_NAME_SIZE, "Socket %s", socket);
-    return name;
+static struct rates_query query_of(const struct trends *t, enum trend_kind kind) {
+    return (struct rates_query){definitions[kind].level, definitions[kind].by, t->measures[kind],
+                                t->histories[kind].n_measures};
 }
 
-static int find_signal(const struct snapshot *s, const char *name) {
-    for (size_t i = 0; name && i < s->n_signals; i++)
-        if (strcmp(s->signals[i].name, name) == 0)
-            return (int)i;
-    return -1;
-}
-
-static int record_kind(struct history *history, enum subject subject, const struct snapshot *s) {
-    size_t most = subject == SUBJECT_WORKLOADS ? s->n_cgroups
-                  : subject == SUBJECT_SIGNALS ? s->n_signals * s->n_core_types
-                                               : s->n_uncore;
-    _cleanup_free_ void *names = calloc(s->n_uncore + 1, UNIT_NAME_SIZE);
-    struct view view = {s, .rows = names ? calloc(most + 1, sizeof(*view.rows)) : NULL, names};
-    if (!view.rows)
+static int record_rows(struct trends *t, enum trend_kind kind, const struct baseline *before,
+                       const struct metrics *m, double time) {
+    struct rates_query query = query_of(t, kind);
+    _cleanup_free_ struct rates *rates = rates_evaluate(before, m, &query);
+    _cleanup_free_ struct subject *subjects =
+        rates ? calloc(rates->n_rows + 1, sizeof(*subjects)) : NULL;
+    if (!subjects)
         return -ENOMEM;
-    for (size_t i = 0; i < MAX_WATCHED; i++)
-        view.signals[i] = find_signal(s, kinds[subject].watched[i]);
-    kinds[subject].observe(&view);
-    return history_record(history, s->health.timestamp_seconds, view.rows, view.n_rows);
+    for (size_t i = 0; i < rates->n_rows; i++)
+        subjects[i] = (struct subject){
+            label_set_get(rates->rows[i].labels, definitions[kind].name),
+            label_set_get(rates->rows[i].labels, definitions[kind].detail), rates->rows[i].values};
+    return history_record(&t->histories[kind], time, subjects, rates->n_rows);
 }
 
-int trends_record(struct trends *trends, const struct snapshot *snapshot) {
-    for (int i = 0; i < SUBJECT_COUNT; i++) {
-        struct history *history = &trends->histories[i];
-        double step = snapshot->health.timestamp_seconds - history->times[HISTORY_POINTS - 1];
-        int r = fabs(step) >= MIN_STEP_S ? record_kind(history, i, snapshot) : 0;
-        if (r < 0)
-            return r;
+/* Fills `values` with a signal's rate and coverage over all its CPUs, sockets or caches. */
+static int sum_signal(const struct signal_report *report, const struct baseline *before,
+                      const struct metrics *m, double values[2]) {
+    static const enum level levels[SCOPE_COUNT] = {
+        [SCOPE_CPU] = LEVEL_CPU, [SCOPE_SOCKET] = LEVEL_SOCKET, [SCOPE_CACHE] = LEVEL_CACHE};
+    struct measure measures[] = {signal_measures[0], signal_measures[1]};
+    measures[0].signal = measures[1].signal = report->signal;
+    _cleanup_free_ struct rates *rates =
+        rates_evaluate(before, m, &(struct rates_query){levels[report->scope], "", measures, 2});
+    const char *microarch = report->scope == SCOPE_CPU ? report->microarch : "";
+    values[0] = values[1] = NAN;
+    for (size_t i = 0; rates && i < rates->n_rows; i++)
+        if (strcmp(label_set_get(rates->rows[i].labels, "microarch"), microarch) == 0)
+            memcpy(values, rates->rows[i].values, 2 * sizeof(double));
+    return rates ? 0 : -ENOMEM;
+}
+
+static int record_signals(struct trends *t, const struct baseline *before, const struct metrics *m,
+                          double time) {
+    size_t n = signal_report_count(m);
+    _cleanup_free_ struct subject *subjects = calloc(n + 1, sizeof(*subjects));
+    _cleanup_free_ double *values = calloc(2 * n + 1, sizeof(*values));
+    int r = subjects && values ? 0 : -ENOMEM;
+    for (size_t i = 0; r == 0 && i < n; i++) {
+        struct signal_report report = signal_report_at(m, i);
+        subjects[i] = (struct subject){report.signal, report.microarch, &values[2 * i]};
+        r = sum_signal(&report, before, m, &values[2 * i]);
     }
-    trends->due_us = monotonic_us() + UNWATCHED_STEP_US;
-    return 0;
+    return r < 0 ? r : history_record(&t->histories[TRENDS_SIGNALS], time, subjects, n);
 }
 
-bool trends_are_due(const struct trends *trends) {
-    return monotonic_us() >= trends->due_us;
+static int record_point(struct trends *t, const struct metrics *m, double time) {
+    struct rates_query workloads = query_of(t, TRENDS_WORKLOADS);
+    struct baseline *next = baseline_new(m, &workloads);
+    if (!next)
+        return -ENOMEM;
+    /* The first table is compared with itself, which measures nothing. */
+    const struct baseline *before = t->baseline ?: next;
+    int r = record_signals(t, before, m, time);
+    for (enum trend_kind kind = 0; r == 0 && kind < TRENDS_SIGNALS; kind++)
+        r = record_rows(t, kind, before, m, time);
+    baseline_free(t->baseline);
+    t->baseline = next;
+    return r;
+}
+
+int trends_record(struct trends *t, const struct metrics *m) {
+    double time = metrics_value(m, "memstall_last_sample_timestamp_seconds");
+    double step = time - t->histories[TRENDS_WORKLOADS].times[HISTORY_NEWEST];
+    int r = fabs(step) >= MIN_STEP_S ? record_point(t, m, time) : 0;
+    if (r == 0)
+        t->due_us = monotonic_us() + UNWATCHED_STEP_US;
+    return r;
+}
+
+bool trends_are_due(const struct trends *t) {
+    return monotonic_us() >= t->due_us;
+}
+
+const struct history *trends_history(const struct trends *t, enum trend_kind kind) {
+    return &t->histories[kind];
+}
+
+static size_t list_measures(const struct trend_definition *definition, const struct ratios *ratios,
+                            struct measure *ret) {
+    size_t n = 0;
+    for (const struct measure *measure = definition->first; measure->title; measure++)
+        ret[n++] = *measure;
+    for (const struct ratio *ratio = ratios->items; ratio < ratios->items + ratios->n; ratio++)
+        if (ratio->page_title && signal_definitions[ratio->numerator].scope ==
+                                     level_definitions[definition->level].scope)
+            ret[n++] = measure_of_ratio(ratio, ratio->page_title);
+    for (const struct measure *measure = definition->last; measure->title; measure++)
+        ret[n++] = *measure;
+    ret[n++] = (struct measure){COVERAGE};
+    return n;
 }
 
 int trends_new(struct trends **ret) {
-    struct trends *trends = calloc(1, sizeof(*trends));
-    if (!trends)
-        return -ENOMEM;
-    for (int i = 0; i < SUBJECT_COUNT; i++)
-        trends->histories[i] = (struct history){kinds[i].measures, kinds[i].capacity};
-    *ret = trends;
+    _cleanup_free_ struct trends *t = calloc(1, sizeof(*t));
+    int r = t ? ratios_load(&t->ratios, NULL) : -ENOMEM;
+    if (r < 0)
+        return r;
+    for (enum trend_kind kind = 0; kind < TRENDS_SIGNALS; kind++) {
+        size_t n = list_measures(&definitions[kind], t->ratios, t->measures[kind]);
+        t->histories[kind] = (struct history){t->measures[kind], n, definitions[kind].capacity};
+    }
+    t->histories[TRENDS_SIGNALS] = (struct history){signal_measures, 2, 256};
+    *ret = TAKE_PTR(t);
     return 0;
 }
 
-void trends_free(struct trends *trends) {
-    for (int i = 0; trends && i < SUBJECT_COUNT; i++)
-        history_done(&trends->histories[i]);
-    free(trends);
+void trends_free(struct trends *t) {
+    if (!t)
+        return;
+    for (enum trend_kind kind = 0; kind < TRENDS_COUNT; kind++)
+        history_done(&t->histories[kind]);
+    baseline_free(t->baseline);
+    ratios_free(t->ratios);
+    free(t);
 }

@@ -1,32 +1,26 @@
-/* What the status page plots, gathered from snapshots. */
+/* What the status page plots, gathered from metric tables. */
 #pragma once
 
 #include "exporters/status/history.h"
 
-enum subject {
-    SUBJECT_WORKLOADS,
-    SUBJECT_SOCKETS,
-    SUBJECT_CACHES,
-    SUBJECT_SIGNALS, /* each over the whole host: its rate, then its coverage */
-    SUBJECT_COUNT,
+/* Each kind's subjects, by their name and detail. */
+enum trend_kind {
+    TRENDS_WORKLOADS, /* workload, microarch */
+    TRENDS_SOCKETS,   /* socket, "" */
+    TRENDS_CACHES,    /* socket, cache */
+    TRENDS_SIGNALS,   /* signal, microarch */
+    TRENDS_COUNT,
 };
 
-struct trends {
-    struct history histories[SUBJECT_COUNT];
-    uint64_t due_us;
-};
+struct trends;
 
 int trends_new(struct trends **ret);
 void trends_free(struct trends *trends);
 
-/* While nobody looks at the page, few snapshots are worth decoding for it. */
+/* While nobody looks at the page, few samples are worth decoding for it. */
 bool trends_are_due(const struct trends *trends);
 
-/* Adds a point, unless the last one is too recent. */
-int trends_record(struct trends *trends, const struct snapshot *snapshot);
+/* Adds a point, unless the last one is too recent. Keeps no pointer into `m`. */
+int trends_record(struct trends *trends, const struct metrics *m);
 
-/* The room that unit_name() needs. */
-#define UNIT_NAME_SIZE 48
-
-/* The name of a socket's or cache's trend. */
-const char *unit_name(const struct snapshot_unit *unit, char name[UNIT_NAME_SIZE]);
+const struct history *trends_history(const struct trends *trends, enum trend_kind kind);

@@ -57,7 +57,9 @@ static ssize_t render_gzip(struct bench *b) {
 }
 
 static ssize_t record(struct bench *b) {
-    return trends_record(b->trends, b->decoded);
+    _cleanup_(metrics_freep) struct metrics *m = metrics_new();
+    snapshot_emit(b->decoded, m);
+    return trends_record(b->trends, m);
 }
 
 static const struct {

@@ -2,30 +2,30 @@
 #include "tests/support/unit.h"
 
 #include "exporters/status/page.h"
-#include "tests/support/sample_snapshot.h"
-
-enum {
-    CPUS_USED,
-    IPC,
-    L3_PER_1000,
-    COVERAGE = 6
-};
+#include "tests/support/sample_metrics.h"
 
 DEFINE_CLEANUP(struct trends *, trends_free)
 
-static struct trends *start(const struct snapshot *s) {
+static void record(struct trends *trends, const struct sample *s) {
+    _cleanup_(metrics_freep) struct metrics *m = sample_metrics(s);
+    assert_int_equal(trends_record(trends, m), 0);
+}
+
+static struct trends *start(const struct sample *s) {
     struct trends *trends;
     assert_int_equal(trends_new(&trends), 0);
-    assert_int_equal(trends_record(trends, s), 0);
+    record(trends, s);
     return trends;
 }
 
-static void pass_10_s(struct trends *trends, struct snapshot *s) {
+static void pass_10_s(struct trends *trends, struct sample *s) {
     s->health.timestamp_seconds += 10;
-    assert_int_equal(trends_record(trends, s), 0);
+    for (size_t i = 0; i < s->n_cpus; i++)
+        s->cpus[i].enabled_seconds += 10;
+    record(trends, s);
 }
 
-static void work(struct snapshot_cgroup *row, double seconds, double cycles, double instructions) {
+static void work(struct sample_cgroup *row, double seconds, double cycles, double instructions) {
     row->cpu_seconds += seconds;
     row->values[CYCLES].total += cycles;
     row->values[INSTRUCTIONS].total += instructions;
@@ -33,15 +33,24 @@ static void work(struct snapshot_cgroup *row, double seconds, double cycles, dou
         row->values[i].counted_seconds += i == L3_MISSES ? seconds / 4 : seconds;
 }
 
-static const float *newest(const struct trends *trends, enum subject subject, const char *name,
-                           const char *microarch) {
-    const struct trend *trend = history_find(&trends->histories[subject], name, microarch);
+static double newest(const struct trends *trends, enum trend_kind kind, const char *name,
+                     const char *microarch, const char *title) {
+    const struct history *history = trends_history(trends, kind);
+    const struct trend *trend = history_find(history, name, microarch);
     assert_non_null(trend);
-    return trend->points[HISTORY_POINTS - 1];
+    for (size_t i = 0; i < history->n_measures; i++)
+        if (strcmp(history->measures[i].title, title) == 0)
+            return trend->points[i][HISTORY_NEWEST];
+    fail_msg("no column %s", title);
+    return NAN;
 }
 
+#define CART(microarch, title) newest(trends, TRENDS_WORKLOADS, "shop/cart/app", microarch, title)
+#define IPC "Instructions per cycle"
+#define L3_PER_1000 "L3 misses per 1,000 instructions"
+
 UNIT_TEST(a_workload_sums_the_cgroups_that_have_both_parts_of_a_ratio) {
-    struct snapshot *s = sample_snapshot_varied();
+    struct sample *s = sample_varied();
     s->cgroups[0].labels.workload = "shop/cart/app";
     s->cgroups[0].values[L3_MISSES].total = NAN;
     _cleanup_(trends_freep) struct trends *trends = start(s);
@@ -51,44 +60,42 @@ UNIT_TEST(a_workload_sums_the_cgroups_that_have_both_parts_of_a_ratio) {
     s->cgroups[1].values[L3_MISSES].total += 8;
     pass_10_s(trends, s);
 
-    const float *big = newest(trends, SUBJECT_WORKLOADS, "shop/cart/app", "big");
-    assert_near(big[CPUS_USED], 1.5, 1e-6);
-    assert_near(big[IPC], 1.5, 1e-6);
-    assert_near(big[L3_PER_1000], 4, 1e-6);
-    assert_near(big[COVERAGE], 50, 1e-6);
-    const float *little = newest(trends, SUBJECT_WORKLOADS, "shop/cart/app", "little");
-    assert_near(little[IPC], 0.1, 1e-6);
-    assert_true(isnan(little[L3_PER_1000]));
+    assert_near(CART("big", "CPUs used"), 1.5, 1e-6);
+    assert_near(CART("big", IPC), 1.5, 1e-6);
+    assert_near(CART("big", L3_PER_1000), 4, 1e-6);
+    assert_near(CART("big", "Coverage"), 50, 1e-6);
+    assert_near(CART("little", IPC), 0.1, 1e-6);
+    assert_true(isnan(CART("little", L3_PER_1000)));
 }
 
-UNIT_TEST(a_group_that_got_no_turn_is_not_shown_as_zero) {
-    struct snapshot *s = sample_snapshot_varied();
+UNIT_TEST(a_group_that_got_no_slice_is_not_shown_as_zero) {
+    struct sample *s = sample_varied();
     _cleanup_(trends_freep) struct trends *trends = start(s);
     double counted = s->cgroups[1].values[L3_MISSES].counted_seconds;
     work(&s->cgroups[1], 1, 3000, 6000);
     s->cgroups[1].values[L3_MISSES].counted_seconds = counted;
     pass_10_s(trends, s);
-    const float *point = newest(trends, SUBJECT_WORKLOADS, "shop/cart/app", "big");
-    assert_near(point[IPC], 2, 1e-6);
-    assert_true(isnan(point[L3_PER_1000]) && point[COVERAGE] == 0);
+    assert_near(CART("big", IPC), 2, 1e-6);
+    assert_true(isnan(CART("big", L3_PER_1000)) && CART("big", "Coverage") == 0);
 }
 
 UNIT_TEST(a_cpu_that_comes_back_leaves_a_gap_and_no_spike) {
-    _cleanup_(sample_snapshot_freep) struct snapshot *s = sample_snapshot_new(2, 0, 3, 3);
+    _cleanup_(sample_freep) struct sample *s = sample_new(2, 0, 3, 3);
     s->n_cpus = 1;
     _cleanup_(trends_freep) struct trends *trends = start(s);
     s->n_cpus = 2;
     pass_10_s(trends, s);
-    assert_true(isnan(newest(trends, SUBJECT_SIGNALS, "cycles", "skylakex")[0]));
+    assert_true(isnan(newest(trends, TRENDS_SIGNALS, "cycles", "skylakex", "Whole host")));
     s->cpus[1].values[CYCLES].total += 500;
+    s->cpus[1].values[CYCLES].counted_seconds += 10;
     pass_10_s(trends, s);
-    assert_near(newest(trends, SUBJECT_SIGNALS, "cycles", "skylakex")[0], 50, 1e-6);
+    assert_near(newest(trends, TRENDS_SIGNALS, "cycles", "skylakex", "Whole host"), 50, 1e-6);
 }
 
 UNIT_TEST(the_busiest_of_many_are_kept_as_load_moves) {
-    _cleanup_(sample_snapshot_freep) struct snapshot *s = sample_snapshot_new(1, 200, 3, 3);
+    _cleanup_(sample_freep) struct sample *s = sample_new(1, 200, 3, 3);
     _cleanup_(trends_freep) struct trends *trends = start(s);
-    const struct history *history = &trends->histories[SUBJECT_WORKLOADS];
+    const struct history *history = trends_history(trends, TRENDS_WORKLOADS);
     for (size_t busy = 0; busy < 2 * HISTORY_POINTS; busy++) {
         for (size_t i = 0; i < s->n_cgroups; i++)
             work(&s->cgroups[i], i == busy ? 100 : 0.1, 1, 1);
@@ -96,7 +103,8 @@ UNIT_TEST(the_busiest_of_many_are_kept_as_load_moves) {
         assert_string_equal(history->trends[0].name, s->cgroups[busy].labels.workload);
         assert_int_equal(history->n_trends, history->capacity);
     }
-    size_t all = TAKE(s->n_cgroups, 0);
+    size_t all = s->n_cgroups;
+    s->n_cgroups = 0;
     pass_10_s(trends, s);
     assert_int_equal(history->n_trends, 0);
     s->n_cgroups = all;
@@ -115,7 +123,7 @@ UNIT_TEST(the_page_explains_and_keeps_users_text_as_text) {
         "The last reload failed",
         "hidden for want of room: 7. Ancestors have taken 12.5 s",
     };
-    struct snapshot *s = sample_snapshot_varied();
+    struct sample *s = sample_varied();
     s->process.last_reload_successful = false;
     s->health.cgroups_hidden = 7;
     s->health.hidden_seconds = 12.5;
@@ -128,7 +136,8 @@ UNIT_TEST(the_page_explains_and_keeps_users_text_as_text) {
     pass_10_s(trends, s);
 
     _cleanup_(buffer_done) struct buffer page = {0};
-    assert_int_equal(page_render(s, trends, &page), 0);
+    _cleanup_(metrics_freep) struct metrics *m = sample_metrics(s);
+    assert_int_equal(page_render(m, trends, &page), 0);
     for (size_t i = 0; i < ARRAY_SIZE(wanted); i++)
         if (!strstr(page.data, wanted[i]))
             fail_msg("the page lacks %s", wanted[i]);
@@ -140,7 +149,7 @@ UNIT_TEST(the_page_explains_and_keeps_users_text_as_text) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_workload_sums_the_cgroups_that_have_both_parts_of_a_ratio),
-        cmocka_unit_test(a_group_that_got_no_turn_is_not_shown_as_zero),
+        cmocka_unit_test(a_group_that_got_no_slice_is_not_shown_as_zero),
         cmocka_unit_test(a_cpu_that_comes_back_leaves_a_gap_and_no_spike),
         cmocka_unit_test(the_busiest_of_many_are_kept_as_load_moves),
         cmocka_unit_test(the_page_explains_and_keeps_users_text_as_text),

@@ -28,8 +28,11 @@ static char *render_all(const struct snapshot *snapshot) {
     struct trends *trends;
     assert_int_equal(metrics_render(snapshot, FORMAT_TEXT, false, &text), 0);
     assert_int_equal(trends_new(&trends), 0);
-    assert_int_equal(trends_record(trends, snapshot), 0);
-    assert_int_equal(page_render(snapshot, trends, &text), 0);
+    _cleanup_(metrics_freep) struct metrics *m = metrics_new();
+    snapshot_emit(snapshot, m);
+    snapshot_emit_process(snapshot, m);
+    assert_int_equal(trends_record(trends, m), 0);
+    assert_int_equal(page_render(m, trends, &text), 0);
     trends_free(trends);
     return buffer_take(&text);
 }
