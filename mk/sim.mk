@@ -16,6 +16,6 @@ $(BUILD)/unit/test_sim_faults: private UNIT_LDFLAGS := \
 
 ACCURACY := test_sim_accuracy test_sim_bursts
 .PHONY: accuracy
-accuracy: ## Print the simulated errors that docs/accuracy.md gives, in five minutes
+accuracy: ## Print the simulated errors that docs/limits.md gives, in five minutes
 	@$(MAKE) $(ALL_CORES) -s BUILD=$(BUILD)/fast SANITIZE=-O2 $(ACCURACY:%=$(BUILD)/fast/unit/%)
 	@for table in $(ACCURACY); do $(BUILD)/fast/unit/$$table --table || exit; echo; done

@@ -1,4 +1,4 @@
-"""Runs the named benchmarks, or all of them. docs/performance.md explains each."""
+"""Runs the named benchmarks, or all of them. docs/cost.md and docs/limits.md have results."""
 import os
 import platform
 import resource

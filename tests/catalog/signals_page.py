@@ -21,11 +21,7 @@ INTRODUCTION = """\
 A signal has one name on every CPU, and the catalog knows which native events count it.
 `memstall events` shows the same for this host, or for another with `--cpu`.
 [Reading the numbers](reading-the-numbers.md) explains how to use them, and
-[the catalog](catalog.md) how to add a CPU.
-
-**No CPU has been checked on hardware.** The encodings of all {count} core types were checked only
-against tables; [the catalog](catalog.md#how-it-is-checked) says which. Run
-[`memstall verify`](verify.md) to grade the counters of your own machine.
+[Limits](limits.md#what-was-checked) how the {count} core types were checked.
 
 ## By CPU
 

@@ -4,7 +4,8 @@ import re
 import pytest
 
 import cloud
-from harness import MEMSTALL_SIM, ROOT, wait_for
+from harness import MEMSTALL_SIM, wait_for
+from manual import section
 from reports import findings, run
 
 needs_data = pytest.mark.skipif(not cloud.INSTANCES, reason=f"no measurements in {cloud.DATA}")
@@ -38,8 +39,8 @@ def test_an_instance_type_serves_what_counts_there_and_nothing_else(instance, st
 
 
 def table_in_manual():
-    """The signals that docs/cloud.md says each of Intel's files to lack."""
-    text = (ROOT / "docs/cloud.md").read_text()
+    """The signals that the manual says each of Intel's files to lack."""
+    text = section("limits.md#cloud-instances")
     rows = re.findall(r"^\|[^|]+\| (.+) \| (.+) \|$", text, re.MULTILINE)
     return {name: lacking for names, lacking in rows for name in re.findall(r"`(\S+)`", names)}
 

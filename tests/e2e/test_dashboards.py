@@ -1,4 +1,8 @@
-"""The dashboards as files. test_rules_live.py runs their queries."""
+"""The dashboards as files. test_rules_live.py runs their queries.
+
+The rules of Grafana's dashboard-linter are applied by our own code, not by the linter. Grafana's
+schema has no types for Prometheus queries, transformations' options or overrides' values.
+"""
 import json
 import re
 import shutil

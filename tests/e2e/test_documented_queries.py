@@ -7,7 +7,7 @@ from promtool import rule_groups
 WEB = 'microarch="skylakex",workload="web"'
 # By page, in the page's order.
 ANSWERS = {
-    "queries.md": [
+    "reading-the-numbers.md": [
         [(WEB, 0.3)],
         [('instance="a",signal="l3_misses",status="starved"', 1)],
         [('namespace="shop",label_app="web",microarch="skylakex"', 1.3)],
@@ -16,7 +16,7 @@ ANSWERS = {
          for pod, value in (("stable", 15), ("canary", 19.5))],
         [('instance="a",socket="0"', 10)],
     ],
-    "tutorial.md": [[('workload="web"', 1000)], [(WEB, 5.75)]],
+    "getting-started.md": [[('workload="web"', 1000)], [(WEB, 5.75)]],
 }
 
 

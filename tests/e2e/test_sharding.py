@@ -1,4 +1,4 @@
-"""The layout of docs/sizing.md: two trimmed shards, and a Prometheus that alerts for both."""
+"""The layout of docs/cost.md: two trimmed shards, and a Prometheus that alerts for both."""
 import contextlib
 
 import yaml
@@ -20,7 +20,7 @@ def test_shards_split_the_hosts_and_the_centre_has_a_baseline_for_each(start_dae
     daemon = start_daemon("interval: 250ms\n", binary=MEMSTALL_SIM,
                           env={"MEMSTALL_SIM": "cores=1,cgroups=1"})
     recording, regressions, health = hurried_rule_files(tmp_path)
-    trim, pick, federate = (yaml.safe_load(text) for text in code_blocks("sizing.md", "yaml"))
+    trim, pick, federate = (yaml.safe_load(text) for text in code_blocks("cost.md", "yaml"))
     job = {"job_name": "memstall", "static_configs": [
         {"targets": [daemon.address], "labels": {"instance": host}} for host in HOSTS]}
     with contextlib.ExitStack() as stack:

@@ -12,6 +12,7 @@ import threading
 import pytest
 
 from harness import MEMSTALL, MEMSTALL_SIM, ROOT, needs, needs_root, wait_for
+from manual import section
 from secured import ca_fixture, site_fixture  # noqa: F401
 from secured import HASH, PASSWORD, VERIFY, basic
 
@@ -256,7 +257,7 @@ def test_a_certificate_for_another_host_is_refused(site, ca):
 
 
 def test_the_manual_has_every_column_and_flag():
-    manual = (ROOT / "docs/top.md").read_text()
+    manual = section("reading-the-numbers.md#memstall-top")
     titles = re.findall(r'^    \{"(.*?)", COLUMN', (ROOT / "cmd/top/columns.c").read_text(),
                         re.M)
     flags = re.findall(r"^  (--\S+)", top("unused", "--help").stdout, re.M)

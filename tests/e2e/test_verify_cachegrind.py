@@ -2,7 +2,8 @@
 
 The loops, their sizes and the ranges are the product's own, through tests/programs/verify_workload.
 Cachegrind has two levels, so it plays either L1 and L2, or L1 and L3. With lines as long as a page
-it plays two levels of TLB."""
+it plays two levels of TLB. It has no prefetcher, clock or NUMA, so it says nothing of stalls or
+remote loads. `make test-e2e ARGS="-k cachegrind -s"` prints its figures."""
 import collections
 import functools
 import json

@@ -1,4 +1,11 @@
-"""The manifests against a real kube-apiserver. No kubelet runs, so no pod starts."""
+"""The manifests against a real kube-apiserver. No kubelet runs, so no pod starts.
+
+The operator's two resources have stand-in definitions, which check only metadata. It has passed
+with Kubernetes 1.34.3 and etcd 3.4.16, from:
+
+    micromamba create -p /tmp/k8s -c conda-forge kubernetes-server kubernetes-client etcd
+    PATH=/tmp/k8s/bin:$PATH make check-kubernetes
+"""
 import contextlib
 import json
 import re
@@ -9,8 +16,9 @@ import subprocess
 
 import pytest
 
-from harness import ROOT, free_port, wait_for
+from harness import free_port, wait_for
 from manifests import FOLDER, MANIFESTS, POD
+from manual import section
 
 PROGRAMS = ("etcd", "kube-apiserver", "kubectl", "openssl")
 
@@ -56,7 +64,7 @@ def client(folder, port, token):
 @pytest.fixture(scope="module")
 def kubectl(tmp_path_factory):
     missing = [program for program in PROGRAMS if not shutil.which(program)]
-    assert not missing, f"not on PATH: {missing}; see docs/kubernetes.md"
+    assert not missing, f"not on PATH: {missing}; see the top of this file"
     folder, token = tmp_path_factory.mktemp("cluster"), secrets.token_hex()
     (folder / "tokens").write_text(f"{token},tester,1,system:masters\n")
     subprocess.run(["openssl", "genrsa", "-out", folder / "key"], check=True, capture_output=True)
@@ -104,7 +112,7 @@ def test_the_pod_is_admitted_in_its_namespace_but_not_at_the_baseline_level(kube
 
 
 def test_the_documented_changes_apply(kubectl):
-    page = (ROOT / "docs/kubernetes.md").read_text().replace("\\\n", "")
+    page = section("running.md#kubernetes").replace("\\\n", "")
     for command in re.findall(r"^    kubectl (-n memstall .*)", page, re.M):
         kubectl(*shlex.split(command))
     stored = kubectl("-n", "memstall", "get", "daemonset", "memstall", "-o", "json").stdout

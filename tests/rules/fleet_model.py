@@ -1,4 +1,19 @@
-"""A seeded, made-up fleet for the backtest. docs/alerts.md describes it; keep the two in step."""
+"""A seeded, made-up fleet for the backtest, whose results are in docs/alerts.md.
+
+Workloads are systemd services, containers, and Deployments of 1 to 10 pods, on hosts of two
+microarchitectures. Each is scored for eight hours, after two of history.
+
+Misses per instruction vary by the constants below, which are standard deviations but for SWING.
+Load swings by 50% each day, and steps six times a day to between 0.5 and 2.7 times its mean.
+
+An average day has these, none of which should raise an alert:
+- three rolling deploys and two restarts, which double the misses for 1 to 4 minutes;
+- two spells of idling or of 1% coverage, with up to four times the misses;
+- a restart of each daemon.
+
+Half of the workloads regress by RISE. A deploy changes the cgroup's path, and pods change host.
+No other deploy or spell comes in the hour before a regression, or after it.
+"""
 import math
 from dataclasses import dataclass, field
 

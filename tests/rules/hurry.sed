@@ -1,4 +1,4 @@
-# Makes the rules' minutes and hours into seconds, for the tutorial and the live tests.
+# Makes the rules' minutes and hours into seconds, for demonstrations and the live tests.
 s/\[5m\]/[15s]/g
 s/ interval: 1m/ interval: 2s/
 s/scrape_interval: 15s/scrape_interval: 1s/

@@ -1,4 +1,4 @@
-"""Measures what hosts cost a Prometheus that runs the shipped rules, for docs/sizing.md."""
+"""Measures what hosts cost a Prometheus that runs the shipped rules, for docs/cost.md."""
 import argparse
 import contextlib
 import sys
@@ -64,7 +64,7 @@ def main():
     parser.add_argument("--hosts", type=int, default=20)
     parser.add_argument("--signals", default="default", help="a profile")
     options = parser.parse_args()
-    trim = yaml.safe_load(code_blocks("sizing.md", "yaml")[0])
+    trim = yaml.safe_load(code_blocks("cost.md", "yaml")[0])
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         daemon = Daemon(folder, f"signals: [{options.signals}]\n", binary=MEMSTALL_SIM,

@@ -1,4 +1,13 @@
-"""Two daemons at 100 ms, under cgroup churn, reloads and concurrent scrapes. Run by `make soak`."""
+"""Two daemons at 100 ms, under cgroup churn, reloads and concurrent scrapes. Run by `make soak`.
+
+Up to 20 cgroups a second come and go. Each daemon has three scrapers and a reader of its status
+page, and is reloaded once a second. Only software events are counted. The soak fails if:
+- a counter falls, a scrape fails, or a process ends;
+- a process's median memory is SLACK_KB higher in the last quarter of the run than in the second;
+- the fewest descriptors that it holds are more in the last quarter than in the second.
+
+Buffers are still growing in the first minutes, so a short run can fail on memory.
+"""
 import collections
 import os
 import statistics

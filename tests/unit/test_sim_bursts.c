@@ -1,5 +1,5 @@
 /* Bursts, migrations and changing ratios, with three rotating groups. Run with --table, this prints
- * the figures of docs/accuracy.md. */
+ * the figures of docs/limits.md. */
 #include "tests/support/unit.h"
 
 #include <stdio.h>

@@ -3,7 +3,7 @@
 
 #include "collector/perf/catalog/catalog.h"
 
-/* A YAML file; docs/catalog.md has the format. */
+/* A YAML file; docs/contributing.md has the format. */
 struct catalog_file {
     const char *name; /* without folder or extension */
     const char *text;
