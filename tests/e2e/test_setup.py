@@ -1,11 +1,14 @@
-"""What `make`, `make run` and `make test` do about missing packages, with apt and sudo faked."""
+"""What `make`, `make run` and `make test` do about missing packages, with apt and sudo faked.
+The last tests run the real apt and dpkg, on a scratch root."""
+import hashlib
 import os
 import shutil
+import signal
 import subprocess
 
 import pytest
 
-from harness import ROOT
+from harness import ROOT, needs, wait_for
 
 FAKES = {
     "id": 'echo "$FAKE_UID"',
@@ -13,7 +16,7 @@ FAKES = {
                   '*) printf " installed";; esac',
     "apt-cache": '[ "$2" = wrk ] && echo "Candidate: (none)" || echo "Candidate: 1.0"',
     "apt-get": 'echo "ran apt-get $*"',
-    "service": 'echo "ran service $*"',
+    "apt-config": "",
     "update-rc.d": 'echo "ran update-rc.d $*"',
     "sudo": '[ -z "$REFUSE" ] && echo "ran sudo" && exec "$@"',
 }
@@ -26,7 +29,7 @@ def install(tmp_path):
             if name not in without:
                 (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
                 (tmp_path / name).chmod(0o755)
-        for name in "env", "true":
+        for name in "env", "true", "mktemp", "ln", "rm":
             (tmp_path / name).symlink_to(shutil.which(name))
         return subprocess.run(
             [ROOT / "scripts/install-packages", job], check=True, text=True,
@@ -47,10 +50,9 @@ def test_only_what_is_lacking_is_installed_after_saying_so(install, uid):
     assert ("ran sudo" in said) == (uid != 0)
 
 
-def test_only_a_prometheus_that_was_just_installed_is_stopped(install):
+def test_only_a_prometheus_that_was_just_installed_is_disabled(install):
     said = install("test", lacks="prometheus-node-exporter").splitlines()
-    assert [line for line in said if line.startswith(("ran service", "ran update-rc.d"))] == [
-        "ran service prometheus-node-exporter stop",
+    assert [line for line in said if line.startswith("ran update-rc.d")] == [
         "ran update-rc.d prometheus-node-exporter disable"]
 
 
@@ -73,3 +75,76 @@ def test_plain_make_names_what_is_missing(tmp_path):
     for name in "libmicrohttpd", "absent-clang", "make run", "libmicrohttpd-dev":
         assert name in done.stderr
     assert not list(tmp_path.rglob("*.o"))
+
+
+class ScratchRoot:
+    """Has one package to install, under a name that the script wants. The commands with which that
+    starts its service only write to `calls`."""
+
+    def __init__(self, folder, postinst=""):
+        self.folder, self.calls = folder, folder / "calls"
+        for name in ("repository", "empty", "tmp", "root/var/lib/dpkg", "state/lists/partial",
+                     "state/archives/partial"):
+            (folder / name).mkdir(parents=True)
+        (folder / "root/var/lib/dpkg/status").touch()
+        for name in "invoke-rc.d", "deb-systemd-invoke":
+            self.script(f"system/{name}", f'echo {name} "$@" >>{self.calls}')
+        for name in "id", "dpkg-query":
+            self.script(f"fakes/{name}", FAKES[name])
+        self.script("package/DEBIAN/postinst", f"set -e\n{postinst}\ninvoke-rc.d harmless start\n"
+                    f"deb-systemd-invoke start harmless\necho configured >>{self.calls}")
+        control = "Package: tmux\nVersion: 1\nArchitecture: all\nMaintainer: a\nDescription: b\n"
+        (folder / "package/DEBIAN/control").write_text(control)
+        (folder / "package/DEBIAN").chmod(0o755)
+        deb = folder / "repository/tmux.deb"
+        subprocess.run(["dpkg-deb", "-b", folder / "package", deb], check=True)
+        (folder / "repository/Packages").write_text(
+            f"{control}Filename: ./tmux.deb\nSize: {deb.stat().st_size}\n"
+            f"SHA256: {hashlib.sha256(deb.read_bytes()).hexdigest()}\n")
+        (folder / "sources.list").write_text(f"deb [trusted=yes] file:{folder}/repository ./\n")
+        (folder / "apt.conf").write_text(f"""
+            Dir {{ Etc "{folder}/empty"; Etc::SourceList "{folder}/sources.list";
+                   State "{folder}/state"; State::status "{folder}/root/var/lib/dpkg/status";
+                   Cache "{folder}/state"; Log "{folder}/state"; }};
+            DPkg::Path "{folder}/system:/usr/sbin:/usr/bin:/sbin:/bin";
+            DPkg::Options {{ "--root={folder}/root"; "--log={folder}/state/dpkg.log";
+                             "--force-script-chrootless"; "--force-not-root"; }};""")
+        self.env = {"PATH": f"{folder}/fakes:{os.environ['PATH']}", "TMPDIR": f"{folder}/tmp",
+                    "APT_CONFIG": f"{folder}/apt.conf", "FAKE_UID": "0", "LACKS": "tmux"}
+
+    def script(self, name, text):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"#!/bin/sh\n{text}\n")
+        path.chmod(0o755)
+
+    def start(self, *command):
+        return subprocess.Popen(command, env=self.env, stdin=subprocess.DEVNULL)
+
+
+@needs("apt-get", "dpkg-deb")
+def test_apt_alone_would_start_the_service(tmp_path):
+    root = ScratchRoot(tmp_path)
+    assert root.start("sh", "-c", "apt-get update && apt-get -y install tmux").wait() == 0
+    assert root.calls.read_text().splitlines() == [
+        "invoke-rc.d harmless start", "deb-systemd-invoke start harmless", "configured"]
+
+
+@needs("apt-get", "dpkg-deb")
+def test_an_installed_package_starts_nothing(tmp_path):
+    root = ScratchRoot(tmp_path)
+    assert root.start(ROOT / "scripts/install-packages", "test").wait() == 0
+    assert root.calls.read_text() == "configured\n"
+    assert not list((tmp_path / "tmp").iterdir())
+
+
+@needs("apt-get", "dpkg-deb")
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_nor_does_it_when_the_script_is_interrupted(tmp_path, number):
+    root = ScratchRoot(tmp_path, f"touch {tmp_path}/begun; sleep 1")
+    script = root.start(ROOT / "scripts/install-packages", "test")
+    wait_for((tmp_path / "begun").exists, "the package's script")
+    script.send_signal(number)
+    assert script.wait() != 0
+    wait_for(lambda: root.calls.exists() and "configured" in root.calls.read_text(), "its end")
+    assert root.calls.read_text() == "configured\n"
