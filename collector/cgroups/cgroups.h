@@ -1,17 +1,14 @@
-/* The cgroups of this host as they come and go, and which series each one's work belongs to. */
+/* The cgroups of this host as they come and go, and which series each one's work belongs to.
+ *
+ * mirror.c copies the hierarchy's directories. selection.c decides which of them qualify for a
+ * series, and naming.c labels those. slots.c exports at most cgroups.max_count of them. The work of
+ * any other cgroup goes to its nearest exported ancestor. */
 #pragma once
 
 #include "collector/cgroups/hierarchy.h"
 #include "collector/cgroups/labels.h"
 #include "collector/kernel/kernel.h"
 #include "config/config.h"
-
-/* An exported cgroup. It outlives the directory by `linger`, and is reused if the path returns. */
-struct cgroup_series {
-    struct cgroup_labels labels; /* a reload or a late name may change all but `cgroup` */
-    const char *path;            /* raw bytes, from the hierarchy's root; "/" for the root */
-    void *totals;                /* the perf source's; the tree frees it with the series */
-};
 
 struct cgroup_tree;
 
@@ -39,7 +36,7 @@ int cgroup_tree_refresh(struct cgroup_tree *tree);
 
 /* The series that takes `cpu_ns` of work done by cgroup `id`: its own, or else its nearest exported
  * ancestor's. A cgroup that qualifies gets one now if there is room, or if it is much busier than
- * the least busy one, which gives way. `ancestors` (parent first, 0 past the root) places a cgroup
+ * the least busy one, which is evicted. `ancestors` (parent first, 0 past the root) places a cgroup
  * that was never seen. One that has just been removed still reaches its own series. Never NULL. */
 struct cgroup_series *cgroup_tree_resolve(struct cgroup_tree *tree, uint64_t id,
                                           const __u64 *ancestors, size_t n_ancestors,

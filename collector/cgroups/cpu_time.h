@@ -1,7 +1,7 @@
 /* What a cgroup's own files say of its work. `path` is from the hierarchy's root. */
 #pragma once
 
-#include "collector/cgroups/cgroups.h"
+#include "collector/cgroups/hierarchy.h"
 
 /* The CPU time of a cgroup and its descendants since it was made, in nanoseconds. */
 int cpu_time_read(struct kernel *kernel, const struct cgroup_hierarchy *hierarchy, const char *path,

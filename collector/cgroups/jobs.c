@@ -3,8 +3,6 @@
 #include <ctype.h>
 #include <stdio.h>
 
-#include "collector/cgroups/words.h"
-
 /* slurmstepd.scope/job_N or its opaque id on v2; slurm/uid_N/job_N on v1. */
 static bool is_slurm_job(const char *parent, const char *name) {
     bool numbered = consists_of(after(name, "job_"), DIGITS);

@@ -1,7 +1,7 @@
 /* Recognising the cgroups that batch schedulers and Nomad make for jobs. */
 #pragma once
 
-#include "collector/cgroups/path.h"
+#include "collector/cgroups/words.h"
 
 /* Whether the cgroup `name`, in the cgroup `parent` and the systemd unit `unit`, is a job's; if so,
  * writes its workload. */

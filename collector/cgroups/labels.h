@@ -1,4 +1,4 @@
-/* The labels of a cgroup's series. */
+/* What others see of a cgroup's series: its labels, and the series itself. */
 #pragma once
 
 /* Printable UTF-8, not yet escaped for any format. Empty where they do not apply. */
@@ -6,4 +6,11 @@ struct cgroup_labels {
     const char *cgroup, *workload;
     const char *namespace, *pod, *container;
     const char *unit, *container_id, *uid;
+};
+
+/* An exported cgroup. It outlives the directory by `linger`, and is reused if the path returns. */
+struct cgroup_series {
+    struct cgroup_labels labels; /* a reload or a late name may change all but `cgroup` */
+    const char *path;            /* raw bytes, from the hierarchy's root; "/" for the root */
+    void *totals;                /* the perf source's; the tree frees it with the series */
 };

@@ -1,9 +1,8 @@
-/* Choosing the cgroups that the kernel's cgroup events count. Those that have events report their
- * own CPU time; how busy the others are is read from their files, and only while room is short. */
+#include "collector/cgroups/leaves.h"
+
 #include <errno.h>
 
 #include "collector/cgroups/cpu_time.h"
-#include "collector/cgroups/tree.h"
 
 /* Reading the files takes about a two-hundredth of a CPU, within these bounds on the pause. */
 #define PAUSE_FACTOR 200
@@ -13,188 +12,206 @@
 /* Where no hierarchy keeps CPU time, a cgroup with tasks is taken to use a hundredth of a CPU. */
 #define ASSUMED_SHARE 100
 
-struct waiting_leaf {
-    struct node *node;
+struct leaf {
+    uint64_t id;
+    bool has_reading;
+    uint64_t reading_ns; /* its CPU time, as last read from its files */
+
+    /* These hold during one choice only. */
+    struct series *series;
     size_t age_order;
-    uint64_t new_cpu_ns; /* since its last reading */
-    bool has_tasks;
+    uint64_t new_cpu_ns; /* since the reading before */
+    bool is_waiting, has_tasks;
 };
 
-/* Returns the number of leaves. */
-static size_t mark_inner_nodes(struct cgroup_tree *t) {
-    struct node *root = t->mirror.root;
-    size_t n_leaves = 0;
-    for (struct node *node = node_younger(root); node; node = node_younger(node))
-        node->has_series_below = false;
-    for (struct node *node = OWNER(t->mirror.live.last, struct node, by_age); node != root;
-         node = node_older(node)) {
-        n_leaves += node->series && !node->has_series_below;
-        node->parent->has_series_below |= node->series || node->has_series_below;
-    }
-    return n_leaves;
+struct leaves {
+    struct kernel *kernel;
+    const struct cgroup_hierarchy *hierarchy;
+    const struct mirror *mirror;
+    const struct selection *selection;
+    struct series_set *set;
+    struct slots *slots;
+
+    struct leaf *all; /* those of the last choice, sorted by id */
+    size_t n;
+    uint64_t chosen_generation, next_choice_ns;
+};
+
+struct leaves *leaves_new(struct kernel *kernel, const struct cgroup_hierarchy *hierarchy,
+                          const struct mirror *mirror, const struct selection *selection,
+                          struct series_set *set, struct slots *slots) {
+    struct leaves *l = malloc(sizeof(*l));
+    if (l)
+        *l = (struct leaves){kernel, hierarchy, mirror, selection, set, slots};
+    return l;
 }
 
-/* Events on an inner node would count its descendants again, so its counters stand still. It keeps
- * a series that it has from earlier only while that is true, and no leaf wants the slot. Returns
- * how many do. */
-static size_t drop_inner_series(struct cgroup_tree *t, size_t spare_slots) {
-    size_t n_kept = 0;
-    for (struct node *node = node_younger(t->mirror.root); node; node = node_younger(node)) {
-        if (!node->series || !node->has_series_below)
+void leaves_free(struct leaves *l) {
+    if (l)
+        free(l->all);
+    free(l);
+}
+
+void leaves_reset(struct leaves *l, bool forget_readings) {
+    l->next_choice_ns = 0;
+    for (size_t i = 0; forget_readings && i < l->n; i++)
+        l->all[i].has_reading = false;
+}
+
+static bool qualifies(const struct node *node) {
+    return node_series(node);
+}
+
+bool node_is_leaf(const struct node *node) {
+    return qualifies(node) && !node_has_descendant(node, qualifies);
+}
+
+static int compare_ids(const void *a, const void *b) {
+    const struct leaf *x = a, *y = b;
+    return (x->id > y->id) - (x->id < y->id);
+}
+
+/* Lists the leaves anew, each with the reading that it had. */
+static int list_leaves(struct leaves *l) {
+    struct leaf *all = calloc(selection_count(l->selection) + 1, sizeof(*all));
+    if (!all)
+        return -ENOMEM;
+    size_t n = 0;
+    MIRROR_FOREACH (node, l->mirror) {
+        if (!node_is_leaf(node))
             continue;
-        series_set_mark_hidden(&t->set, node->series, false);
-        node->has_cpu_reading = false;
+        struct leaf leaf = {node->by_id.key, .series = node_series(node), .age_order = n};
+        const struct leaf *old =
+            l->n ? bsearch(&leaf, l->all, l->n, sizeof(leaf), compare_ids) : NULL;
+        if (old) {
+            leaf.has_reading = old->has_reading;
+            leaf.reading_ns = old->reading_ns;
+        }
+        all[n++] = leaf;
+    }
+    free(l->all);
+    l->all = all;
+    l->n = n;
+    return 0;
+}
+
+/* Counting an inner cgroup would count its descendants again, so its totals stand still. It keeps a
+ * series from earlier only while it has no tasks of its own and no leaf needs the slot. Returns how
+ * many keep theirs. */
+static size_t drop_inner_series(struct leaves *l, size_t free_slots) {
+    size_t n_kept = 0;
+    MIRROR_FOREACH (node, l->mirror) {
+        struct series *series = node_series(node);
+        if (!series || node_is_leaf(node))
+            continue;
+        series_set_mark_hidden(l->set, series, false);
         if (!node_is_exported(node))
             continue;
-        if (n_kept < spare_slots &&
-            !cgroup_has_own_tasks(t->mirror.kernel, &t->hierarchy, node->series->public.path))
+        if (n_kept < free_slots && !cgroup_has_own_tasks(l->kernel, l->hierarchy, series->path))
             n_kept++;
         else
-            series_set_remove(&t->set, node->series);
+            series_set_remove(l->set, series);
     }
     return n_kept;
 }
 
-static bool is_waiting(const struct node *node) {
-    return node->series && !node->has_series_below && !node_is_exported(node);
-}
-
-/* Returns the CPU time that a leaf without events has used since its last reading. */
-static uint64_t read_new_cpu_time(struct cgroup_tree *t, struct node *node) {
+static void read_cpu_time(struct leaves *l, struct leaf *leaf) {
     uint64_t cpu_ns;
-    if (cpu_time_read(t->mirror.kernel, &t->hierarchy, node->series->public.path, &cpu_ns) < 0) {
-        node->has_cpu_reading = false;
-        return 0;
-    }
-    bool has_grown = node->has_cpu_reading && cpu_ns > node->cpu_reading_ns;
-    uint64_t new_ns = has_grown ? cpu_ns - node->cpu_reading_ns : 0;
-    node->has_cpu_reading = true;
-    node->cpu_reading_ns = cpu_ns;
-    node->series->has_run |= cpu_ns > 0;
-    return new_ns;
+    bool had_reading = leaf->has_reading;
+    leaf->has_reading = cpu_time_read(l->kernel, l->hierarchy, leaf->series->path, &cpu_ns) >= 0;
+    if (!leaf->has_reading)
+        return;
+    leaf->new_cpu_ns = had_reading && cpu_ns > leaf->reading_ns ? cpu_ns - leaf->reading_ns : 0;
+    leaf->reading_ns = cpu_ns;
+    leaf->series->has_run |= cpu_ns > 0;
 }
 
-void leaves_forget_readings(struct cgroup_tree *t) {
-    for (struct node *node = t->mirror.root; node; node = node_younger(node))
-        node->has_cpu_reading = node->resumed = false;
-}
-
-static void measure(struct cgroup_tree *t, struct waiting_leaf *leaf) {
-    struct series *series = leaf->node->series;
-    uint64_t usage_ns = leaf->new_cpu_ns = read_new_cpu_time(t, leaf->node);
-    /* This only matters for a slot that can be had without being busier than its holder. */
-    bool may_get_slot = !slots_are_full(&t->slots) || t->set.reserved.size > 0;
+/* Finds out how busy a leaf that is not counted is. */
+static void measure(struct leaves *l, struct leaf *leaf) {
+    struct series *series = leaf->series;
+    read_cpu_time(l, leaf);
+    /* Having tasks only matters for a slot that can be had without being busier than its holder. */
+    bool may_get_slot = !slots_are_full(l->slots) || series_set_count(l->set).reserved > 0;
     if (leaf->new_cpu_ns > 0)
         leaf->has_tasks = true;
-    else if (!leaf->node->has_cpu_reading || may_get_slot)
-        leaf->has_tasks = cgroup_has_tasks(t->mirror.kernel, &t->hierarchy, series->public.path);
-    if (!leaf->node->has_cpu_reading && leaf->has_tasks) {
+    else if (!leaf->has_reading || may_get_slot)
+        leaf->has_tasks = cgroup_has_tasks(l->kernel, l->hierarchy, series->path);
+
+    uint64_t now_ns = mirror_now(l->mirror), usage_ns = leaf->new_cpu_ns;
+    if (!leaf->has_reading && leaf->has_tasks) {
         series->has_run = true;
-        usage_ns = MIN(t->mirror.now_ns - series->usage.updated_ns, MAX_PAUSE_NS) / ASSUMED_SHARE;
+        usage_ns = MIN(now_ns - series->usage.updated_ns, MAX_PAUSE_NS) / ASSUMED_SHARE;
     }
-    cpu_usage_add(&series->usage, t->mirror.now_ns, usage_ns);
+    cpu_usage_add(&series->usage, now_ns, usage_ns);
 }
 
 /* The busiest first. At the first reading, only the time since a cgroup was made is known. */
-static int compare_leaves(const void *a, const void *b) {
-    const struct waiting_leaf *x = a, *y = b;
-    double p = cpu_usage_rank(&x->node->series->usage), q = cpu_usage_rank(&y->node->series->usage);
+static int compare_usage(const void *a, const void *b) {
+    const struct leaf *x = a, *y = b;
+    double p = cpu_usage_rank(&x->series->usage), q = cpu_usage_rank(&y->series->usage);
     if (p != q)
         return p > q ? -1 : 1;
-    if (x->node->cpu_reading_ns != y->node->cpu_reading_ns)
-        return x->node->cpu_reading_ns > y->node->cpu_reading_ns ? -1 : 1;
+    if (x->reading_ns != y->reading_ns)
+        return x->reading_ns > y->reading_ns ? -1 : 1;
     return x->age_order < y->age_order ? -1 : 1;
 }
 
-static void admit_or_hide(struct cgroup_tree *t, const struct waiting_leaf *leaf, bool is_short) {
-    struct series *series = leaf->node->series;
-    if (series->has_run)
-        slots_hide(&t->slots, series, leaf->new_cpu_ns);
-    if ((leaf->has_tasks || !is_short) && slots_admit(&t->slots, series))
-        leaf->node->has_cpu_reading = false;
+static void admit_or_hide(struct leaves *l, struct leaf *leaf, bool is_short) {
+    if (leaf->series->has_run)
+        slots_hide(l->slots, leaf->series, leaf->new_cpu_ns);
+    if ((leaf->has_tasks || !is_short) && slots_admit(l->slots, leaf->series))
+        leaf->has_reading = false;
 }
 
-static int admit_busiest(struct cgroup_tree *t, size_t n_leaves) {
-    _cleanup_free_ struct waiting_leaf *leaves = calloc(n_leaves + 1, sizeof(*leaves));
-    if (!leaves)
-        return -ENOMEM;
-    bool is_short = n_leaves + t->set.reserved.size > t->slots.count ||
-                    t->set.lingering.size > t->slots.max_count;
-    size_t n = 0;
-    for (struct node *node = node_younger(t->mirror.root); node; node = node_younger(node))
-        if (is_waiting(node)) {
-            leaves[n] = (struct waiting_leaf){node, n};
-            if (is_short || node->has_cpu_reading)
-                measure(t, &leaves[n]);
-            n++;
-        }
-    qsort(leaves, n, sizeof(*leaves), compare_leaves);
-    for (size_t i = 0; i < n; i++)
-        admit_or_hide(t, &leaves[i], is_short);
-    return 0;
+static void admit_busiest(struct leaves *l, size_t max_count) {
+    struct series_counts counts = series_set_count(l->set);
+    bool is_short = l->n + counts.reserved > slots_count(l->slots) || counts.lingering > max_count;
+    for (struct leaf *leaf = l->all; leaf < l->all + l->n; leaf++) {
+        leaf->is_waiting = leaf->series->state != SERIES_LIVE;
+        if (leaf->is_waiting && (is_short || leaf->has_reading))
+            measure(l, leaf);
+    }
+    qsort(l->all, l->n, sizeof(*l->all), compare_usage);
+    for (struct leaf *leaf = l->all; leaf < l->all + l->n; leaf++)
+        if (leaf->is_waiting)
+            admit_or_hide(l, leaf, is_short);
+    qsort(l->all, l->n, sizeof(*l->all), compare_ids);
 }
 
-/* The hidden time of a leaf that has just lost its events starts now. */
-static void read_evicted(struct cgroup_tree *t) {
-    for (struct node *node = node_younger(t->mirror.root); node; node = node_younger(node))
-        if (is_waiting(node) && !node->has_cpu_reading &&
-            node->series->evicted_ns == t->mirror.now_ns)
-            read_new_cpu_time(t, node);
+/* The hidden time of a leaf that has just been evicted starts now. */
+static void read_evicted(struct leaves *l) {
+    for (struct leaf *leaf = l->all; leaf < l->all + l->n; leaf++)
+        if (leaf->series->state != SERIES_LIVE && !leaf->has_reading &&
+            leaf->series->evicted_ns == mirror_now(l->mirror))
+            read_cpu_time(l, leaf);
 }
 
-bool cgroup_tree_choose_leaves(struct cgroup_tree *t, size_t room) {
-    uint64_t start_ns = kernel_now(t->mirror.kernel);
-    room = MIN(room, t->config->max_count);
-    if (t->generation == t->chosen_generation && start_ns < t->next_choice_ns &&
-        room == t->slots.count)
+/* Returns whether every leaf, and nothing else, is exported now. */
+static bool choose(struct leaves *l, size_t room, size_t max_count) {
+    size_t n_leaves = 0;
+    MIRROR_FOREACH (node, l->mirror)
+        n_leaves += node_is_leaf(node);
+    size_t n_inner =
+        drop_inner_series(l, room - MIN(n_leaves + series_set_count(l->set).reserved, room));
+    slots_begin(l->slots, mirror_now(l->mirror));
+    slots_limit(l->slots, room);
+    if (list_leaves(l) < 0)
         return false;
-    size_t n_leaves = mark_inner_nodes(t);
-    size_t n_inner = drop_inner_series(t, room - MIN(n_leaves + t->set.reserved.size, room));
-    slots_begin(&t->slots, t->mirror.now_ns);
-    slots_limit(&t->slots, room, t->config->max_count);
-    int r = admit_busiest(t, n_leaves);
-    read_evicted(t);
+    admit_busiest(l, max_count);
+    read_evicted(l);
+    return n_inner == 0 && series_set_count(l->set).live == n_leaves;
+}
 
-    uint64_t pause_ns = (kernel_now(t->mirror.kernel) - start_ns) * PAUSE_FACTOR;
-    bool is_final = r >= 0 && n_inner == 0 && series_set_live(&t->set) == n_leaves;
-    t->chosen_generation = t->generation;
-    t->next_choice_ns =
+bool leaves_choose(struct leaves *l, size_t room, size_t max_count) {
+    uint64_t start_ns = kernel_now(l->kernel), generation = selection_generation(l->selection);
+    room = MIN(room, max_count);
+    if (generation == l->chosen_generation && start_ns < l->next_choice_ns &&
+        room == slots_count(l->slots))
+        return false;
+    bool is_final = choose(l, room, max_count);
+    uint64_t pause_ns = (kernel_now(l->kernel) - start_ns) * PAUSE_FACTOR;
+    l->chosen_generation = generation;
+    l->next_choice_ns =
         is_final ? UINT64_MAX : start_ns + MIN(MAX(pause_ns, MIN_PAUSE_NS), MAX_PAUSE_NS);
     return true;
-}
-
-void cgroup_tree_leaves(struct cgroup_tree *t,
-                        void (*fn)(void *context, uint64_t id, const char *directory),
-                        void *context) {
-    for (struct node *node = node_younger(t->mirror.root); node; node = node_younger(node)) {
-        if (!node_is_exported(node) || node->has_series_below)
-            continue;
-        char directory[PATH_MAX];
-        mirror_path(&t->mirror, node, directory);
-        fn(context, node->by_id.key, directory);
-    }
-}
-
-int64_t cgroup_tree_cpu_ns(struct cgroup_tree *t, uint64_t id) {
-    const struct node *node = mirror_find(&t->mirror, id);
-    uint64_t cpu_ns;
-    /* The path of a cgroup that has been removed may be another's by now. */
-    if (!node || node->removed || !node->series)
-        return -ENOENT;
-    int r = cpu_time_read(t->mirror.kernel, &t->hierarchy, node->series->public.path, &cpu_ns);
-    return r < 0 ? r : (int64_t)cpu_ns;
-}
-
-int64_t cgroup_tree_take_missed_ns(struct cgroup_tree *t, uint64_t id) {
-    struct node *node = mirror_find(&t->mirror, id);
-    if (!node || !node->resumed || node->found_ns != t->mirror.now_ns)
-        return 0;
-    node->resumed = false;
-    return cgroup_tree_cpu_ns(t, id);
-}
-
-void cgroup_tree_withhold(struct cgroup_tree *t, uint64_t id) {
-    struct node *node = mirror_find(&t->mirror, id);
-    if (node && node->series)
-        tree_withhold(t, node->series);
 }

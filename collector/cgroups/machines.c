@@ -2,8 +2,6 @@
 
 #include <stdio.h>
 
-#include "collector/cgroups/words.h"
-
 #define LIBVIRT_ROOT_HASH_LENGTH 8
 
 /* libvirt's machines are DRIVER-N-NAME, or DRIVER-embed-HASH-N-NAME where a program has the driver

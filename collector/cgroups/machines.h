@@ -1,7 +1,7 @@
 /* Recognising the cgroups of virtual machines and of containers that boot a whole system. */
 #pragma once
 
-#include "collector/cgroups/path.h"
+#include "collector/cgroups/words.h"
 
 /* Whether the cgroup `name`, in the cgroup `parent`, is a machine's; if so, writes its workload. */
 bool machine_parse(const char *parent, const char *name, char ret[WORKLOAD_SIZE]);

@@ -1,44 +1,142 @@
 #include "collector/cgroups/naming.h"
 
 #include <errno.h>
-#include <string.h>
+#include <stdio.h>
 
-int naming_look_up(struct naming *ret, const char *path, struct name_source *source) {
-    *ret = (struct naming){path};
+#include "base/text.h"
+#include "collector/cgroups/stem.h"
+
+#define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
+/* Holds NAMESPACE/POD/CONTAINER. */
+#define FULL_NAME_SIZE (3 * NAME_MAX + 3)
+
+int naming_look_up(struct name_lookup *lookup, const char *path, struct naming *ret) {
+    *ret = (struct naming){0};
     cgroup_path_parse(path, &ret->parsed);
     if (ret->parsed.kind != CGROUP_POD && ret->parsed.kind != CGROUP_CONTAINER)
         return 0;
-    int r = names_find(source, &ret->parsed, &ret->names);
+    int r = name_lookup_find(lookup, &ret->parsed, &ret->names);
     ret->is_named = r >= 0;
     return r;
 }
 
-static int keep_names(const struct naming *naming, struct series *series) {
-    if (!naming->is_named)
-        return 0;
-    if (!series->names && !(series->names = malloc(sizeof(*series->names))))
-        return -ENOMEM;
-    *series->names = naming->names;
-    return 0;
+/* Appends the rule's name if it matches `text`, with $1 to $9 filled in. */
+static void apply_rule(const struct workload_rule *rule, const char *text, struct buffer *b) {
+    regmatch_t groups[10];
+    if (regexec(&rule->match, text, ARRAY_SIZE(groups), groups, 0) != 0)
+        return;
+    for (const char *at = rule->name; *at; at++) {
+        if (at[0] != '$' || at[1] < '1' || at[1] > '9') {
+            buffer_append(b, at, 1);
+            continue;
+        }
+        const regmatch_t *group = &groups[*++at - '0'];
+        if (group->rm_so >= 0)
+            buffer_append(b, text + group->rm_so, (size_t)(group->rm_eo - group->rm_so));
+    }
 }
 
-struct series *naming_new_series(const struct naming *naming, const struct cgroup_config *config) {
-    _cleanup_(series_freep) struct series *series =
-        identity_new_series(config, naming->path, &naming->parsed, &naming->names);
-    if (!series)
-        return NULL;
-    series->public.path = strdup(naming->path);
-    return series->public.path && keep_names(naming, series) >= 0 ? TAKE_PTR(series) : NULL;
+/* Paths start with a slash and names do not. A pattern that would match the name after a slash too,
+ * such as 'nginx' or '^.*nginx', may have been written for paths, and so is kept to them. */
+static void apply_rule_to_name(const struct workload_rule *rule, const char *name,
+                               struct buffer *b) {
+    char as_path[1 + FULL_NAME_SIZE];
+    snprintf(as_path, sizeof(as_path), "/%s", name);
+    if (*name && regexec(&rule->match, as_path, 0, NULL, 0) == REG_NOMATCH)
+        apply_rule(rule, name, b);
 }
 
-int naming_relabel(const struct naming *naming, const struct cgroup_config *config,
-                   struct series_set *set, struct series *series) {
-    if (keep_names(naming, series) < 0)
-        return -ENOMEM;
+static size_t pod_workload_length(const struct cgroup_path *parsed, const struct names *names) {
+    /* A static pod has no controller: what looks like a suffix is the end of its node's name. */
+    if (!strchr(parsed->pod_uid, '-'))
+        return strlen(names->pod);
+    size_t length = pod_stem_length(names->pod);
+    return names->is_deployment_config ? MIN(length, deployment_config_length(names->pod)) : length;
+}
+
+/* NAMESPACE/POD or NAMESPACE/POD/CONTAINER, with the first `pod_length` bytes of the pod's name. */
+static void format_pod(const struct names *names, size_t pod_length, char ret[FULL_NAME_SIZE]) {
+    snprintf(ret, FULL_NAME_SIZE, "%s/%.*s%s%s", names->namespace, (int)pod_length, names->pod,
+             *names->container ? "/" : "", names->container);
+}
+
+static void append_workload(const struct cgroup_config *config, const char *path,
+                            const struct cgroup_path *parsed, const struct names *names,
+                            struct buffer *b) {
+    char from_runtime[FULL_NAME_SIZE], built_in[FULL_NAME_SIZE];
+    if (*names->pod) {
+        format_pod(names, strlen(names->pod), from_runtime);
+        format_pod(names, pod_workload_length(parsed, names), built_in);
+    } else {
+        snprintf(from_runtime, sizeof(from_runtime), "%s", names->container);
+        snprintf(built_in, sizeof(built_in), "%s",
+                 *names->workload ? names->workload : parsed->workload);
+    }
+    for (size_t i = 0; i < config->n_workloads && b->size == 0; i++) {
+        apply_rule(&config->workloads[i], path, b);
+        if (b->size == 0)
+            apply_rule_to_name(&config->workloads[i], from_runtime, b);
+        if (b->size == 0)
+            apply_rule_to_name(&config->workloads[i], built_in, b);
+    }
+    if (b->size == 0)
+        buffer_puts(b, *built_in ? built_in : path);
+}
+
+/* `text` as printable UTF-8. Any other byte becomes U+FFFD and two hex digits, and so do the bytes
+ * of a real U+FFFD, so that different texts stay different. Backslashes cannot serve for that:
+ * systemd's names are full of \xNN, and must stay as they are. */
+static char *label_new(const char *text) {
+    struct buffer b = {0};
+    while (*text) {
+        size_t length = after(text, REPLACEMENT_CHARACTER) ? 0 : text_printable_length(text);
+        if (length)
+            buffer_append(&b, text, length);
+        else
+            buffer_printf(&b, REPLACEMENT_CHARACTER "%02x", (unsigned char)*text);
+        text += MAX(length, 1);
+    }
+    return buffer_take(&b);
+}
+
+int naming_apply(const struct naming *naming, const struct cgroup_config *config,
+                 struct series_set *set, struct series *series) {
+    static const char *const schemes[] = {
+        [RUNTIME_CONTAINERD] = "containerd",
+        [RUNTIME_CRIO] = "cri-o",
+        [RUNTIME_DOCKER] = "docker",
+        [RUNTIME_PODMAN] = "podman",
+    };
+    if (naming->is_named) {
+        series->names = series->names ?: malloc(sizeof(*series->names));
+        if (!series->names)
+            return -ENOMEM;
+        *series->names = naming->names;
+    }
     const struct names *names = series->names ?: &naming->names;
-    struct series *labelled = identity_new_series(config, naming->path, &naming->parsed, names);
-    if (!labelled)
+    const struct cgroup_path *parsed = &naming->parsed;
+    struct buffer b = {0};
+    append_workload(config, series->path, parsed, names, &b);
+    _cleanup_free_ char *raw_workload = buffer_take(&b);
+    _cleanup_free_ char *workload = raw_workload ? label_new(raw_workload) : NULL;
+    _cleanup_free_ char *cgroup = label_new(series->path);
+    _cleanup_free_ char *unit = label_new(parsed->unit);
+    if (!workload || !cgroup || !unit)
         return -ENOMEM;
-    series_set_relabel(set, series, labelled);
-    return 0;
+
+    char id[sizeof("containerd://") + CONTAINER_ID_LENGTH] = "";
+    if (parsed->kind == CGROUP_CONTAINER && names->runtime != RUNTIME_UNKNOWN)
+        snprintf(id, sizeof(id), "%s://%s", schemes[names->runtime], parsed->container_id);
+    bool in_pod = *names->pod && *names->container;
+    const struct cgroup_labels labels = {
+        .cgroup = cgroup,
+        .workload = workload,
+        .namespace = in_pod ? names->namespace : "",
+        .pod = in_pod ? names->pod : "",
+        .container = in_pod ? names->container : "",
+        .unit = unit,
+        .container_id = id,
+        .uid = parsed->pod_uid,
+    };
+    return series_set_label(set, series, &labels);
 }

@@ -2,24 +2,10 @@
 
 #include <stdio.h>
 
-#include "base/text.h"
+#include "base/macros.h"
 #include "collector/cgroups/jobs.h"
 #include "collector/cgroups/machines.h"
 #include "collector/cgroups/stem.h"
-#include "collector/cgroups/words.h"
-
-#define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
-
-void label_append(struct buffer *b, const char *text) {
-    while (*text) {
-        size_t length = after(text, REPLACEMENT_CHARACTER) ? 0 : text_printable_length(text);
-        if (length)
-            buffer_append(b, text, length);
-        else
-            buffer_printf(b, REPLACEMENT_CHARACTER "%02x", (unsigned char)*text);
-        text += MAX(length, 1);
-    }
-}
 
 /* kubepods/[QOS/]podUID, or kubepods-[QOS-]podUID.slice with underscores for the hyphens. A static
  * pod has a hash of 32 digits for a UID. */
@@ -27,8 +13,7 @@ static bool parse_pod(const char *name, struct cgroup_path *p) {
     const char *in_slice = ends_with(name, ".slice") ? strstr(name, "-pod") : NULL;
     const char *uid = after(in_slice ? in_slice + 1 : name, "pod");
     size_t length = uid ? strspn(uid, HEX "-_") : 0;
-    if (length < 32 || length > POD_UID_LENGTH ||
-        strcmp(uid + length, in_slice ? ".slice" : "") != 0)
+    if (length < 32 || length > UUID_LENGTH || strcmp(uid + length, in_slice ? ".slice" : "") != 0)
         return false;
     for (size_t i = 0; i < length; i++)
         p->pod_uid[i] = uid[i] == '_' ? '-' : uid[i];

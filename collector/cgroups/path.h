@@ -1,15 +1,7 @@
 /* What a cgroup's path alone says about it. These functions read no file. */
 #pragma once
 
-#include <limits.h>
-#include <stdbool.h>
-
-#include "base/buffer.h"
-
-#define CONTAINER_ID_LENGTH 64
-#define POD_UID_LENGTH 36
-/* Holds two names and a slash. */
-#define WORKLOAD_SIZE (2 * NAME_MAX + 2)
+#include "collector/cgroups/words.h"
 
 enum cgroup_kind {
     CGROUP_PLAIN, /* a systemd unit, or anything unrecognised */
@@ -35,15 +27,10 @@ struct cgroup_path {
     unsigned depth;
     unsigned long user; /* whose slice it is in; 0 for none */
     char container_id[CONTAINER_ID_LENGTH + 1];
-    char pod_uid[POD_UID_LENGTH + 1];
+    char pod_uid[UUID_LENGTH + 1];
     char unit[NAME_MAX + 1];
     char workload[WORKLOAD_SIZE]; /* of a unit, machine or job */
     char text[PATH_MAX];          /* the path itself */
 };
 
 void cgroup_path_parse(const char *path, struct cgroup_path *ret);
-
-/* Appends `text` as printable UTF-8. Any other byte becomes U+FFFD and two hex digits, and so do
- * the bytes of a real U+FFFD, so that different texts stay different. Backslashes cannot serve
- * for that: systemd's names are full of \xNN, and must stay as they are. */
-void label_append(struct buffer *b, const char *text);

@@ -3,12 +3,10 @@
 #include <stdio.h>
 
 #include "collector/cgroups/background.h"
-#include "collector/cgroups/host_files.h"
-#include "collector/cgroups/json.h"
 #include "collector/cgroups/stem.h"
-#include "collector/cgroups/words.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define read_json(files, ...) host_parse_json(files, host_read(files, __VA_ARGS__))
+
 #define CONTAINERD_TASKS "/containerd/io.containerd.runtime.v2.task"
 
 /* containerd's own place, and that of k3s and RKE2. */
@@ -23,16 +21,26 @@ struct pod_keys {
 #define KUBELET_KEYS                                                                               \
     "io.kubernetes.pod.namespace", "io.kubernetes.pod.name", "io.kubernetes.container.name"
 
-static bool from_pod_keys(const char *object, const struct pod_keys *keys, struct names *n) {
-    n->is_sandbox = json_equals(json_member(object, keys->type), keys->sandbox);
-    return n->is_sandbox || (copy_json_name(json_member(object, keys->namespace), n->namespace) &&
-                             copy_json_name(json_member(object, keys->pod), n->pod) &&
-                             copy_json_name(json_member(object, keys->container), n->container));
+/* The text of a string that has no NUL in it; "" for any other value. */
+static const char *text_of(const json_t *value) {
+    const char *text = json_string_value(value);
+    return text && strlen(text) == json_string_length(value) ? text : "";
+}
+
+static const char *text_at(const json_t *object, const char *key) {
+    return text_of(json_object_get(object, key));
+}
+
+static bool from_pod_keys(const json_t *object, const struct pod_keys *keys, struct names *n) {
+    n->is_sandbox = strcmp(text_at(object, keys->type), keys->sandbox) == 0;
+    return n->is_sandbox || (copy_name(text_at(object, keys->namespace), n->namespace) &&
+                             copy_name(text_at(object, keys->pod), n->pod) &&
+                             copy_name(text_at(object, keys->container), n->container));
 }
 
 /* Takes the name of a container in no pod. Nomad ends it with a UUID that is new at each deploy. */
-static bool take_container_name(const char *value, struct names *n) {
-    if (!copy_json_name(value, n->container))
+static bool take_container_name(const char *name, struct names *n) {
+    if (!copy_name(after(name, "/") ?: name, n->container)) /* Docker's begin with a slash */
         return false;
     snprintf(n->workload, sizeof(n->workload), "%.*s", (int)length_without_uuid(n->container),
              n->container);
@@ -41,9 +49,9 @@ static bool take_container_name(const char *value, struct names *n) {
 
 /* Where the containers of the user whose slice this is are kept. From the host's own passwd: a
  * look-up through NSS could reach the network, or the wrong host. */
-static bool find_user_data(struct name_source *s, const struct cgroup_path *path,
+static bool find_user_data(struct host_files *files, const struct cgroup_path *path,
                            const char *folder, char ret[PATH_MAX]) {
-    _cleanup_free_ char *text = path->user ? host_read(s, "/etc/passwd") : NULL;
+    _cleanup_free_ char *text = path->user ? host_read(files, "/etc/passwd") : NULL;
     for (char *rest = text; rest;) {
         char *line = strsep(&rest, "\n"), *fields[6];
         for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
@@ -54,22 +62,21 @@ static bool find_user_data(struct name_source *s, const struct cgroup_path *path
     return false;
 }
 
-static bool from_containerd_pod(struct name_source *s, const char *id, struct names *n) {
+static bool from_containerd_pod(struct host_files *files, const char *id, struct names *n) {
     static const struct pod_keys keys = {
         "io.kubernetes.cri.container-type", "sandbox", "io.kubernetes.cri.sandbox-namespace",
         "io.kubernetes.cri.sandbox-name", "io.kubernetes.cri.container-name"};
     for (size_t i = 0; i < ARRAY_SIZE(containerd_tasks); i++) {
-        _cleanup_free_ char *text =
-            host_read(s, "%s/k8s.io/%s/config.json", containerd_tasks[i], id);
-        if (text)
-            return from_pod_keys(json_member(text, "annotations"), &keys, n);
+        json_t *config = read_json(files, "%s/k8s.io/%s/config.json", containerd_tasks[i], id);
+        if (config)
+            return from_pod_keys(json_object_get(config, "annotations"), &keys, n);
     }
     return false;
 }
 
 /* A name is unique only within one of containerd's namespaces, so the workload has both. */
-static bool from_nerdctl_config(const char *config, const char *namespace, struct names *n) {
-    const char *name = json_member(json_member(config, "annotations"), "nerdctl/name");
+static bool from_nerdctl_config(const json_t *config, const char *namespace, struct names *n) {
+    const char *name = text_at(json_object_get(config, "annotations"), "nerdctl/name");
     char prefix[NAME_MAX + 1];
     if (!copy_name(namespace, prefix) || !take_container_name(name, n))
         return false;
@@ -79,133 +86,134 @@ static bool from_nerdctl_config(const char *config, const char *namespace, struc
     return true;
 }
 
-static bool from_nerdctl_tasks(struct name_source *s, const char *tasks,
+static bool from_nerdctl_tasks(struct host_files *files, const char *tasks,
                                const struct cgroup_path *path, struct names *n) {
     _cleanup_(buffer_done) struct buffer namespaces = {0};
-    host_list(s, tasks, &namespaces);
+    host_list(files, tasks, &namespaces);
     char *rest = namespaces.data;
     for (const char *namespace; (namespace = next_entry(&rest));) {
-        _cleanup_free_ char *text =
-            host_read(s, "%s/%s/%s/config.json", tasks, namespace, path->container_id);
-        if (text)
-            return from_nerdctl_config(text, namespace, n);
+        json_t *config =
+            read_json(files, "%s/%s/%s/config.json", tasks, namespace, path->container_id);
+        if (config)
+            return from_nerdctl_config(config, namespace, n);
     }
     return false;
 }
 
-static bool from_containerd(struct name_source *s, const struct cgroup_path *path,
+static bool from_containerd(struct host_files *files, const struct cgroup_path *path,
                             struct names *n) {
-    if (from_containerd_pod(s, path->container_id, n))
+    if (from_containerd_pod(files, path->container_id, n))
         return true;
     for (size_t i = 0; !*path->pod_uid && i < ARRAY_SIZE(containerd_tasks); i++)
-        if (from_nerdctl_tasks(s, containerd_tasks[i], path, n))
+        if (from_nerdctl_tasks(files, containerd_tasks[i], path, n))
             return true;
     char rootless[PATH_MAX];
     snprintf(rootless, sizeof(rootless), "/run/user/%lu" CONTAINERD_TASKS, path->user);
     return !*path->pod_uid && path->user &&
-           lookup_in_background(from_nerdctl_tasks, s, rootless, path, n);
+           lookup_in_background(from_nerdctl_tasks, files, rootless, path, n);
 }
 
-char *crio_read_config(struct name_source *s, const char *id) {
-    return host_read(s, "/run/containers/storage/overlay-containers/%s/userdata/config.json", id);
+json_t *crio_read_config(struct host_files *files, const char *id) {
+    return read_json(files, "/run/containers/storage/overlay-containers/%s/userdata/config.json",
+                     id);
 }
 
-static bool from_crio(struct name_source *s, const char *id, struct names *n) {
+static bool from_crio(struct host_files *files, const char *id, struct names *n) {
     static const struct pod_keys keys = {"io.kubernetes.cri-o.ContainerType", "sandbox",
                                          KUBELET_KEYS};
-    _cleanup_free_ char *text = crio_read_config(s, id);
-    return from_pod_keys(json_member(text, "annotations"), &keys, n);
+    return from_pod_keys(json_object_get(crio_read_config(files, id), "annotations"), &keys, n);
 }
 
 /* Swarm and ECS give each container a new name, and keep the lasting one in its labels. */
-static void take_scheduler_labels(const char *labels, struct names *n) {
+static void take_scheduler_labels(const json_t *labels, struct names *n) {
     char group[NAME_MAX + 1], name[NAME_MAX + 1];
-    if (copy_json_name(json_member(labels, "com.docker.swarm.service.name"), name))
+    if (copy_name(text_at(labels, "com.docker.swarm.service.name"), name))
         snprintf(n->workload, sizeof(n->workload), "%s", name);
-    else if (copy_json_name(json_member(labels, "com.amazonaws.ecs.task-definition-family"),
-                            group) &&
-             copy_json_name(json_member(labels, "com.amazonaws.ecs.container-name"), name))
+    else if (copy_name(text_at(labels, "com.amazonaws.ecs.task-definition-family"), group) &&
+             copy_name(text_at(labels, "com.amazonaws.ecs.container-name"), name))
         snprintf(n->workload, sizeof(n->workload), "%s/%s", group, name);
 }
 
 /* With userns-remap, Docker keeps everything one level down, in a folder named UID.GID. */
-static char *read_docker_config(struct name_source *s, const char *data, const char *id) {
-    char *text = host_read(s, "%s/containers/%s/config.v2.json", data, id);
+static char *read_docker_config(struct host_files *files, const char *data, const char *id) {
+    char *text = host_read(files, "%s/containers/%s/config.v2.json", data, id);
     _cleanup_(buffer_done) struct buffer folders = {0};
     if (!text)
-        host_list(s, data, &folders);
+        host_list(files, data, &folders);
     char *rest = folders.data;
     for (const char *folder; !text && (folder = next_entry(&rest));)
         if (consists_of(folder, DIGITS "."))
-            text = host_read(s, "%s/%s/containers/%s/config.v2.json", data, folder, id);
+            text = host_read(files, "%s/%s/containers/%s/config.v2.json", data, folder, id);
     return text;
 }
 
-static bool from_docker_data(struct name_source *s, const char *data,
+static bool from_docker_data(struct host_files *files, const char *data,
                              const struct cgroup_path *path, struct names *n) {
     static const struct pod_keys keys = {"io.kubernetes.docker.type", "podsandbox", KUBELET_KEYS};
-    _cleanup_free_ char *text = read_docker_config(s, data, path->container_id);
-    const char *labels = json_member(json_member(text, "Config"), "Labels");
-    if (text)
+    json_t *config = host_parse_json(files, read_docker_config(files, data, path->container_id));
+    json_t *labels = json_object_get(json_object_get(config, "Config"), "Labels");
+    if (config)
         n->runtime = RUNTIME_DOCKER;
     if (*path->pod_uid)
         return from_pod_keys(labels, &keys, n);
-    if (!take_container_name(json_member(text, "Name"), n))
+    if (!take_container_name(text_at(config, "Name"), n))
         return false;
     take_scheduler_labels(labels, n);
     return true;
 }
 
-static bool find_docker_data_root(struct name_source *s, char ret[PATH_MAX]) {
-    _cleanup_free_ char *text = host_read(s, "/etc/docker/daemon.json");
-    const char *settings = text ? after(text, BYTE_ORDER_MARK) ?: text : NULL;
-    return json_plain_string(json_member(settings, "data-root"), ret, PATH_MAX) && *ret == '/';
+static bool find_docker_data_root(struct host_files *files, char ret[PATH_MAX]) {
+    const char *root = text_at(read_json(files, "/etc/docker/daemon.json"), "data-root");
+    return *root == '/' && snprintf(ret, PATH_MAX, "%s", root) < PATH_MAX;
 }
 
-static bool from_docker(struct name_source *s, const struct cgroup_path *path, struct names *n) {
+static bool from_docker(struct host_files *files, const struct cgroup_path *path, struct names *n) {
     char data[PATH_MAX];
-    bool found = find_docker_data_root(s, data)
-                     ? lookup_in_background(from_docker_data, s, data, path, n)
-                     : from_docker_data(s, "/var/lib/docker", path, n);
-    return found || from_docker_data(s, "/var/snap/docker/common/var-lib-docker", path, n) ||
-           (find_user_data(s, path, "/docker", data) &&
-            lookup_in_background(from_docker_data, s, data, path, n));
+    bool found = find_docker_data_root(files, data)
+                     ? lookup_in_background(from_docker_data, files, data, path, n)
+                     : from_docker_data(files, "/var/lib/docker", path, n);
+    return found || from_docker_data(files, "/var/snap/docker/common/var-lib-docker", path, n) ||
+           (find_user_data(files, path, "/docker", data) &&
+            lookup_in_background(from_docker_data, files, data, path, n));
 }
 
-static bool from_podman_store(struct name_source *s, const char *data,
+static bool from_podman_store(struct host_files *files, const char *data,
                               const struct cgroup_path *path, struct names *n) {
     static const char *const drivers[] = {"overlay", "btrfs", "zfs", "vfs"};
     for (size_t i = 0; i < 2 * ARRAY_SIZE(drivers); i++) {
-        _cleanup_free_ char *text =
-            host_read(s, "%s/containers/storage/%s-containers/%scontainers.json", data,
-                      drivers[i / 2], i % 2 ? "volatile-" : "");
-        for (const char *entry = json_first(text); entry; entry = json_next(entry))
-            if (json_equals(json_member(entry, "id"), path->container_id))
-                return take_container_name(json_first(json_member(entry, "names")), n);
+        json_t *store = read_json(files, "%s/containers/storage/%s-containers/%scontainers.json",
+                                  data, drivers[i / 2], i % 2 ? "volatile-" : "");
+        for (size_t j = 0; j < json_array_size(store); j++) {
+            const json_t *entry = json_array_get(store, j),
+                         *names = json_object_get(entry, "names");
+            if (strcmp(text_at(entry, "id"), path->container_id) == 0)
+                return take_container_name(text_of(json_array_get(names, 0)), n);
+        }
     }
     return false;
 }
 
-static bool from_podman(struct name_source *s, const struct cgroup_path *path, struct names *n) {
+static bool from_podman(struct host_files *files, const struct cgroup_path *path, struct names *n) {
     char data[PATH_MAX];
-    return from_podman_store(s, "/var/lib", path, n) || from_podman_store(s, "/run", path, n) ||
-           (find_user_data(s, path, "", data) &&
-            lookup_in_background(from_podman_store, s, data, path, n));
+    return from_podman_store(files, "/var/lib", path, n) ||
+           from_podman_store(files, "/run", path, n) ||
+           (find_user_data(files, path, "", data) &&
+            lookup_in_background(from_podman_store, files, data, path, n));
 }
 
-bool runtime_find_names(struct name_source *s, const struct cgroup_path *path, struct names *n) {
+bool runtime_find_names(struct host_files *files, const struct cgroup_path *path, struct names *n) {
     switch (path->runtime) {
     case RUNTIME_CONTAINERD:
-        return from_containerd(s, path, n);
+        return from_containerd(files, path, n);
     case RUNTIME_CRIO:
-        return from_crio(s, path->container_id, n);
+        return from_crio(files, path->container_id, n);
     case RUNTIME_DOCKER:
-        return from_docker(s, path, n);
+        return from_docker(files, path, n);
     case RUNTIME_PODMAN:
-        return from_podman(s, path, n);
+        return from_podman(files, path, n);
     default:
         if (*path->pod_uid)
             n->runtime = RUNTIME_CONTAINERD;
-        return from_docker(s, path, n) || from_containerd(s, path, n);
+        return from_docker(files, path, n) || from_containerd(files, path, n);
     }
 }

@@ -1,10 +1,11 @@
-/* Which cgroups qualify for a series, and under which labels. A cgroup is judged when it comes of
- * age: that settles it as folded or leaves a candidate series on its node, so that resolving work
- * is only a look-up. A container that nothing has named is looked up again, ever less often. */
-#include <errno.h>
+#include "collector/cgroups/selection.h"
 
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdio.h>
+
+#include "base/log.h"
 #include "collector/cgroups/naming.h"
-#include "collector/cgroups/tree.h"
 
 /* A container's cgroup is made before the files that name it. Waiting for them saves a series under
  * a name that would change at once. */
@@ -12,204 +13,293 @@
 #define MIN_RETRY_NS NS_PER_S
 #define MAX_RETRY_NS (32 * NS_PER_S)
 
-static void cancel_retry(struct cgroup_tree *t, struct node *node) {
-    if (node->retry_ns)
-        queue_remove(&t->retries, &node->retry);
-    node->retry_ns = 0;
+struct cgroup {
+    struct node node;
+    struct series *series;
+    bool resumed;
+    uint64_t retry_ns; /* 0 unless it is among the retries */
+    TAILQ_ENTRY(cgroup) retry;
+};
+
+const size_t selection_node_size = sizeof(struct cgroup);
+
+struct selection {
+    struct kernel *kernel;
+    struct mirror *mirror;
+    struct series_set *set;
+    const struct slots *slots;
+    const struct cgroup_config *config;
+
+    struct node *next_to_decide;  /* every older one has reached min_age */
+    TAILQ_HEAD(, cgroup) retries; /* to decide on again, or whose names to look for again */
+    size_t n_qualified;
+    uint64_t generation, next_retry_ns;
+    bool warned_of_names;
+};
+
+static struct cgroup *cgroup_of(const struct node *node) {
+    return (struct cgroup *)node;
 }
 
-static void retry_at(struct cgroup_tree *t, struct node *node, uint64_t when_ns) {
-    if (!node->retry_ns)
-        queue_append(&t->retries, &node->retry);
-    node->retry_ns = when_ns;
+struct series *node_series(const struct node *node) {
+    return cgroup_of(node)->series;
 }
 
-static void retry_soon(struct cgroup_tree *t, struct node *node) {
-    retry_at(t, node, t->mirror.now_ns + 1);
+bool node_is_exported(const struct node *node) {
+    return node_series(node) && node_series(node)->state == SERIES_LIVE;
 }
 
-/* The pause doubles with the cgroup's age. Retries fall on its multiples, so that many cgroups
- * share one listing of the kubelet's directories. */
-static void retry_later(struct cgroup_tree *t, struct node *node) {
-    uint64_t now_ns = t->mirror.now_ns, pause_ns = MIN_RETRY_NS;
-    while (pause_ns < MAX_RETRY_NS && 8 * pause_ns <= now_ns - node->found_ns)
+bool node_take_resumed(struct node *node) {
+    bool resumed = cgroup_of(node)->resumed;
+    cgroup_of(node)->resumed = false;
+    return resumed;
+}
+
+size_t selection_count(const struct selection *s) {
+    return s->n_qualified;
+}
+
+uint64_t selection_generation(const struct selection *s) {
+    return s->generation;
+}
+
+/* A glob covers what lies below its matches. A backslash is itself, as in systemd's names. */
+static bool matches_any(char *const *globs, size_t n, const char *path) {
+    for (size_t i = 0; i < n; i++) {
+        char glob[PATH_MAX];
+        size_t length = strlen(globs[i]);
+        while (length > 0 && globs[i][length - 1] == '/')
+            length--;
+        snprintf(glob, sizeof(glob), "%.*s", (int)length, globs[i]);
+        if (fnmatch(glob, path, FNM_NOESCAPE | FNM_LEADING_DIR) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool selection_allows(const struct selection *s, const char *path) {
+    const struct cgroup_config *config = s->config;
+    struct cgroup_path parsed;
+    cgroup_path_parse(path, &parsed);
+    bool limited_by_depth = parsed.kind == CGROUP_PLAIN || parsed.kind == CGROUP_POD;
+    if (parsed.kind == CGROUP_PART || (limited_by_depth && parsed.depth > config->max_depth))
+        return false;
+    return (config->n_include == 0 || matches_any(config->include, config->n_include, path)) &&
+           !matches_any(config->exclude, config->n_exclude, path);
+}
+
+static uint64_t age_ns(const struct selection *s, const struct node *node) {
+    return mirror_now(s->mirror) - node->found_ns;
+}
+
+static void cancel_retry(struct selection *s, struct cgroup *c) {
+    if (c->retry_ns)
+        TAILQ_REMOVE(&s->retries, c, retry);
+    c->retry_ns = 0;
+}
+
+/* The retry falls on the next multiple of the pause, so that many cgroups share one listing of the
+ * kubelet's directories. With a pause of 1 it comes in the next round. */
+static void retry_after(struct selection *s, struct cgroup *c, uint64_t pause_ns) {
+    if (!c->retry_ns)
+        TAILQ_INSERT_TAIL(&s->retries, c, retry);
+    c->retry_ns = (mirror_now(s->mirror) / pause_ns + 1) * pause_ns;
+}
+
+/* The pause between look-ups of a missing name doubles with the cgroup's age. */
+static uint64_t name_pause_ns(const struct selection *s, const struct cgroup *c) {
+    uint64_t pause_ns = MIN_RETRY_NS;
+    while (pause_ns < MAX_RETRY_NS && 8 * pause_ns <= age_ns(s, &c->node))
         pause_ns *= 2;
-    retry_at(t, node, (now_ns / pause_ns + 1) * pause_ns);
+    return pause_ns;
 }
 
-static void attach(struct cgroup_tree *t, struct node *node, struct series *series) {
-    node->series = series;
-    series->holders++;
-    series->cgroup_id = node->by_id.key;
-    t->n_qualified++;
-    t->generation++;
+static void attach(struct selection *s, struct cgroup *c, struct series *series) {
+    c->series = series_ref(series);
+    series->cgroup_id = c->node.by_id.key;
+    s->n_qualified += c->node.parent != NULL;
+    s->generation++;
 }
 
 void selection_forget(struct node *node) {
-    struct series *series = TAKE_PTR(node->series);
-    if (series && --series->holders == 0 && series->state == SERIES_CANDIDATE)
-        series_free(series);
+    series_unref(TAKE_PTR(cgroup_of(node)->series));
 }
 
-/* Leaves the series on the node, where a removed cgroup's last work finds it. */
-static void withdraw(struct cgroup_tree *t, struct node *node, bool keep_slot) {
-    cancel_retry(t, node);
-    if (!node->series)
+/* An exported series lingers, and stays on the node, where a removed cgroup's last work finds it.
+ */
+static void withdraw(struct selection *s, struct cgroup *c, bool keep_slot) {
+    cancel_retry(s, c);
+    if (!c->series)
         return;
-    t->n_qualified--;
-    t->generation++;
-    series_set_mark_hidden(&t->set, node->series, false);
-    if (node->series->state == SERIES_LIVE)
-        series_set_retire(&t->set, node->series, kernel_now(t->mirror.kernel), keep_slot);
+    s->n_qualified--;
+    s->generation++;
+    series_set_mark_hidden(s->set, c->series, false);
+    if (c->series->state == SERIES_LIVE)
+        series_set_linger(s->set, c->series, kernel_now(s->kernel), keep_slot);
     else
-        selection_forget(node);
+        selection_forget(&c->node);
 }
 
-static void disqualify(struct cgroup_tree *t, struct node *node) {
-    withdraw(t, node, false);
-    selection_forget(node);
+static void disqualify(struct selection *s, struct cgroup *c) {
+    withdraw(s, c, false);
+    selection_forget(&c->node);
 }
 
-bool selection_allows(const struct cgroup_tree *t, const char *path) {
-    struct cgroup_path parsed;
-    cgroup_path_parse(path, &parsed);
-    return identity_is_selected(t->config, path, &parsed);
-}
-
-/* Takes up the series that lingers for this path, if any. A path that has just returned does so
+/* Resumes the series that lingers for this path, if any. A cgroup that has just been made does so
  * whatever the limits; any other gets -EAGAIN until there is a slot or the series has gone. */
-static int resume(struct cgroup_tree *t, struct node *node, bool returned) {
-    if (t->set.lingering.size == 0)
+static int resume(struct selection *s, struct cgroup *c, bool is_new) {
+    if (!series_set_first_lingering(s->set))
         return 0;
     char directory[PATH_MAX];
-    const char *path = mirror_path(&t->mirror, node, directory);
-    struct series *series = series_set_find(&t->set, path);
-    if (!series || !selection_allows(t, path))
+    const char *path = node_path(&c->node, directory);
+    struct series *series = series_set_find(s->set, path);
+    if (!series || !selection_allows(s, path))
         return 0;
-    if (!returned && slots_are_full(&t->slots))
+    if (!is_new && slots_are_full(s->slots))
         return -EAGAIN;
-    series_set_revive(&t->set, series);
-    attach(t, node, series);
-    node->resumed = returned;
+    series_set_resume(s->set, series);
+    attach(s, c, series);
+    c->resumed = is_new;
     if (!series->names)
-        retry_soon(t, node);
+        retry_after(s, c, 1);
     return 0;
 }
 
-static void warn_of_denial(struct cgroup_tree *t, const struct name_source *source) {
-    if (*source->denied && !TAKE(t->warned_of_names, true))
-        log_warning("cannot read %s: permission denied, so some containers are named by their "
-                    "paths; grant CAP_DAC_READ_SEARCH",
-                    source->denied);
+static void warn_of_denial(struct selection *s, const char *denied_path) {
+    if (!*denied_path || s->warned_of_names)
+        return;
+    s->warned_of_names = true;
+    log_warning("cannot read %s: permission denied, so some containers are named by their "
+                "paths; grant CAP_DAC_READ_SEARCH",
+                denied_path);
 }
 
-/* -EAGAIN if it is too early to say, and -ENOENT if the outcome may change once it is named. */
-static int judge(struct cgroup_tree *t, struct node *node, struct name_source *source) {
-    int r = resume(t, node, false);
-    if (r < 0 || node->series)
+/* Gives the cgroup a series if it qualifies. -EAGAIN if it is too early to say, and -ENOENT if the
+ * outcome may change once it is named. */
+static int qualify(struct selection *s, struct cgroup *c, struct name_lookup *lookup) {
+    int r = resume(s, c, false);
+    if (r < 0 || c->series)
         return r;
     char directory[PATH_MAX];
-    const char *path = mirror_path(&t->mirror, node, directory);
-    if (!selection_allows(t, path))
+    const char *path = node_path(&c->node, directory);
+    if (!selection_allows(s, path))
         return 0;
 
     struct naming naming;
-    r = naming_look_up(&naming, path, source);
-    if (r < 0 && (r != -ENOENT || t->mirror.now_ns - node->found_ns < NAME_WAIT_NS))
+    r = naming_look_up(lookup, path, &naming);
+    if (r < 0 && (r != -ENOENT || age_ns(s, &c->node) < NAME_WAIT_NS))
         return -EAGAIN;
     /* The kubelet links the log of every container but a pod's sandbox. */
     if (naming.names.is_sandbox || (r < 0 && naming.names.kubelet_omits_it))
         return r;
     if (r < 0)
-        warn_of_denial(t, source);
-    struct series *series = naming_new_series(&naming, t->config);
-    if (!series)
+        warn_of_denial(s, lookup->files.denied);
+    _cleanup_(series_unrefp) struct series *series = series_new(path);
+    if (!series || naming_apply(&naming, s->config, s->set, series) < 0)
         return -ENOMEM;
-    attach(t, node, series);
+    attach(s, c, series);
     return r;
 }
 
-/* Gives a node's series the labels that it would get now. Returns as judge() does. */
-static int name_again(struct cgroup_tree *t, struct node *node, struct name_source *source) {
+/* Gives a cgroup's series the labels that it would get now. Returns as qualify() does. */
+static int relabel(struct selection *s, struct cgroup *c, struct name_lookup *lookup) {
     struct naming naming;
-    int r = naming_look_up(&naming, node->series->public.path, source);
+    int r = naming_look_up(lookup, c->series->path, &naming);
     if (naming.names.is_sandbox) {
-        disqualify(t, node);
+        disqualify(s, c);
         return 0;
     }
-    return naming_relabel(&naming, t->config, &t->set, node->series) ?: r;
+    return naming_apply(&naming, s->config, s->set, c->series) ?: r;
 }
 
-static void settle(struct cgroup_tree *t, struct node *node, struct name_source *source) {
-    cancel_retry(t, node);
-    int r = node->series ? name_again(t, node, source) : judge(t, node, source);
-    if (r == -ENOENT)
-        retry_later(t, node);
-    else if (r < 0)
-        retry_soon(t, node);
+static void decide(struct selection *s, struct cgroup *c, struct name_lookup *lookup) {
+    cancel_retry(s, c);
+    int r = c->series ? relabel(s, c, lookup) : qualify(s, c, lookup);
+    if (r < 0)
+        retry_after(s, c, r == -ENOENT ? name_pause_ns(s, c) : 1);
 }
 
-static bool is_of_age(const struct cgroup_tree *t, const struct node *node) {
-    return node->original || t->mirror.now_ns - node->found_ns >= t->config->min_age_ns;
-}
-
-static void retry_due(struct cgroup_tree *t, struct name_source *source) {
-    if (t->mirror.now_ns < t->next_retry_ns)
+static void retry_due(struct selection *s, struct name_lookup *lookup) {
+    uint64_t now_ns = mirror_now(s->mirror);
+    if (now_ns < s->next_retry_ns)
         return;
-    t->next_retry_ns = t->mirror.now_ns + MIN_RETRY_NS;
-    for (struct queue_link *link = t->retries.first, *next; link; link = next) {
-        struct node *node = OWNER(link, struct node, retry);
-        next = link->next;
-        if (node->retry_ns <= t->mirror.now_ns)
-            settle(t, node, source);
+    s->next_retry_ns = now_ns + MIN_RETRY_NS;
+    for (struct cgroup *c = TAILQ_FIRST(&s->retries), *next; c; c = next) {
+        next = TAILQ_NEXT(c, retry);
+        if (c->retry_ns <= now_ns)
+            decide(s, c, lookup);
     }
 }
 
-static void run(struct cgroup_tree *t, struct name_source *source) {
-    for (; t->next_of_age && is_of_age(t, t->next_of_age);
-         t->next_of_age = node_younger(t->next_of_age))
-        if (!t->next_of_age->series)
-            settle(t, t->next_of_age, source);
-    retry_due(t, source);
+static void decide_due(struct selection *s, struct name_lookup *lookup) {
+    struct node *node = s->next_to_decide;
+    for (; node && (node->original || age_ns(s, node) >= s->config->min_age_ns);
+         node = node_younger(node))
+        if (!node_series(node))
+            decide(s, cgroup_of(node), lookup);
+    s->next_to_decide = node;
+    retry_due(s, lookup);
 }
 
-void selection_run(struct cgroup_tree *t) {
-    _cleanup_(name_source_done) struct name_source source = {t->mirror.kernel,
-                                                             t->config->host_root ?: "/"};
-    run(t, &source);
+void selection_update(struct selection *s) {
+    _cleanup_(name_lookup_done) struct name_lookup lookup =
+        name_lookup_begin(s->kernel, s->config->host_root);
+    decide_due(s, &lookup);
 }
 
-void selection_add(struct cgroup_tree *t, struct node *node) {
-    if (!t->next_of_age)
-        t->next_of_age = node;
-    resume(t, node, true);
+void selection_add(struct selection *s, struct node *node) {
+    if (!s->next_to_decide)
+        s->next_to_decide = node;
+    resume(s, cgroup_of(node), true);
 }
 
-void selection_remove(struct cgroup_tree *t, struct node *node) {
-    if (t->next_of_age == node)
-        t->next_of_age = node_younger(node);
-    withdraw(t, node, true);
+void selection_remove(struct selection *s, struct node *node) {
+    if (s->next_to_decide == node)
+        s->next_to_decide = node_younger(node);
+    withdraw(s, cgroup_of(node), true);
 }
 
-static void relabel_lingering(struct cgroup_tree *t, struct name_source *source) {
-    for (struct queue_link *link = t->set.lingering.first; link; link = link->next) {
-        struct series *series = OWNER(link, struct series, lingering);
+static void relabel_lingering(struct selection *s, struct name_lookup *lookup) {
+    for (struct series *series = series_set_first_lingering(s->set); series;
+         series = TAILQ_NEXT(series, by_age)) {
         struct naming naming;
-        naming_look_up(&naming, series->public.path, source);
-        naming_relabel(&naming, t->config, &t->set, series);
+        naming_look_up(lookup, series->path, &naming);
+        naming_apply(&naming, s->config, s->set, series);
     }
 }
 
-void selection_start_over(struct cgroup_tree *t) {
-    _cleanup_(name_source_done) struct name_source source = {t->mirror.kernel,
-                                                             t->config->host_root ?: "/"};
-    t->next_of_age = node_younger(t->mirror.root);
-    for (struct node *node = t->next_of_age; node; node = node_younger(node)) {
-        if (node->series && selection_allows(t, node->series->public.path))
-            settle(t, node, &source);
+void selection_configure(struct selection *s, const struct cgroup_config *config) {
+    _cleanup_(name_lookup_done) struct name_lookup lookup =
+        name_lookup_begin(s->kernel, config->host_root);
+    s->config = config;
+    s->next_to_decide = node_younger(mirror_root(s->mirror));
+    MIRROR_FOREACH (node, s->mirror) {
+        if (node_series(node) && selection_allows(s, node_series(node)->path))
+            decide(s, cgroup_of(node), &lookup);
         else
-            disqualify(t, node);
+            disqualify(s, cgroup_of(node));
     }
-    relabel_lingering(t, &source);
-    run(t, &source);
+    relabel_lingering(s, &lookup);
+    decide_due(s, &lookup);
+}
+
+struct selection *selection_new(struct kernel *kernel, struct mirror *mirror,
+                                struct series_set *set, const struct slots *slots,
+                                const struct cgroup_config *config) {
+    struct selection *s = malloc(sizeof(*s));
+    if (!s)
+        return NULL;
+    *s = (struct selection){kernel, mirror, set, slots, config};
+    TAILQ_INIT(&s->retries);
+    return s;
+}
+
+int selection_start(struct selection *s) {
+    static const struct cgroup_labels labels = {"/", "/", "", "", "", "", "", ""};
+    _cleanup_(series_unrefp) struct series *root = series_new("/");
+    if (!root || series_set_label(s->set, root, &labels) < 0 || series_set_add(s->set, root) < 0)
+        return -ENOMEM;
+    attach(s, cgroup_of(mirror_root(s->mirror)), root);
+    selection_update(s);
+    return 0;
 }

@@ -7,65 +7,96 @@
 
 #define MIN_CAPACITY 64
 
-struct series *series_new(const struct cgroup_labels *labels) {
-    struct cgroup_labels copy = *labels;
-    const char **values[] = {&copy.cgroup,    &copy.workload, &copy.namespace,    &copy.pod,
-                             &copy.container, &copy.unit,     &copy.container_id, &copy.uid};
-    size_t size = 0;
-    for (size_t i = 0; i < ARRAY_SIZE(values); i++)
-        size += strlen(*values[i]) + 1;
-    struct series *series = calloc(1, sizeof(*series) + size);
+TAILQ_HEAD(series_list, series);
+
+struct series_set {
+    struct series **all;
+    size_t size, capacity, n_lingering, n_hidden;
+    struct hash_table by_path;
+    struct hash_table reserved; /* lingering series that still hold a slot, by workload */
+    struct series_list lingering;
+    struct series_list dropped; /* a user may still point at these, until the next expiry */
+};
+
+struct series *series_new(const char *path) {
+    struct series *series = calloc(1, sizeof(*series) + strlen(path) + 1);
     if (!series)
         return NULL;
-    char *at = series->text;
-    for (size_t i = 0; i < ARRAY_SIZE(values); i++)
-        at = stpcpy(at, TAKE(*values[i], at)) + 1;
-    series->public.labels = copy;
-
-    /* Nothing tells which nameless cgroup succeeds which, so they all count as one workload. */
-    bool nameless = strcmp(copy.workload, copy.cgroup) == 0;
-    series->workload_key = hash_string(HASH_START, nameless ? "" : copy.workload);
-    return series;
+    series->public.path = memcpy(series->path, path, strlen(path) + 1);
+    return series_ref(series);
 }
 
-void series_free(struct series *series) {
-    if (!series)
-        return;
+static void series_free(struct series *series) {
     free(series->public.totals);
-    free((char *)series->public.path);
     free(series->names);
-    free(series->replacement);
+    free(series->label_text);
     free(series);
 }
 
-int series_set_init(struct series_set *set) {
-    *set = (struct series_set){0};
-    return table_init(&set->by_path) < 0 ? -ENOMEM : table_init(&set->reserved);
+struct series *series_ref(struct series *series) {
+    series->n_references++;
+    return series;
+}
+
+void series_unref(struct series *series) {
+    if (series && --series->n_references == 0 && series->state == SERIES_CANDIDATE)
+        series_free(series);
+}
+
+struct series_set *series_set_new(void) {
+    struct series_set *set = calloc(1, sizeof(*set));
+    if (!set)
+        return NULL;
+    TAILQ_INIT(&set->lingering);
+    TAILQ_INIT(&set->dropped);
+    return set;
 }
 
 static void free_dropped(struct series_set *set) {
-    while (set->dropped.first) {
-        struct series *series = OWNER(set->dropped.first, struct series, lingering);
-        queue_remove(&set->dropped, &series->lingering);
+    for (struct series *series; (series = TAILQ_FIRST(&set->dropped));) {
+        TAILQ_REMOVE(&set->dropped, series, by_age);
         series_free(series);
     }
 }
 
-void series_set_done(struct series_set *set) {
+void series_set_free(struct series_set *set) {
+    if (!set)
+        return;
     free_dropped(set);
     for (size_t i = 0; i < set->size; i++)
         series_free(set->all[i]);
     free(set->all);
-    table_done(&set->by_path);
-    table_done(&set->reserved);
+    hash_table_done(&set->by_path);
+    hash_table_done(&set->reserved);
+    free(set);
 }
 
-size_t series_set_live(const struct series_set *set) {
-    return set->size - set->lingering.size - (set->size > 0);
+struct series_counts series_set_count(const struct series_set *set) {
+    size_t live = set->size - set->n_lingering - (set->size > 0), reserved = set->reserved.size;
+    return (struct series_counts){set->size,       live,         set->n_lingering, reserved,
+                                  live + reserved, set->n_hidden};
 }
 
-size_t series_set_slots(const struct series_set *set) {
-    return series_set_live(set) + set->reserved.size;
+struct series *series_set_at(const struct series_set *set, size_t index) {
+    return set->all[index];
+}
+
+static int compare_ranks(const void *a, const void *b) {
+    double x = cpu_usage_rank(&(*(struct series *const *)a)->usage);
+    double y = cpu_usage_rank(&(*(struct series *const *)b)->usage);
+    return (x < y) - (x > y);
+}
+
+void series_set_sort_busiest_first(struct series_set *set, uint64_t now_ns) {
+    for (size_t i = 1; i < set->size; i++)
+        cpu_usage_add(&set->all[i]->usage, now_ns, 0);
+    qsort(set->all + 1, set->size - 1, sizeof(struct series *), compare_ranks);
+    for (size_t i = 1; i < set->size; i++)
+        set->all[i]->index = i;
+}
+
+struct series *series_set_first_lingering(const struct series_set *set) {
+    return TAILQ_FIRST(&set->lingering);
 }
 
 static int set_capacity(struct series_set *set, size_t capacity) {
@@ -84,16 +115,17 @@ int series_set_add(struct series_set *set, struct series *series) {
     series->state = SERIES_LIVE;
     series->index = set->size;
     set->all[set->size++] = series;
-    table_add(&set->by_path, &series->by_path, hash_string(HASH_START, series->public.path));
+    hash_table_add(&set->by_path, &series->by_path, hash_string(HASH_START, series->path));
     return 0;
 }
 
 void series_set_release_slot(struct series_set *set, struct series *series) {
-    table_remove(&set->reserved, &series->by_workload);
+    hash_table_remove(&set->reserved, &series->by_workload);
 }
 
 static void stop_lingering(struct series_set *set, struct series *series) {
-    queue_remove(&set->lingering, &series->lingering);
+    TAILQ_REMOVE(&set->lingering, series, by_age);
+    set->n_lingering--;
     series_set_release_slot(set, series);
 }
 
@@ -101,11 +133,11 @@ void series_set_remove(struct series_set *set, struct series *series) {
     if (series->state == SERIES_LINGERING)
         stop_lingering(set, series);
     series->state = SERIES_CANDIDATE;
-    table_remove(&set->by_path, &series->by_path);
+    hash_table_remove(&set->by_path, &series->by_path);
     set->all[series->index] = set->all[--set->size];
     set->all[series->index]->index = series->index;
-    if (series->holders == 0)
-        queue_append(&set->dropped, &series->lingering);
+    if (series->n_references == 0)
+        TAILQ_INSERT_TAIL(&set->dropped, series, by_age);
 }
 
 void series_set_mark_hidden(struct series_set *set, struct series *series, bool is_hidden) {
@@ -113,48 +145,68 @@ void series_set_mark_hidden(struct series_set *set, struct series *series, bool 
     series->is_hidden = is_hidden;
 }
 
-void series_set_relabel(struct series_set *set, struct series *series, struct series *from) {
-    free(series->replacement);
-    series->replacement = from;
-    series->public.labels = from->public.labels;
-    series->workload_key = from->workload_key;
+int series_set_label(struct series_set *set, struct series *series,
+                     const struct cgroup_labels *labels) {
+    struct cgroup_labels copy = *labels;
+    const char **values[] = {&copy.cgroup,    &copy.workload, &copy.namespace,    &copy.pod,
+                             &copy.container, &copy.unit,     &copy.container_id, &copy.uid};
+    size_t size = 0;
+    for (size_t i = 0; i < ARRAY_SIZE(values); i++)
+        size += strlen(*values[i]) + 1;
+    char *text = malloc(size), *at = text;
+    if (!text)
+        return -ENOMEM;
+    for (size_t i = 0; i < ARRAY_SIZE(values); i++) {
+        size_t length = strlen(*values[i]) + 1;
+        *values[i] = memcpy(at, *values[i], length);
+        at += length;
+    }
+    free(series->label_text);
+    series->label_text = text;
+    series->public.labels = copy;
+
+    /* Nothing tells which nameless cgroup succeeds which, so they all count as one workload. */
+    bool nameless = strcmp(copy.workload, copy.cgroup) == 0;
+    series->workload_key = hash_string(HASH_START, nameless ? "" : copy.workload);
     if (series->by_workload.from) {
         series_set_release_slot(set, series);
-        table_add(&set->reserved, &series->by_workload, series->workload_key);
+        hash_table_add(&set->reserved, &series->by_workload, series->workload_key);
     }
+    return 0;
 }
 
-void series_set_retire(struct series_set *set, struct series *series, uint64_t now_ns,
+void series_set_linger(struct series_set *set, struct series *series, uint64_t now_ns,
                        bool keep_slot) {
     if (series->state == SERIES_LINGERING)
         stop_lingering(set, series);
     series->state = SERIES_LINGERING;
-    series->retired_ns = now_ns;
-    queue_append(&set->lingering, &series->lingering);
+    series->lingers_since_ns = now_ns;
+    TAILQ_INSERT_TAIL(&set->lingering, series, by_age);
+    set->n_lingering++;
     if (keep_slot)
-        table_add(&set->reserved, &series->by_workload, series->workload_key);
+        hash_table_add(&set->reserved, &series->by_workload, series->workload_key);
 }
 
 struct series *series_set_find(const struct series_set *set, const char *path) {
-    struct table_link *link = table_find(&set->by_path, hash_string(HASH_START, path));
-    while (link && strcmp(OWNER(link, struct series, by_path)->public.path, path) != 0)
-        link = table_find_next(link);
-    return OWNER(link, struct series, by_path);
+    struct hash_link *link = hash_table_find(&set->by_path, hash_string(HASH_START, path));
+    while (link && strcmp(CONTAINER_OF(link, struct series, by_path)->path, path) != 0)
+        link = hash_table_find_next(link);
+    return CONTAINER_OF(link, struct series, by_path);
 }
 
 struct series *series_set_predecessor(const struct series_set *set, const struct series *series) {
-    return OWNER(table_find(&set->reserved, series->workload_key), struct series, by_workload);
+    return CONTAINER_OF(hash_table_find(&set->reserved, series->workload_key), struct series,
+                        by_workload);
 }
 
-void series_set_revive(struct series_set *set, struct series *series) {
+void series_set_resume(struct series_set *set, struct series *series) {
     stop_lingering(set, series);
     series->state = SERIES_LIVE;
 }
 
 void series_set_expire(struct series_set *set, uint64_t now_ns, uint64_t linger_ns) {
-    while (set->lingering.first) {
-        struct series *series = OWNER(set->lingering.first, struct series, lingering);
-        if (series->holders > 0 || now_ns - series->retired_ns < linger_ns)
+    for (struct series *series; (series = TAILQ_FIRST(&set->lingering));) {
+        if (series->n_references > 0 || now_ns - series->lingers_since_ns < linger_ns)
             break;
         series_set_remove(set, series);
     }

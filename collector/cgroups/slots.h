@@ -1,36 +1,33 @@
-/* Which series hold the limited slots. They go to the first that run; when none is free, the least
- * busy series gives way to a much busier candidate. A candidate that is left waiting is hidden. */
+/* Which series hold the limited slots. They go to the first that run; when none is free, a much
+ * busier candidate evicts the least busy series. A candidate that is left waiting is hidden. */
 #pragma once
 
 #include "collector/cgroups/series.h"
 
-struct slots {
-    struct series_set *set;
-    size_t count;     /* max_count, or fewer if descriptors are short */
-    size_t max_count; /* as configured */
-    uint64_t now_ns;
-    double hidden_seconds; /* a running total */
+struct slots;
 
-    /* The least busy series over the short term, and over both terms; found when first needed. */
-    struct series *least_busy[2];
-    unsigned n_evictions; /* at this `now_ns` */
-    uint64_t next_warning_ns;
-    bool has_news; /* work has been hidden since the last warning */
-};
+/* NULL without memory. Release it with free(). */
+struct slots *slots_new(struct series_set *set, size_t max_count, uint64_t now_ns);
 
-/* Call this whenever series may have been retired or freed, before admitting any more. */
+/* Call this whenever series may have begun to linger or been freed, before admitting any more. */
 void slots_begin(struct slots *slots, uint64_t now_ns);
 
-/* Sets the limits. The least busy series give up the slots that there are too many of. */
-void slots_limit(struct slots *slots, size_t count, size_t max_count);
+/* Changes max_count, and makes that the number of slots. Evicts nothing: call slots_limit(). */
+void slots_configure(struct slots *slots, size_t max_count);
 
+/* Sets the number of slots, up to max_count. The least busy series that are too many are evicted.
+ */
+void slots_limit(struct slots *slots, size_t count);
+
+size_t slots_count(const struct slots *slots);
 bool slots_are_full(const struct slots *slots);
 
-/* Exports a candidate if a slot is free or can be won. Returns whether it did. */
+/* Exports a candidate if a slot is free or it can evict a series. Returns whether it did. */
 bool slots_admit(struct slots *slots, struct series *candidate);
 
-/* Notes work of a candidate that was not admitted. */
+/* Records the work of a candidate that was not admitted, and gives the total of such work. */
 void slots_hide(struct slots *slots, struct series *candidate, uint64_t cpu_ns);
+double slots_hidden_seconds(const struct slots *slots);
 
 /* Warns, now and then, that work is being hidden. */
 void slots_report(struct slots *slots);

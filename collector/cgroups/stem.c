@@ -1,6 +1,5 @@
 #include "collector/cgroups/stem.h"
 
-#include "collector/cgroups/path.h"
 #include "collector/cgroups/words.h"
 
 /* Kubernetes draws generated names from these, so that they spell no words. */

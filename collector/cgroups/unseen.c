@@ -4,40 +4,57 @@
 #include <string.h>
 
 struct new_cgroup {
-    struct table_link by_id;
-    struct queue_link by_age;
+    struct hash_link by_id;
+    STAILQ_ENTRY(new_cgroup) by_age;
     uint64_t parent_id;
     uint64_t read_in; /* the number of that refresh */
     char name[];
 };
 
-int unseen_start(struct unseen *u, struct kernel *kernel, enum hierarchy_kind hierarchy) {
-    if (u->trace)
-        return 0;
-    int r = table_init(&u->by_id) ?: kernel->ops->trace_mkdirs(kernel, hierarchy, &u->trace);
+struct unseen {
+    struct mkdir_trace *trace;
+    struct hash_table by_id;
+    STAILQ_HEAD(, new_cgroup) by_age;
+    uint64_t refreshes;
+    bool has_read_again;   /* since the last refresh */
+    bool has_lost_records; /* since the one before */
+};
+
+int unseen_new(struct kernel *kernel, enum hierarchy_kind hierarchy, struct unseen **ret) {
+    _cleanup_free_ struct unseen *u = calloc(1, sizeof(*u));
+    int r = u ? kernel->ops->trace_mkdirs(kernel, hierarchy, &u->trace) : -ENOMEM;
     if (r < 0)
-        table_done(&u->by_id);
-    return r;
+        return r;
+    STAILQ_INIT(&u->by_age);
+    *ret = TAKE_PTR(u);
+    return 0;
 }
 
 static void forget(struct unseen *u, bool all) {
-    while (u->by_age.first) {
-        struct new_cgroup *oldest = OWNER(u->by_age.first, struct new_cgroup, by_age);
+    for (struct new_cgroup *oldest; (oldest = STAILQ_FIRST(&u->by_age));) {
         if (!all && oldest->read_in + MIRROR_REFRESHES_KEPT > u->refreshes)
             return;
-        table_remove(&u->by_id, &oldest->by_id);
-        queue_remove(&u->by_age, &oldest->by_age);
+        hash_table_remove(&u->by_id, &oldest->by_id);
+        STAILQ_REMOVE_HEAD(&u->by_age, by_age);
         free(oldest);
     }
 }
 
-void unseen_stop(struct unseen *u) {
-    if (!u->trace)
+void unseen_free(struct unseen *u) {
+    if (!u)
         return;
     u->trace->free(u->trace);
     forget(u, true);
-    table_done(&u->by_id);
-    *u = (struct unseen){0};
+    hash_table_done(&u->by_id);
+    free(u);
+}
+
+bool unseen_is_complete(const struct unseen *u) {
+    return !u->has_lost_records;
+}
+
+size_t unseen_count(const struct unseen *u) {
+    return u->by_id.size;
 }
 
 static int remember(struct unseen *u, const struct mkdir_record *record) {
@@ -48,8 +65,8 @@ static int remember(struct unseen *u, const struct mkdir_record *record) {
     memcpy(made->name, record->name, length);
     made->parent_id = record->parent_id;
     made->read_in = u->refreshes;
-    table_add(&u->by_id, &made->by_id, record->id);
-    queue_append(&u->by_age, &made->by_age);
+    hash_table_add(&u->by_id, &made->by_id, record->id);
+    STAILQ_INSERT_TAIL(&u->by_age, made, by_age);
     return 0;
 }
 
@@ -64,8 +81,6 @@ static bool read_trace(struct unseen *u) {
 }
 
 void unseen_refresh(struct unseen *u) {
-    if (!u->trace)
-        return;
     u->refreshes++;
     forget(u, false);
     u->has_read_again = false;
@@ -74,11 +89,11 @@ void unseen_refresh(struct unseen *u) {
 
 static const struct new_cgroup *find(struct unseen *u, uint64_t id) {
     /* Work is collected a little after the refresh, and may be that of a newer cgroup. */
-    if (!table_find(&u->by_id, id) && !u->has_read_again) {
+    if (!hash_table_find(&u->by_id, id) && !u->has_read_again) {
         u->has_read_again = true;
         read_trace(u);
     }
-    return OWNER(table_find(&u->by_id, id), struct new_cgroup, by_id);
+    return CONTAINER_OF(hash_table_find(&u->by_id, id), struct new_cgroup, by_id);
 }
 
 /* Puts a slash and `name` before `at`. NULL if the buffer has no room for them. */
@@ -94,7 +109,7 @@ static char *prepend(const char *buffer, char *at, const char *name) {
 
 const char *unseen_path(struct unseen *u, const struct mirror *mirror, uint64_t id,
                         char buffer[PATH_MAX], uint64_t *parent_id) {
-    const struct new_cgroup *own = u->trace ? find(u, id) : NULL;
+    const struct new_cgroup *own = find(u, id);
     const struct node *node = NULL;
     char *at = buffer + PATH_MAX - 1;
     *at = '\0';

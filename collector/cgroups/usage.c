@@ -4,8 +4,8 @@
 
 #include "base/macros.h"
 
-/* The hysteresis: a challenger needs twice the holder's time, and then 40 ms more, which over the
- * short term is 0.2% of a CPU. Without that margin, any wake-up would outweigh an idle cgroup. */
+/* The hysteresis: a candidate needs twice the holder's time, and then 40 ms more, which over the
+ * short term is 0.2% of a CPU. Without that margin, any wake-up would evict an idle cgroup. */
 #define FACTOR 2
 #define MARGIN_S 0.04
 
@@ -28,10 +28,10 @@ double cpu_usage_rank(const struct cpu_usage *usage) {
     return usage->short_term / USAGE_SHORT_TERM_S + usage->long_term / USAGE_LONG_TERM_S;
 }
 
-bool cpu_usage_outweighs(const struct cpu_usage *challenger, const struct cpu_usage *holder,
-                         bool needs_long_term) {
-    double short_lead = challenger->short_term - FACTOR * holder->short_term;
-    double long_lead = challenger->long_term - FACTOR * holder->long_term;
+bool cpu_usage_is_far_above(const struct cpu_usage *candidate, const struct cpu_usage *holder,
+                            bool needs_long_term) {
+    double short_lead = candidate->short_term - FACTOR * holder->short_term;
+    double long_lead = candidate->long_term - FACTOR * holder->long_term;
     if (short_lead <= 0)
         return false;
     return long_lead > MARGIN_S || (short_lead > MARGIN_S && !needs_long_term);

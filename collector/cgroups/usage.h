@@ -20,5 +20,5 @@ void cpu_usage_add(struct cpu_usage *usage, uint64_t now_ns, uint64_t cpu_ns);
 double cpu_usage_rank(const struct cpu_usage *usage);
 
 /* Both must be up to date. With `needs_long_term`, being the busier one just now is not enough. */
-bool cpu_usage_outweighs(const struct cpu_usage *challenger, const struct cpu_usage *holder,
-                         bool needs_long_term);
+bool cpu_usage_is_far_above(const struct cpu_usage *candidate, const struct cpu_usage *holder,
+                            bool needs_long_term);

@@ -1,6 +1,7 @@
-/* Tests on the parts of a name. */
+/* The sizes of the parts of a name, and tests on them. */
 #pragma once
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,6 +9,8 @@
 #define DIGITS "0123456789"
 #define HEX DIGITS "abcdef"
 #define UUID_LENGTH 36
+#define CONTAINER_ID_LENGTH 64
+#define WORKLOAD_SIZE (2 * NAME_MAX + 2) /* two names and a slash */
 
 /* What follows `prefix`; NULL if the text starts otherwise. */
 static inline const char *after(const char *text, const char *prefix) {

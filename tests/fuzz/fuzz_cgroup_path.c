@@ -1,6 +1,6 @@
 /* Cgroup paths and pods' names: labels are printable, and tell the bytes that they came from. */
 #include "base/text.h"
-#include "collector/cgroups/identity.h"
+#include "collector/cgroups/naming.h"
 #include "collector/cgroups/stem.h"
 #include "collector/cgroups/words.h"
 #include "tests/fuzz/fuzz.h"
@@ -32,8 +32,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     cgroup_path_parse(path, &parsed);
     REQUIRE(parsed.kind != CGROUP_CONTAINER ||
             strspn(parsed.container_id, HEX) == CONTAINER_ID_LENGTH);
-    _cleanup_free_ struct series *series = identity_new_series(
-        &(struct cgroup_config){0}, path, &parsed, &(struct names){.runtime = parsed.runtime});
+    _cleanup_(series_unrefp) struct series *series = series_new(path);
+    const struct naming naming = {parsed, {.runtime = parsed.runtime}};
+    REQUIRE(naming_apply(&naming, &(struct cgroup_config){0}, NULL, series) == 0);
     const struct cgroup_labels *l = &series->public.labels;
     const char *labels[] = {l->cgroup, l->workload, l->unit, l->container_id, l->uid};
     for (size_t i = 0; i < ARRAY_SIZE(labels); i++)

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 
-#include "collector/cgroups/names.h"
+#include "collector/cgroups/lookup.h"
 #include "tests/fuzz/fuzz.h"
 
 struct host {
@@ -37,9 +37,9 @@ static uint64_t monotonic_ns(UNUSED struct kernel *k) {
 }
 
 static void look_up(struct host *host, const struct cgroup_path *path) {
-    _cleanup_(name_source_done) struct name_source source = {&host->kernel, "/"};
+    _cleanup_(name_lookup_done) struct name_lookup lookup = name_lookup_begin(&host->kernel, "/");
     struct names n;
-    int r = names_find(&source, path, &n);
+    int r = name_lookup_find(&lookup, path, &n);
     const char *names[] = {n.namespace, n.pod, n.container};
     for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
         REQUIRE(r == 0 || !*names[i]);

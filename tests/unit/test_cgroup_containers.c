@@ -313,6 +313,7 @@ UNIT_TEST(without_a_usable_name_a_container_goes_by_its_path) {
     static const struct scene scenes[] = {
         {"/docker/" ID, DOCKER_FILE("/var/lib/docker"), "{\"Name\":\"/a b\"}", "docker://" ID},
         {"/docker/" ID, DOCKER_FILE("/var/lib/docker"), "{\"Name\":\"/a\\nb\"}", "docker://" ID},
+        {"/docker/" ID, DOCKER_FILE("/var/lib/docker"), "{\"Name\":\"/a\\u0000\"}", "docker://" ID},
         {"/docker/" ID, DOCKER_FILE("/var/lib/docker"), "{\"Name\":7}", "docker://" ID},
         {PLAIN_POD "/crio-" ID, "/unrelated", "", "cri-o://" ID},
         {"/unknown-runtime/" ID, LINK(OTHER_ID), "", ""},
@@ -324,6 +325,41 @@ UNIT_TEST(without_a_usable_name_a_container_goes_by_its_path) {
         const struct cgroup_labels *labels = &tree_work(rig, scene->cgroup)->labels;
         assert_string_equal(labels->workload, scene->cgroup);
         assert_string_equal(labels->container_id, scene->runtime);
+    }
+}
+
+UNIT_TEST(values_that_a_runtime_may_write_do_not_hide_the_name) {
+    static const struct naming namings[] = {
+        {"web", {IN_DOCKER("web", "\"unlimited\":18446744073709551615")}},
+        {"web", {IN_DOCKER("web", "\"text\":\"\\u0000\\u003c\\ud83d\\ude00\"")}},
+        {"web", {IN_DOCKER("\\u0077eb", "")}},
+    };
+    assert_namings(namings, ARRAY_SIZE(namings), "");
+}
+
+UNIT_TEST(a_state_file_past_a_limit_names_nothing) {
+    static const struct {
+        const char *opening, *closing;
+        size_t n;
+        bool is_named;
+    } cases[] = {
+        {"[", "]", 2000, true},   {"[", "]", 2100, false},   /* nesting */
+        {"", ",0", 99000, true},  {"", ",0", 100000, false}, /* values */
+        {" ", "", 4000000, true}, {" ", "", 4 << 20, false}, /* bytes */
+    };
+    for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+        TREE_RIG;
+        _cleanup_(buffer_done) struct buffer text = {0};
+        buffer_puts(&text, "{\"Name\":\"/web\",\"Args\":[");
+        for (size_t j = 0; j <= 2 * cases[i].n; j++)
+            buffer_puts(&text, j < cases[i].n    ? cases[i].opening
+                               : j == cases[i].n ? "0"
+                                                 : cases[i].closing);
+        buffer_puts(&text, "]}");
+        set_up(rig, &(struct scene){"/docker/" ID, DOCKER_FILE("/var/lib/docker"), text.data}, "");
+        tree_run(rig, 10);
+        assert_string_equal(tree_work(rig, "/docker/" ID)->labels.workload,
+                            cases[i].is_named ? "web" : "/docker/" ID);
     }
 }
 
@@ -361,6 +397,8 @@ int main(void) {
         cmocka_unit_test(files_are_read_under_host_root_and_dockers_data_root),
         cmocka_unit_test(a_container_waits_for_its_name),
         cmocka_unit_test(without_a_usable_name_a_container_goes_by_its_path),
+        cmocka_unit_test(values_that_a_runtime_may_write_do_not_hide_the_name),
+        cmocka_unit_test(a_state_file_past_a_limit_names_nothing),
         cmocka_unit_test(large_state_files_are_spread_over_samples_and_no_name_is_lost),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

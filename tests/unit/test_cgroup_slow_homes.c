@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
-#include "collector/cgroups/names.h"
+#include "collector/cgroups/lookup.h"
 
 #define FIRST "1111111111111111111111111111111111111111111111111111111111111111"
 #define SECOND "2222222222222222222222222222222222222222222222222222222222222222"
@@ -53,13 +53,13 @@ static const struct kernel_ops ops = {.read_file = read_file, .monotonic_ns = mo
 
 /* One round of look-ups, for one container. */
 static int look_up(struct host *host, int user, const char *id, struct names *ret) {
-    _cleanup_(name_source_done) struct name_source source = {&host->kernel, "/"};
+    _cleanup_(name_lookup_done) struct name_lookup lookup = name_lookup_begin(&host->kernel, "/");
     char text[256];
     struct cgroup_path path;
     snprintf(text, sizeof(text), "/user.slice/user-%d.slice/libpod-%s.scope", user, id);
     cgroup_path_parse(text, &path);
     host->clock_runs = user == ANN;
-    return names_find(&source, &path, ret);
+    return name_lookup_find(&lookup, &path, ret);
 }
 
 static void await_name(struct host *host, const char *id, const char *expected) {
