@@ -1,9 +1,7 @@
 /* The views of `memstall top`, and the columns that they can have. */
 #pragma once
 
-#include <stdbool.h>
-
-#include "cmd/top/scrape.h"
+#include "collector/metrics/rates.h"
 
 enum view {
     VIEW_WORKLOADS,
@@ -19,29 +17,17 @@ struct view_definition {
     const char *title; /* of the first column */
     char key;
     enum level level;
+    const char *by;   /* the label whose rows are summed, or NULL */
     const char *sort; /* the column to start with; NULL for the name */
 };
 
 extern const struct view_definition view_definitions[VIEW_COUNT];
 
-enum column_kind {
-    COLUMN_CPU_TIME, /* a share of one CPU */
-    COLUMN_COVERAGE,
-    COLUMN_RATE,  /* signal a second */
-    COLUMN_RATIO, /* signal / other */
-    COLUMN_SHARE, /* signal / (signal + other) */
-};
+#define COLUMNS_MAX (RATIOS_MAX + 16)
 
-struct column {
-    const char *title;
-    enum column_kind kind;
-    const char *signal, *other;
-    double factor;
-    int decimals;
-};
-
-/* Most telling first, since a narrow terminal shows only the first few. Ends in an empty entry. */
-extern const struct column builtin_columns[];
+/* Fills `ret` with the columns that have a title of their own, and counts them. The most telling
+ * come first, since a narrow terminal shows only a few. They borrow text from `ratios`. */
+size_t columns_list(const struct ratios *ratios, struct measure ret[COLUMNS_MAX]);
 
 /* Whether `word`, as given to --sort, means the column `title`: l3_mpki, cpu, CPU% or faults. */
 bool column_title_matches(const char *title, const char *word);

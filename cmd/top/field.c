@@ -36,7 +36,8 @@ void field_put(struct buffer *out, const char *text, int width, bool escape_spac
     if (field_width(text, escape_spaces) > width && text < last_part && width > 0) {
         buffer_puts(out, "~");
         width--;
-        const char *whole = TAKE(text, last_part), *slash;
+        const char *whole = text, *slash;
+        text = last_part;
         while ((slash = memrchr(whole, '/', (size_t)(text - whole))) &&
                field_width(slash, escape_spaces) <= width)
             text = slash;
@@ -46,15 +47,21 @@ void field_put(struct buffer *out, const char *text, int width, bool escape_spac
     buffer_printf(out, "%-*s", width - used, is_cut ? "~" : "");
 }
 
-void field_format_number(const struct column *column, double value, bool brief, char *cell) {
+static int usual_decimals(const struct measure *column) {
+    if (column->kind == MEASURE_COVERAGE)
+        return 0;
+    return column->is_percentage || column->kind == MEASURE_RATE ? 1 : 2;
+}
+
+void field_format_number(const struct measure *column, double value, bool brief, char *cell) {
     static const char prefixes[] = " kMGTP";
     size_t scale = 0;
-    for (; brief && value >= 999.95 && (scale || value >= 1e4 || column->kind == COLUMN_RATE) &&
+    for (; brief && value >= 999.95 && (scale || value >= 1e4 || column->kind == MEASURE_RATE) &&
            prefixes[scale + 1];
          scale++)
         value /= 1000;
     /* A thin coverage must not be rounded to none. */
-    int decimals = scale || (value > 0 && value < 1) ? MAX(column->decimals, 1) : column->decimals;
+    int decimals = MAX(usual_decimals(column), value > 0 && value < 1);
     if (isnan(value))
         snprintf(cell, FIELD_NUMBER_SIZE, "-");
     else if (scale)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "cmd/top/columns.h"
+#include "collector/metrics/rates.h"
 
 #define FIELD_NUMBER_SIZE 32
 
@@ -16,4 +16,4 @@ int field_put_start(struct buffer *out, const char **text, int columns, bool esc
 void field_put(struct buffer *out, const char *text, int width, bool escape_spaces);
 
 /* Fills FIELD_NUMBER_SIZE bytes of `cell` at most. `brief` allows k, M, G and so on. */
-void field_format_number(const struct column *column, double value, bool brief, char *cell);
+void field_format_number(const struct measure *column, double value, bool brief, char *cell);

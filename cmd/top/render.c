@@ -74,7 +74,7 @@ static void put_row(struct buffer *out, const struct table *t, const struct layo
     }
 }
 
-static int title_width(const struct column *column) {
+static int title_width(const struct measure *column) {
     return MAX((int)strlen(column->title), MIN_CELL_WIDTH);
 }
 
@@ -104,8 +104,8 @@ static size_t fit_columns(const struct screen *s, struct layout *layout) {
     layout->name_width = MIN(longest, s->width * 3 / 10);
     int room = s->width - layout->name_width - (t->is_hybrid ? MICROARCH_WIDTH + 1 : 0);
     size_t left_out = t->n_columns;
-    for (int turn = -1; turn < (int)t->n_columns; turn++) {
-        int i = turn < 0 ? s->sort_column : turn;
+    for (int step = -1; step < (int)t->n_columns; step++) {
+        int i = step < 0 ? s->sort_column : step;
         if (i < 0 || layout->widths[i])
             continue;
         int width = title_width(&t->columns[i]) + (i == s->sort_column);
@@ -119,38 +119,47 @@ static size_t fit_columns(const struct screen *s, struct layout *layout) {
     return left_out;
 }
 
-void render_absent(const struct scrape *scrape, struct buffer *out) {
-    for (size_t t = 0; t < scrape->n_core_types; t++) {
-        const struct scrape_core_type *type = &scrape->core_types[t];
-        bool listed[SCRAPE_MAX_SIGNALS] = {0};
-        for (size_t first = 0; first < scrape->n_signals; first++) {
-            const char *status = type->statuses[first];
-            if (listed[first] || !*status || strcmp(status, "counting") == 0)
-                continue;
-            buffer_printf(out, "%s%s", out->size ? "; " : "Not counted, as ", status);
-            if (scrape->n_core_types > 1)
-                buffer_printf(out, " on %s", type->microarch);
-            for (size_t i = first; i < scrape->n_signals; i++)
-                if (strcmp(type->statuses[i], status) == 0) {
-                    buffer_printf(out, "%s %s", i == first ? ":" : ",", scrape->signals[i]);
-                    listed[i] = true;
-                }
-        }
+static bool have_same_label(const struct metric_block *block, size_t a, size_t b,
+                            const char *name) {
+    return strcmp(block_label(block, a, name), block_label(block, b, name)) == 0;
+}
+
+static bool have_same_status(const struct metric_block *block, size_t a, size_t b) {
+    return have_same_label(block, a, b, "status") && have_same_label(block, a, b, "microarch");
+}
+
+/* It reads the labels as text, since a newer daemon may have a status that this one lacks. */
+void render_absent(const struct metrics *scrape, struct buffer *out) {
+    struct metric_block block = metrics_find_block(scrape, "memstall_signal_status");
+    for (size_t row = 0; row < block.n_rows; row++) {
+        const char *status = block_label(&block, row, "status");
+        size_t other = 0;
+        while (!have_same_status(&block, other, row))
+            other++;
+        if (other < row || strcmp(status, "counting") == 0)
+            continue;
+        buffer_printf(out, "%s%s", out->size ? "; " : "Not counted, as ", status);
+        if (!have_same_label(&block, 0, block.n_rows - 1, "microarch"))
+            buffer_printf(out, " on %s", block_label(&block, row, "microarch"));
+        for (; other < block.n_rows; other++)
+            if (have_same_status(&block, other, row))
+                buffer_printf(out, "%s %s", other == row ? ":" : ",",
+                              block_label(&block, other, "signal"));
     }
 }
 
-void render_hidden(const struct scrape *scrape, enum view view, struct buffer *out) {
-    if (view_definitions[view].level != LEVEL_CGROUP || scrape->cgroups_hidden < 1)
+void render_hidden(const struct metrics *scrape, enum view view, struct buffer *out) {
+    double hidden = metrics_value(scrape, "memstall_cgroups_hidden");
+    if (view_definitions[view].level != LEVEL_CGROUP || !(hidden >= 1))
         return;
-    bool is_fallback = strcmp(scrape->cgroup_mode, "perf") == 0;
-    buffer_printf(out, "%.0f cgroup%s hidden (%.1f CPU seconds so far); see cgroups.%s",
-                  scrape->cgroups_hidden, scrape->cgroups_hidden > 1 ? "s" : "",
-                  scrape->hidden_seconds,
-                  is_fallback ? "max_descriptors and max_count" : "max_count");
+    buffer_printf(
+        out, "%.0f cgroup%s hidden (%.1f CPU seconds so far); see cgroups.%s", hidden,
+        hidden > 1 ? "s" : "", metrics_value(scrape, "memstall_cgroups_hidden_cpu_seconds_total"),
+        scrape_has_cgroup_mode(scrape, "perf") ? "max_descriptors and max_count" : "max_count");
 }
 
-const char *render_why_empty(const struct scrape *scrape, enum view view) {
-    if (view_definitions[view].level == LEVEL_CGROUP && strcmp(scrape->cgroup_mode, "off") == 0)
+const char *render_why_empty(const struct metrics *scrape, enum view view) {
+    if (view_definitions[view].level == LEVEL_CGROUP && scrape_has_cgroup_mode(scrape, "off"))
         return "The daemon does not count for each cgroup: its cgroup mode is off.";
     return "The daemon counts nothing for this view; `memstall doctor` on its host says why.";
 }
@@ -226,8 +235,8 @@ static void put_omissions(struct buffer *out, const struct screen *s) {
 void render_screen(const struct screen *s, struct buffer *out) {
     _cleanup_(buffer_done) struct buffer summary = {0};
     buffer_printf(&summary, "memstall top  %s", s->source);
-    if (!s->notice && s->table->seconds > 0)
-        buffer_printf(&summary, "  last %.1f s", s->table->seconds);
+    if (!s->notice && s->table->rates->seconds > 0)
+        buffer_printf(&summary, "  last %.1f s", s->table->rates->seconds);
     if (s->notice || s->table->n_rows == 0)
         put_notice(out, s, s->notice ? s->notice : render_why_empty(s->scrape, s->view));
     else

@@ -8,19 +8,20 @@
 void render_plain(const struct table *table, struct buffer *out);
 
 /* The signals that are configured but not counted, by status; nothing if there are none. */
-void render_absent(const struct scrape *scrape, struct buffer *out);
+void render_absent(const struct metrics *scrape, struct buffer *out);
 
-/* The cgroups that have no row in `view` for want of room; nothing if there are none. */
-void render_hidden(const struct scrape *scrape, enum view view, struct buffer *out);
+/* The cgroups that have no row in `view` because the daemon has no room for them; nothing if there
+ * are none. */
+void render_hidden(const struct metrics *scrape, enum view view, struct buffer *out);
 
 /* Why `view` has no rows. */
-const char *render_why_empty(const struct scrape *scrape, enum view view);
+const char *render_why_empty(const struct metrics *scrape, enum view view);
 
 struct screen {
     int width, height;
-    const char *source;          /* the daemon's address */
-    const char *notice;          /* stands in for the table, unless NULL */
-    const struct scrape *scrape; /* these two are set if there is no notice */
+    const char *source;           /* the daemon's address */
+    const char *notice;           /* stands in for the table, unless NULL */
+    const struct metrics *scrape; /* these two are set if there is no notice */
     const struct table *table;
     enum view view;
     int sort_column;

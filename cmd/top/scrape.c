@@ -1,200 +1,193 @@
+/* A scrape lists one family after another, but a level's block is written row by row. So the
+ * levels' series are first gathered in a tree of rows. Other families are copied as they come. */
 #include "cmd/top/scrape.h"
 
 #include <errno.h>
 #include <math.h>
 #include <search.h>
-#include <stdbool.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "cmd/top/series.h"
+#include "collector/metrics/levels.h"
 
-static const struct {
-    const char *prefix, *label;
-} levels[LEVEL_COUNT] = {
-    [LEVEL_CGROUP] = {"memstall_cgroup_", "cgroup"},
-    [LEVEL_CPU] = {"memstall_cpu_", "cpu"},
-    [LEVEL_SOCKET] = {"memstall_socket_", "socket"},
-    [LEVEL_CACHE] = {"memstall_cache_", "cache"},
+static const struct metric_family copied[] = {
+    {"memstall_signal_info", METRIC_INFO, ""},
+    {"memstall_signal_status", METRIC_GAUGE, ""},
+    {"memstall_cgroup_mode", METRIC_GAUGE, ""},
+    {"memstall_cgroups_hidden", METRIC_GAUGE, ""},
+    {"memstall_cgroups_hidden_cpu_seconds_total", METRIC_COUNTER, ""},
+    {"memstall_samples_total", METRIC_COUNTER, ""},
+    {"memstall_sample_interval_seconds", METRIC_GAUGE, ""},
+    {"process_start_time_seconds", METRIC_GAUGE, ""},
 };
 
-void scrape_free(struct scrape *scrape) {
-    if (!scrape)
-        return;
-    tdestroy(scrape->index, free);
-    free(scrape->rows);
-    free(scrape);
+/* Two of those have a series for each signal on each core type, and the rest have one. */
+#define MAX_COPIED (2 * (size_t)SCRAPE_MAX_SIGNALS * SCRAPE_MAX_CORE_TYPES + ARRAY_SIZE(copied))
+
+/* Here and below, strings point into the scrape's text. */
+struct scraped_row {
+    const char *name; /* the cgroup, CPU, socket or cache */
+    const char *socket, *microarch, *workload;
+    double seconds;
+    struct count counts[SCRAPE_MAX_SIGNALS];
+};
+
+struct scrape_parser {
+    struct metrics *m;
+    const struct metric_family *last_copied;
+    struct level_signal signals[SCRAPE_MAX_SIGNALS];
+    const char *microarchs[SCRAPE_MAX_CORE_TYPES];
+    void *rows[LEVEL_COUNT]; /* for tsearch() */
+    size_t n_copied, n_signals, n_microarchs, n_rows;
+    enum level level; /* that is being written */
+};
+
+static void scrape_parser_done(struct scrape_parser *p) {
+    for (enum level level = 0; level < LEVEL_COUNT; level++)
+        tdestroy(p->rows[level], free);
+    metrics_free(p->m);
 }
 
-int scrape_signal(const struct scrape *scrape, const char *name) {
-    for (size_t i = 0; i < scrape->n_signals; i++)
-        if (strcmp(scrape->signals[i], name) == 0)
+/* Returns the signal's index. */
+static int add_signal(struct scrape_parser *p, const char *name) {
+    for (size_t i = 0; i < p->n_signals; i++)
+        if (strcmp(p->signals[i].name, name) == 0)
             return (int)i;
-    return -ENOENT;
+    if (p->n_signals == SCRAPE_MAX_SIGNALS || strlen(name) >= SCRAPE_NAME_SIZE)
+        return -E2BIG;
+    p->signals[p->n_signals] = (struct level_signal){name, ""};
+    return (int)p->n_signals++;
 }
 
-static int add_signal(struct scrape *scrape, const char *name) {
-    int known = scrape_signal(scrape, name);
-    if (known >= 0)
-        return known;
-    if (scrape->n_signals == SCRAPE_MAX_SIGNALS || strlen(name) >= SCRAPE_NAME_SIZE)
+/* The evaluator's work grows with the core types, so they are limited. */
+static int add_microarch(struct scrape_parser *p, const char *name) {
+    bool is_known = !*name;
+    for (size_t i = 0; i < p->n_microarchs; i++)
+        is_known |= strcmp(p->microarchs[i], name) == 0;
+    if (!is_known && p->n_microarchs == SCRAPE_MAX_CORE_TYPES)
         return -E2BIG;
-    snprintf(scrape->signals[scrape->n_signals], SCRAPE_NAME_SIZE, "%s", name);
-    return (int)scrape->n_signals++;
+    if (!is_known)
+        p->microarchs[p->n_microarchs++] = name;
+    return 0;
 }
 
 static int compare_rows(const void *a, const void *b) {
-    const struct scrape_row *x = a, *y = b;
-    int order = x->level != y->level ? (int)x->level - (int)y->level : strcmp(x->id, y->id);
-    return order ? order : strcmp(x->microarch, y->microarch);
+    const struct scraped_row *x = a, *y = b;
+    return strcmp(x->name, y->name) ?: strcmp(x->socket, y->socket) ?: strcmp(x->microarch, y->microarch);
 }
 
-static struct scrape_row *find_row(const struct scrape *scrape, const struct scrape_row *like) {
-    struct scrape_row **found = tfind(like, &scrape->index, compare_rows);
-    return found ? *found : NULL;
-}
-
-const struct scrape_row *scrape_find(const struct scrape *scrape, const struct scrape_row *like) {
-    return find_row(scrape, like);
-}
-
-static const char *keep_text(char **room, const char *text) {
-    char *copy = *room;
-    *room = stpcpy(copy, text) + 1;
-    return copy;
-}
-
-static int add_row(struct scrape *scrape, const struct scrape_row *key, struct scrape_row **ret) {
-    size_t n = scrape->n_rows;
-    if (n == SCRAPE_MAX_ROWS)
-        return -E2BIG;
-    if (powerof2(n)) {
-        struct scrape_row **grown = reallocarray(scrape->rows, MAX(2 * n, 1), sizeof(void *));
-        if (!grown)
-            return -ENOMEM;
-        scrape->rows = grown;
+/* Gives the row that the series belongs to, which may be a new one. */
+static int add_row(struct scrape_parser *p, enum level level, const struct series_line *line,
+                   struct scraped_row **ret) {
+    struct scraped_row key;
+    key.name = series_line_label(line, level_definitions[level].name);
+    key.socket = series_line_label(line, "socket");
+    key.microarch = series_line_label(line, "microarch");
+    struct scraped_row **found = tfind(&key, &p->rows[level], compare_rows);
+    if (found) {
+        *ret = *found;
+        return 0;
     }
-    _cleanup_free_ struct scrape_row *row =
-        malloc(sizeof(*row) + strlen(key->id) + strlen(key->microarch) + strlen(key->workload) + 3);
-    if (!row)
-        return -ENOMEM;
-    char *room = row->text;
-    row->level = key->level;
-    row->id = keep_text(&room, key->id);
-    row->microarch = keep_text(&room, key->microarch);
-    row->workload = keep_text(&room, key->workload);
-    row->seconds = NAN;
+    if (p->n_rows++ == SCRAPE_MAX_ROWS || add_microarch(p, key.microarch) < 0)
+        return -E2BIG;
+    key.workload = series_line_label(line, "workload");
+    key.seconds = NAN;
     for (size_t i = 0; i < SCRAPE_MAX_SIGNALS; i++)
-        row->totals[i] = row->counted[i] = NAN;
-    if (!tsearch(row, &scrape->index, compare_rows))
+        key.counts[i] = (struct count){NAN, NAN};
+    _cleanup_free_ struct scraped_row *row = malloc(sizeof(*row));
+    if (!row || !tsearch(memcpy(row, &key, sizeof(key)), &p->rows[level], compare_rows))
         return -ENOMEM;
-    *ret = scrape->rows[scrape->n_rows++] = TAKE_PTR(row);
+    *ret = TAKE_PTR(row);
     return 0;
 }
 
-/* `name` is what stands between the level's prefix and _total. */
-static int take_counter(struct scrape *scrape, enum level level, const char *name,
-                        const struct series_line *line) {
-    char socket_and_cache[32];
-    struct scrape_row key = {level, series_line_label(line, levels[level].label),
-                             series_line_label(line, "microarch"),
-                             series_line_label(line, "workload")};
-    if (level == LEVEL_CACHE) {
-        snprintf(socket_and_cache, sizeof(socket_and_cache), "%s/%s",
-                 series_line_label(line, "socket"), key.id);
-        key.id = socket_and_cache;
-    }
-    struct scrape_row *row = find_row(scrape, &key);
-    int r = row ? 0 : add_row(scrape, &key, &row);
-    if (r < 0)
+/* `what` is the part of the family's name between the level and _total. */
+static int add_counter(struct scrape_parser *p, enum level level, const char *what,
+                       const struct series_line *line) {
+    struct scraped_row *row;
+    int r = add_row(p, level, line, &row);
+    if (r < 0 || strcmp(what, "attribution_seconds") == 0)
         return r;
-    if (strcmp(name, level == LEVEL_CGROUP ? "cpu_seconds" : "enabled_seconds") == 0) {
+    if (strcmp(what, level == LEVEL_CGROUP ? "cpu_seconds" : "enabled_seconds") == 0) {
         row->seconds = line->value;
         return 0;
     }
-    bool is_group = strcmp(name, "counted_seconds") == 0;
-    int signal = add_signal(scrape, is_group ? series_line_label(line, "group") : name);
-    if (signal >= 0)
-        (is_group ? row->counted : row->totals)[signal] = line->value;
-    return MIN(signal, 0);
-}
-
-static size_t find_core_type(const struct scrape *scrape, const char *microarch) {
-    size_t i = 0;
-    while (i < scrape->n_core_types && strcmp(scrape->core_types[i].microarch, microarch) != 0)
-        i++;
-    return i;
-}
-
-int scrape_group(const struct scrape *scrape, const struct scrape_row *row, int signal) {
-    /* Sockets and caches have no microarch, and every core type describes their signals alike. */
-    size_t type = *row->microarch ? find_core_type(scrape, row->microarch) : 0;
-    return type < scrape->n_core_types ? scrape->core_types[type].groups[signal] : -1;
-}
-
-/* Takes the group of memstall_signal_info, or the status of memstall_signal_status. */
-static int take_signal(struct scrape *scrape, const struct series_line *line) {
-    const char *microarch = series_line_label(line, "microarch");
-    const char *group = series_line_label(line, "group");
-    const char *status = series_line_label(line, "status");
-    int signal = add_signal(scrape, series_line_label(line, "signal"));
-    size_t index = find_core_type(scrape, microarch);
-    if (signal < 0 || index == SCRAPE_MAX_CORE_TYPES)
-        return -E2BIG;
-    struct scrape_core_type *type = &scrape->core_types[index];
-    if (index == scrape->n_core_types) {
-        scrape->n_core_types++;
-        snprintf(type->microarch, sizeof(type->microarch), "%s", microarch);
-        memset(type->groups, -1, sizeof(type->groups));
-    }
-    if (*group)
-        type->groups[signal] = add_signal(scrape, group);
-    if (*status)
-        snprintf(type->statuses[signal], sizeof(type->statuses[signal]), "%s", status);
+    bool is_group = strcmp(what, "counted_seconds") == 0;
+    int signal = add_signal(p, is_group ? series_line_label(line, "group") : what);
+    if (signal < 0)
+        return signal;
+    p->signals[signal].leads_group |= is_group;
+    *(is_group ? &row->counts[signal].counted_seconds : &row->counts[signal].total) = line->value;
     return 0;
 }
 
-static int take_series(struct scrape *scrape, struct series_line *line) {
-    char *name = line->name, *suffix = strrchr(name, '_');
-    for (int level = 0; suffix && strcmp(suffix, "_total") == 0 && level < LEVEL_COUNT; level++) {
-        size_t length = strlen(levels[level].prefix);
-        if (strncmp(name, levels[level].prefix, length) == 0 && suffix > name + length) {
-            *suffix = '\0';
-            return take_counter(scrape, (enum level)level, name + length, line);
+/* A status or a mode whose value is 0 does not hold, and is left out. */
+static int copy_series(struct scrape_parser *p, const struct metric_family *family,
+                       const struct series_line *line) {
+    if (line->value == 0 &&
+        (*series_line_label(line, "status") || *series_line_label(line, "mode")))
+        return 0;
+    if (p->n_copied++ == MAX_COPIED)
+        return -E2BIG;
+    if (family != p->last_copied)
+        metrics_begin_family(p->m, family);
+    p->last_copied = family;
+    metrics_add_series(p->m, line->labels, line->value);
+    return 0;
+}
+
+static int add_series(struct scrape_parser *p, const struct series_line *line) {
+    for (enum level level = 0; level < LEVEL_COUNT; level++) {
+        size_t length;
+        const char *what = level_family_stem(level, line->name, &length);
+        if (what) {
+            line->name[what - line->name + length] = '\0';
+            return add_counter(p, level, what, line);
         }
     }
-    if (strcmp(name, "memstall_samples_total") == 0)
-        scrape->samples = line->value;
-    else if (strcmp(name, "memstall_sample_interval_seconds") == 0)
-        scrape->interval_seconds = line->value;
-    else if (strcmp(name, "process_start_time_seconds") == 0)
-        scrape->start_time = line->value;
-    else if (strcmp(name, "memstall_cgroups_hidden") == 0)
-        scrape->cgroups_hidden = line->value;
-    else if (strcmp(name, "memstall_cgroups_hidden_cpu_seconds_total") == 0)
-        scrape->hidden_seconds = line->value;
-    else if (strcmp(name, "memstall_cgroup_mode") == 0 && line->value == 1)
-        snprintf(scrape->cgroup_mode, sizeof(scrape->cgroup_mode), "%s",
-                 series_line_label(line, "mode"));
-    else if (strcmp(name, "memstall_signal_info") == 0 ||
-             (strcmp(name, "memstall_signal_status") == 0 && line->value == 1))
-        return take_signal(scrape, line);
+    for (size_t i = 0; i < ARRAY_SIZE(copied); i++)
+        if (strcmp(line->name, copied[i].name) == 0)
+            return copy_series(p, &copied[i], line);
     return 0;
 }
 
-int scrape_parse(char *text, struct scrape **ret, struct problem *problem) {
-    _cleanup_(scrape_freep) struct scrape *scrape = calloc(1, sizeof(*scrape));
+static void write_row(const void *node, VISIT visit, void *parser) {
+    const struct scraped_row *row = *(const struct scraped_row *const *)node;
+    const struct scrape_parser *p = parser;
+    if (visit != postorder && visit != leaf)
+        return;
+    metrics_add_row(p->m, LABELS({level_definitions[p->level].name, row->name},
+                                 {"socket", p->level == LEVEL_CACHE ? row->socket : NULL},
+                                 {"microarch", row->microarch}, {"workload", row->workload}));
+    level_set_row(p->m, p->signals, p->n_signals, row->seconds, row->counts);
+}
+
+int scrape_parse(char *text, struct metrics **ret, struct problem *problem) {
+    _cleanup_(scrape_parser_done) struct scrape_parser p = {metrics_new()};
     struct series_line line;
-    int r = scrape ? 0 : -ENOMEM;
+    int r = p.m ? 0 : -ENOMEM;
     while (r == 0 && (r = series_line_next(&text, &line)) > 0)
-        r = isfinite(line.value) ? take_series(scrape, &line) : 0;
+        r = isfinite(line.value) ? add_series(&p, &line) : 0;
+    for (p.level = 0; r == 0 && p.level < LEVEL_COUNT; p.level++) {
+        level_begin(p.m, p.level, p.signals, p.n_signals);
+        twalk_r(p.rows[p.level], write_row, &p);
+        r = metrics_error(p.m);
+    }
     if (r == -ENOMEM)
         return problem_set(problem, r, "out of memory");
     if (r == -E2BIG)
         return problem_set(problem, r, "the reply has more than %d rows or %d signals",
                            SCRAPE_MAX_ROWS, SCRAPE_MAX_SIGNALS);
-    if (r < 0 || scrape->samples <= 0)
+    if (r < 0 || !(metrics_value(p.m, "memstall_samples_total") > 0))
         return problem_set(problem, -EBADMSG, "the reply is not memstall's metrics; check --url");
-    *ret = TAKE_PTR(scrape);
+    *ret = TAKE_PTR(p.m);
     return 0;
+}
+
+bool scrape_has_cgroup_mode(const struct metrics *scrape, const char *mode) {
+    return strcmp(metrics_label(scrape, "memstall_cgroup_mode", "mode"), mode) == 0;
+}
+
+double scrape_interval_seconds(const struct metrics *scrape) {
+    return fmax(metrics_value(scrape, "memstall_sample_interval_seconds"), 0);
 }

@@ -33,8 +33,7 @@ static char *parse_labels(char *at, struct series_line *line) {
         if (end == at || end[0] != '=' || end[1] != '"' || line->n_labels == SERIES_MAX_LABELS)
             return NULL;
         *end = '\0';
-        line->labels[line->n_labels].name = at;
-        line->labels[line->n_labels++].value = end + 2;
+        line->labels[line->n_labels++] = (struct label){at, end + 2};
         at = unescape(end + 2);
         if (at && *at == ',')
             at++;
@@ -53,6 +52,7 @@ static int parse_line(char *text, struct series_line *line) {
     if (end == value || (*end && *end != ' '))
         return -EBADMSG;
     *name_end = '\0';
+    line->labels[line->n_labels] = (struct label){0};
     return 1;
 }
 

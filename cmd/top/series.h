@@ -1,7 +1,7 @@
 /* The lines of the Prometheus text format. */
 #pragma once
 
-#include <stddef.h>
+#include "collector/metrics/table.h"
 
 enum {
     SERIES_MAX_LABELS = 32
@@ -9,9 +9,7 @@ enum {
 
 struct series_line {
     char *name;
-    struct {
-        const char *name, *value; /* unescaped */
-    } labels[SERIES_MAX_LABELS];
+    struct label labels[SERIES_MAX_LABELS + 1]; /* unescaped; an empty one ends them */
     size_t n_labels;
     double value;
 };

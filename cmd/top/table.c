@@ -6,204 +6,98 @@
 #include <stdio.h>
 #include <string.h>
 
-/* What one cgroup, CPU, socket or cache did, by the later scrape's indexes. NaN if not measured. */
-struct change {
-    double seconds;
-    double counts[SCRAPE_MAX_SIGNALS];
-    double counted[SCRAPE_MAX_SIGNALS]; /* the seconds of each signal's group */
-};
-
-struct fraction {
-    double above, below;
-};
-
-struct builder {
-    const struct scrape *before, *after;
-    struct table *table;
-    int earlier[SCRAPE_MAX_SIGNALS]; /* each signal's index in `before` */
-    bool present[SCRAPE_MAX_SIGNALS], shown[SCRAPE_MAX_SIGNALS];
-    int operands[TABLE_MAX_COLUMNS][2];
-};
-
 void table_free(struct table *table) {
     if (!table)
         return;
     free(table->rows);
-    free(table->cells);
+    free(table->rates);
+    free(table->cache_names);
     free(table);
 }
 
-static double rise(double now, double then) {
-    return now >= then ? now - then : NAN;
+static bool has_signal(const struct metric_block *block, enum level level, const char *signal) {
+    int column = level_total_column(block, level, signal);
+    for (size_t row = 0; column >= 0 && row < block->n_rows; row++)
+        if (!isnan(block_value(block, row, column)))
+            return true;
+    return false;
 }
 
-static void find_change(const struct builder *b, const struct scrape_row *now, struct change *c) {
-    const struct scrape_row *then = scrape_find(b->before, now);
-    c->seconds = then ? rise(now->seconds, then->seconds) : NAN;
-    for (int i = 0; i < (int)b->after->n_signals; i++) {
-        int group = scrape_group(b->after, now, i);
-        c->counts[i] = c->counted[i] = NAN;
-        if (!then || b->earlier[i] < 0 || isnan(now->totals[i]))
+static bool shows_signal(const struct table *t, const char *signal) {
+    for (const struct measure *c = t->columns; c < t->columns + t->n_columns; c++)
+        if ((c->signal && strcmp(c->signal, signal) == 0) ||
+            (c->other && strcmp(c->other, signal) == 0))
+            return true;
+    return false;
+}
+
+static void add_titled_columns(struct table *t, const struct metric_block *block, enum level level,
+                               const struct ratios *ratios) {
+    struct measure all[COLUMNS_MAX];
+    size_t n = columns_list(ratios, all);
+    for (const struct measure *c = all; c < all + n; c++)
+        if ((c->kind != MEASURE_CPU_TIME || level == LEVEL_CGROUP) &&
+            (!c->signal || has_signal(block, level, c->signal)) &&
+            (!c->other || has_signal(block, level, c->other)))
+            t->columns[t->n_columns++] = *c;
+}
+
+/* A level's signals are the columns that come before its time. */
+static void add_other_columns(struct table *t, const struct metric_block *block, enum level level) {
+    for (int i = 0; i < level_seconds_column(block, level); i++) {
+        char *signal = t->others[i].signal, *title = t->others[i].title;
+        size_t length = 0;
+        const char *stem = level_family_stem(level, block_column(block, i).family.name, &length);
+        snprintf(signal, sizeof(t->others[i].signal), "%.*s", (int)length, stem ?: "");
+        if (!has_signal(block, level, signal) || shows_signal(t, signal))
             continue;
-        if (group >= 0 && b->earlier[group] >= 0)
-            c->counted[i] = rise(now->counted[group], then->counted[b->earlier[group]]);
-        /* A group that never got its turn leaves its counters still, which is not zero work. */
-        if (!(c->counted[i] == 0 && c->seconds > 0))
-            c->counts[i] = rise(now->totals[i], then->totals[b->earlier[i]]);
-    }
-}
-
-/* A cgroup has no clock of its own, so it takes that of a CPU which was there throughout. */
-static double elapsed_seconds(const struct scrape *before, const struct scrape *after) {
-    double longest = NAN;
-    for (size_t i = 0; i < after->n_rows; i++) {
-        const struct scrape_row *now = after->rows[i];
-        const struct scrape_row *then =
-            now->level == LEVEL_CGROUP ? NULL : scrape_find(before, now);
-        if (then)
-            longest = fmax(longest, rise(now->seconds, then->seconds));
-    }
-    return longest;
-}
-
-static void add_column(struct builder *b, const struct column *column) {
-    struct table *t = b->table;
-    const char *names[] = {column->signal, column->other};
-    int operands[ARRAY_SIZE(names)] = {0};
-    if (column->kind == COLUMN_CPU_TIME && view_definitions[t->view].level != LEVEL_CGROUP)
-        return;
-    size_t n = 0;
-    for (; n < ARRAY_SIZE(names) && names[n]; n++) {
-        operands[n] = scrape_signal(b->after, names[n]);
-        if (operands[n] < 0 || !b->present[operands[n]])
-            return;
-    }
-    while (n > 0)
-        b->shown[operands[--n]] = true;
-    memcpy(b->operands[t->n_columns], operands, sizeof(operands));
-    t->columns[t->n_columns++] = *column;
-}
-
-static void choose_columns(struct builder *b) {
-    for (const struct column *column = builtin_columns; column->title; column++)
-        add_column(b, column);
-    for (size_t i = 0; i < b->after->n_signals; i++) {
-        const char *name = b->after->signals[i];
-        char *title = b->table->titles[i];
-        if (!b->present[i] || b->shown[i] || strcmp(name, "attribution_seconds") == 0)
-            continue;
-        snprintf(title, sizeof(b->table->titles[i]), "%s/s", name);
+        snprintf(title, sizeof(t->others[i].title), "%.*s/s", (int)length, stem);
         for (char *c = title; *c; c++)
             *c = (char)toupper((unsigned char)*c);
-        add_column(b, &(struct column){title, COLUMN_RATE, name, NULL, 1, 1});
+        t->columns[t->n_columns++] = (struct measure){title, MEASURE_RATE, signal};
     }
 }
 
-static double least_counted(const struct builder *b, const struct change *c) {
-    double least = NAN;
-    for (size_t i = 0; i < b->after->n_signals; i++)
-        least = fmin(least, c->counted[i]);
-    return least;
-}
-
-static struct fraction contribution(const struct builder *b, size_t column,
-                                    const struct change *c) {
-    const int *operands = b->operands[column];
-    double first = c->counts[operands[0]], second = c->counts[operands[1]];
-    switch (b->table->columns[column].kind) {
-    case COLUMN_CPU_TIME:
-        return (struct fraction){c->seconds, c->seconds};
-    case COLUMN_COVERAGE:
-        return (struct fraction){least_counted(b, c), c->seconds};
-    case COLUMN_RATE:
-        return (struct fraction){first, c->seconds};
-    case COLUMN_RATIO:
-        return (struct fraction){first, second};
-    default:
-        return (struct fraction){first, first + second};
-    }
-}
-
-/* Sums over the members that have both parts, then divides. */
-static void fill_cells(const struct builder *b, const struct scrape_row *const *members, size_t n,
-                       double *cells) {
-    const struct table *t = b->table;
-    struct fraction sums[TABLE_MAX_COLUMNS] = {0};
-    bool measured[TABLE_MAX_COLUMNS] = {0};
-    for (size_t m = 0; m < n; m++) {
-        struct change change = {0};
-        find_change(b, members[m], &change);
-        for (size_t i = 0; i < t->n_columns; i++) {
-            struct fraction part = contribution(b, i, &change);
-            if (isnan(part.above) || isnan(part.below))
-                continue;
-            sums[i].above += part.above;
-            sums[i].below += part.below;
-            measured[i] = true;
-        }
-    }
-    for (size_t i = 0; i < t->n_columns; i++) {
-        enum column_kind kind = t->columns[i].kind;
-        if (members[0]->level == LEVEL_CGROUP && (kind == COLUMN_RATE || kind == COLUMN_CPU_TIME))
-            sums[i].below = t->seconds;
-        double value = t->columns[i].factor * sums[i].above / sums[i].below;
-        cells[i] = measured[i] && isfinite(value) ? value : NAN;
-    }
-}
-
-static const char *row_name(const struct table *t, const struct scrape_row *row) {
-    return t->view == VIEW_WORKLOADS ? row->workload : row->id;
-}
-
-static int compare_members(const void *a, const void *b, void *table) {
-    const struct scrape_row *x = *(const void *const *)a, *y = *(const void *const *)b;
-    int order = strcmp(row_name(table, x), row_name(table, y));
-    return order ? order : strcmp(x->microarch, y->microarch);
-}
-
-static int fill_rows(struct builder *b, const struct scrape_row **members, size_t n) {
-    struct table *t = b->table;
-    t->rows = calloc(n + 1, sizeof(*t->rows));
-    t->cells = calloc(n * t->n_columns + 1, sizeof(double));
-    if (!t->rows || !t->cells)
+static int fill_rows(struct table *t, const struct rates_query *query) {
+    t->n_rows = t->rates->n_rows;
+    t->rows = calloc(t->n_rows + 1, sizeof(*t->rows));
+    t->cache_names =
+        calloc(query->level == LEVEL_CACHE ? t->n_rows + 1 : 1, sizeof(*t->cache_names));
+    if (!t->rows || !t->cache_names)
         return -ENOMEM;
-    qsort_r(members, n, sizeof(void *), compare_members, t);
-    for (size_t first = 0, end = 0; first < n; first = end) {
-        while (end < n && compare_members(&members[first], &members[end], t) == 0)
-            end++;
-        struct table_row row = {row_name(t, members[first]), members[first]->microarch,
-                                t->cells + t->n_rows * t->n_columns};
-        fill_cells(b, members + first, end - first, row.cells);
-        t->is_hybrid |= strcmp(row.microarch, members[0]->microarch) != 0;
-        t->rows[t->n_rows++] = row;
+    for (size_t i = 0; i < t->n_rows; i++) {
+        struct label_set labels = t->rates->rows[i].labels;
+        const char *name = label_set_get(labels, query->by ?: level_definitions[query->level].name);
+        if (query->level == LEVEL_CACHE) {
+            snprintf(t->cache_names[i], sizeof(*t->cache_names), "%s/%s",
+                     label_set_get(labels, "socket"), name);
+            name = t->cache_names[i];
+        }
+        t->rows[i] =
+            (struct table_row){name, label_set_get(labels, "microarch"), t->rates->rows[i].values};
+        t->is_hybrid |= strcmp(t->rows[i].microarch, t->rows[0].microarch) != 0;
     }
     return 0;
 }
 
-int table_build(const struct scrape *before, const struct scrape *after, enum view view,
-                struct table **ret) {
-    _cleanup_(table_freep) struct table *table = calloc(1, sizeof(*table));
-    _cleanup_free_ const struct scrape_row **members = calloc(after->n_rows + 1, sizeof(void *));
-    if (!table || !members)
+int table_build(const struct metrics *before, const struct metrics *after,
+                const struct ratios *ratios, enum view view, struct table **ret) {
+    _cleanup_(table_freep) struct table *t = calloc(1, sizeof(*t));
+    if (!t)
         return -ENOMEM;
-    table->view = view;
-    table->seconds = elapsed_seconds(before, after);
+    enum level level = view_definitions[view].level;
+    struct metric_block block = level_block(after, level);
+    t->view = view;
+    add_titled_columns(t, &block, level, ratios);
+    add_other_columns(t, &block, level);
 
-    struct builder b = {before, after, table};
-    size_t n = 0;
-    for (size_t i = 0; i < after->n_rows; i++)
-        if (after->rows[i]->level == view_definitions[view].level)
-            members[n++] = after->rows[i];
-    for (size_t i = 0; i < after->n_signals; i++) {
-        b.earlier[i] = scrape_signal(before, after->signals[i]);
-        for (size_t m = 0; m < n && !b.present[i]; m++)
-            b.present[i] = !isnan(members[m]->totals[i]);
-    }
-    choose_columns(&b);
-    int r = fill_rows(&b, members, n);
-    if (r == 0)
-        *ret = TAKE_PTR(table);
-    return r;
+    const struct rates_query query = {level, view_definitions[view].by, t->columns, t->n_columns};
+    _cleanup_(baseline_freep) struct baseline *baseline = baseline_new(before, &query);
+    t->rates = baseline ? rates_evaluate(baseline, after, &query) : NULL;
+    if (!t->rates || fill_rows(t, &query) < 0)
+        return -ENOMEM;
+    *ret = TAKE_PTR(t);
+    return 0;
 }
 
 int table_find_column(const struct table *table, const char *word) {
@@ -215,13 +109,13 @@ int table_find_column(const struct table *table, const char *word) {
     return is_name ? TABLE_BY_NAME : -ENOENT;
 }
 
-struct order {
+struct row_order {
     int column, direction;
 };
 
 static int compare_rows(const void *a, const void *b, void *context) {
     const struct table_row *x = a, *y = b;
-    const struct order *order = context;
+    const struct row_order *order = context;
     int by_name = strverscmp(x->name, y->name);
     if (by_name == 0)
         by_name = strcmp(x->microarch, y->microarch);
@@ -235,5 +129,5 @@ static int compare_rows(const void *a, const void *b, void *context) {
 
 void table_sort(struct table *table, int column, bool reversed) {
     qsort_r(table->rows, table->n_rows, sizeof(*table->rows), compare_rows,
-            &(struct order){column, reversed ? -1 : 1});
+            &(struct row_order){column, reversed ? -1 : 1});
 }

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "cmd/top/columns.h"
+#include "cmd/top/scrape.h"
 
-#define TABLE_MAX_COLUMNS 96
+#define TABLE_MAX_COLUMNS (COLUMNS_MAX + SCRAPE_MAX_SIGNALS)
 #define TABLE_BY_NAME (-1) /* stands for the first column, which holds no numbers */
 
 struct table_row {
@@ -11,22 +12,26 @@ struct table_row {
     double *cells; /* one for each column; NaN where nothing was measured */
 };
 
-/* It borrows text from the later scrape. */
+/* It borrows text from the later scrape and from the ratios. */
 struct table {
     enum view view;
-    double seconds; /* between the scrapes' samples, by the daemon's clock */
     bool is_hybrid; /* rows need their microarch to tell them apart */
     /* Those that the scrape has signals for, then a rate for each signal that none of them uses. */
-    struct column columns[TABLE_MAX_COLUMNS];
+    struct measure columns[TABLE_MAX_COLUMNS];
     struct table_row *rows;
     size_t n_columns, n_rows;
-    double *cells;
-    char titles[SCRAPE_MAX_SIGNALS][SCRAPE_NAME_SIZE + 2];
+
+    /* What the above point to. */
+    struct rates *rates;
+    char (*cache_names)[32];
+    struct {
+        char signal[SCRAPE_NAME_SIZE], title[SCRAPE_NAME_SIZE + 2];
+    } others[SCRAPE_MAX_SIGNALS];
 };
 
-/* Both scrapes are of one run of the daemon. -ENOMEM is the only failure. */
-int table_build(const struct scrape *before, const struct scrape *after, enum view view,
-                struct table **ret);
+/* Both tables are from scrape_parse(), of one run of the daemon. -ENOMEM is the only failure. */
+int table_build(const struct metrics *before, const struct metrics *after,
+                const struct ratios *ratios, enum view view, struct table **ret);
 void table_free(struct table *table);
 DEFINE_CLEANUP(struct table *, table_free)
 

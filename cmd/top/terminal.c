@@ -42,8 +42,9 @@ static int enter(struct terminal *t) {
 }
 
 static void leave(struct terminal *t) {
-    if (!TAKE(t->entered, false))
+    if (!t->entered)
         return;
+    t->entered = false;
     write_text(LEAVE);
     tcsetattr(STDIN_FILENO, TCSAFLUSH, &t->modes);
 }

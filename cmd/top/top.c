@@ -13,6 +13,7 @@
 struct top {
     struct watch watch;
     struct terminal terminal;
+    struct ratios *ratios;
     struct table *table; /* NULL while `notice` says why */
     struct problem notice;
     int view;
@@ -24,6 +25,7 @@ struct top {
 static void top_done(struct top *top) {
     terminal_done(&top->terminal);
     table_free(top->table);
+    ratios_free(top->ratios);
     watch_done(&top->watch);
 }
 
@@ -38,8 +40,9 @@ static int rebuild(struct top *top) {
     if (!top->watch.before)
         return 0;
     if (top->view < 0)
-        top->view = strcmp(top->watch.after->cgroup_mode, "off") == 0 ? VIEW_CPUS : VIEW_WORKLOADS;
-    return table_build(top->watch.before, top->watch.after, (enum view)top->view, &top->table);
+        top->view = scrape_has_cgroup_mode(top->watch.after, "off") ? VIEW_CPUS : VIEW_WORKLOADS;
+    return table_build(top->watch.before, top->watch.after, top->ratios, (enum view)top->view,
+                       &top->table);
 }
 
 static int draw(struct top *top) {
@@ -136,7 +139,7 @@ static int wait_for(void *context, int fd, short events, uint64_t until_us) {
 
 /* Fetches once, and leaves a table or a notice. Old numbers never outlast a failure. */
 static int refresh(struct top *top) {
-    struct scrape *scrape = NULL;
+    struct metrics *scrape = NULL;
     struct problem problem;
     int r = watch_fetch(&top->watch, &scrape, &problem);
     if (r == 0)
@@ -148,7 +151,7 @@ static int refresh(struct top *top) {
         return problem_set(&top->notice, r, "%s", problem.text);
     return problem_set(&top->notice, 0,
                        "Waiting for the daemon's next sample; it takes one every %g s.",
-                       scrape->interval_seconds);
+                       scrape_interval_seconds(scrape));
 }
 
 static int check_sort(const struct top *top, struct problem *problem) {
@@ -166,35 +169,45 @@ static int await_first_table(struct top *top, struct problem *problem) {
         int r = refresh(top);
         if (r < 0)
             return problem_set(problem, r == -EINVAL ? -EIO : r, "%s", top->notice.text);
-        if (top->terminal.entered)
+        if (top->terminal.entered) {
             draw(top);
-        else if (!top->table && top->watch.after->interval_seconds > 5 && !TAKE(said, true))
+        } else if (!top->table && !said && scrape_interval_seconds(top->watch.after) > 5) {
             log_info("%s", top->notice.text);
+            said = true;
+        }
     }
     return check_sort(top, problem);
 }
 
-static void top_init(struct top *top, struct client *client, const struct top_options *options) {
+static int top_init(struct top *top, struct client *client, const struct top_options *options,
+                    struct problem *problem) {
     *top = (struct top){.watch = {client, {wait_for, top}, options->interval_us},
                         .terminal.signals = -1,
                         .notice = {"Connecting."},
                         .view = options->view};
     snprintf(top->sort, sizeof(top->sort), "%s", options->sort ? options->sort : "");
+    return ratios_load(&top->ratios, problem);
+}
+
+/* What a printed table lacks goes to standard error. */
+static void log_omissions(const struct top *top) {
+    _cleanup_(buffer_done) struct buffer absent = {0};
+    _cleanup_(buffer_done) struct buffer hidden = {0};
+    render_absent(top->watch.after, &absent);
+    if (absent.size)
+        log_info("%s", absent.data);
+    render_hidden(top->watch.after, top->table->view, &hidden);
+    if (hidden.size)
+        log_warning("%s", hidden.data);
 }
 
 int top_once(struct client *client, const struct top_options *options, struct problem *problem) {
     _cleanup_(top_done) struct top top;
     _cleanup_(buffer_done) struct buffer text = {0};
-    top_init(&top, client, options);
-    int r = await_first_table(&top, problem);
+    int r = top_init(&top, client, options, problem) ?: await_first_table(&top, problem);
     if (r < 0)
         return r;
-    render_absent(top.watch.after, &text);
-    if (TAKE(text.size, 0))
-        log_info("%s", text.data);
-    render_hidden(top.watch.after, top.table->view, &text);
-    if (TAKE(text.size, 0))
-        log_warning("%s", text.data);
+    log_omissions(&top);
     if (top.table->n_rows == 0)
         return problem_set(problem, -ENODATA, "%s",
                            render_why_empty(top.watch.after, top.table->view));
@@ -206,8 +219,10 @@ int top_once(struct client *client, const struct top_options *options, struct pr
 
 int top_live(struct client *client, const struct top_options *options, struct problem *problem) {
     _cleanup_(top_done) struct top top;
-    top_init(&top, client, options);
-    int r = terminal_open(&top.terminal);
+    int r = top_init(&top, client, options, problem);
+    if (r < 0)
+        return r;
+    r = terminal_open(&top.terminal);
     if (r < 0 || (r = draw(&top)) < 0)
         return problem_set(problem, -EIO, "cannot use the terminal: %s; try --once", strerror(-r));
     r = await_first_table(&top, problem);

@@ -26,6 +26,18 @@ static const char *family_name(char name[NAME_SIZE], enum level level, const cha
     return name;
 }
 
+const char *level_family_stem(enum level level, const char *family, size_t *length) {
+    const char *name = level_definitions[level].name, *suffix = strrchr(family, '_');
+    size_t before = strlen("memstall_"), n = strlen(name);
+    if (strncmp(family, "memstall_", before) != 0 || strncmp(family + before, name, n) != 0)
+        return NULL;
+    const char *stem = family + before + n + 1;
+    if (stem[-1] != '_' || suffix <= stem || strcmp(suffix, "_total") != 0)
+        return NULL;
+    *length = (size_t)(suffix - stem);
+    return stem;
+}
+
 void level_begin(struct metrics *m, enum level level, const struct level_signal *signals,
                  size_t n) {
     char name[NAME_SIZE];

@@ -43,6 +43,9 @@ void level_begin(struct metrics *m, enum level level, const struct level_signal 
 void level_set_row(struct metrics *m, const struct level_signal *signals, size_t n, double seconds,
                    const struct count *counts);
 
+/* The SIGNAL in memstall_LEVEL_SIGNAL_total, and its length; NULL if `family` has another form. */
+const char *level_family_stem(enum level level, const char *family, size_t *length);
+
 /* The level's block; an empty one if the table has none. */
 struct metric_block level_block(const struct metrics *m, enum level level);
 

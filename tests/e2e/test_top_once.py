@@ -258,11 +258,15 @@ def test_a_certificate_for_another_host_is_refused(site, ca):
 
 def test_the_manual_has_every_column_and_flag():
     manual = section("reading-the-numbers.md#memstall-top")
-    titles = re.findall(r'^    \{"(.*?)", COLUMN', (ROOT / "cmd/top/columns.c").read_text(),
-                        re.M)
+    titles = re.findall(r'^    \{"(.*?)", MEASURE', (ROOT / "cmd/top/columns.c").read_text(), re.M)
+    # A later ratio is described by its entry in config/ratios.yaml.
+    ratios = ["IPC", "MEM_STALL%", "L3_MPKI", "L2_MPKI", "L1_MPKI", "TLB_MPKI", "REMOTE%",
+              "DISP_STALL%", "MLP", "FB_FULL%", "MISS%"]
+    assert set(ratios) <= set(re.findall(r"top: \{title: ([^,}]+)",
+                                         (ROOT / "config/ratios.yaml").read_text()))
     flags = re.findall(r"^  (--\S+)", top("unused", "--help").stdout, re.M)
     assert titles and flags
-    missing = [word for word in titles + flags if f"`{word}" not in manual]
+    missing = [word for word in titles + ratios + flags if f"`{word}" not in manual]
     assert missing == ["--log.level", "--help"], "only those that every command has"
 
 

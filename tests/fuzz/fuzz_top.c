@@ -23,12 +23,14 @@ static void require_harmless(const struct buffer *out, bool is_screen) {
     }
 }
 
-static void show(const struct scrape *before, const struct scrape *after, enum view view,
+static struct ratios *ratios;
+
+static void show(const struct metrics *before, const struct metrics *after, enum view view,
                  size_t dice) {
     _cleanup_(table_freep) struct table *table = NULL;
     _cleanup_(buffer_done) struct buffer plain = {0};
     _cleanup_(buffer_done) struct buffer frame = {0};
-    REQUIRE(table_build(before, after, view, &table) == 0);
+    REQUIRE(table_build(before, after, ratios, view, &table) == 0);
     int column = (int)(dice % (table->n_columns + 1)) - 1;
     table_sort(table, column, dice & 1);
 
@@ -57,15 +59,14 @@ static void parse_short_texts(const char *text) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static bool has_locale;
-    if (!TAKE(has_locale, true))
-        REQUIRE(setlocale(LC_CTYPE, "C.UTF-8"));
+    if (!ratios)
+        REQUIRE(setlocale(LC_CTYPE, "C.UTF-8") && ratios_load(&ratios, NULL) == 0);
 
     _cleanup_free_ char *first = fuzz_string(data, size);
     size_t skipped = MIN(strlen(first) + 1, size);
     _cleanup_free_ char *second = fuzz_string(data + skipped, size - skipped);
-    _cleanup_(scrape_freep) struct scrape *before = NULL;
-    _cleanup_(scrape_freep) struct scrape *after = NULL;
+    _cleanup_(metrics_freep) struct metrics *before = NULL;
+    _cleanup_(metrics_freep) struct metrics *after = NULL;
     parse_short_texts(first);
     if (scrape_parse(first, &before, NULL) < 0)
         return 0;

@@ -46,7 +46,7 @@ UNIT_TEST(labels_are_unescaped) {
 
 static void assert_refused(const char *text, const char *why) {
     _cleanup_free_ char *copy = strdup(text);
-    struct scrape *scrape;
+    struct metrics *scrape;
     struct problem problem;
     assert_true(scrape_parse(copy, &scrape, &problem) < 0);
     assert_non_null(strstr(problem.text, why));
@@ -64,6 +64,25 @@ UNIT_TEST(other_text_and_too_much_of_it_are_refused) {
     assert_refused(text.data, "64 signals");
 }
 
+static void assert_limit(const char *start, const char *end, int limit) {
+    _cleanup_(buffer_done) struct buffer text = {0};
+    _cleanup_(metrics_freep) struct metrics *scrape = NULL;
+    buffer_puts(&text, "memstall_samples_total 1\n");
+    for (int i = 0; i < limit; i++)
+        buffer_printf(&text, "%s%d%s 1\n", start, i, end);
+    _cleanup_free_ char *copy = strdup(text.data);
+    assert_int_equal(scrape_parse(copy, &scrape, NULL), 0);
+    for (int i = limit; i < 2 * limit + 16; i++)
+        buffer_printf(&text, "%s%d%s 1\n", start, i, end);
+    assert_refused(text.data, "the reply has more than");
+}
+
+UNIT_TEST(core_types_and_reports_are_limited) {
+    assert_limit("memstall_cpu_cycles_total{microarch=\"", "\"}", SCRAPE_MAX_CORE_TYPES);
+    assert_limit("memstall_signal_info{signal=\"", "\"}",
+                 2 * SCRAPE_MAX_SIGNALS * SCRAPE_MAX_CORE_TYPES);
+}
+
 UNIT_TEST(an_unknown_sequence_is_one_key_that_does_nothing) {
     static const int keys[] = {'r',      KEY_UP,  KEY_DOWN, KEY_PAGE_DOWN,
                                KEY_NONE, KEY_END, 'q',      KEY_NONE};
@@ -78,6 +97,7 @@ int main(void) {
         cmocka_unit_test(a_url_may_be_short_or_whole),
         cmocka_unit_test(labels_are_unescaped),
         cmocka_unit_test(other_text_and_too_much_of_it_are_refused),
+        cmocka_unit_test(core_types_and_reports_are_limited),
         cmocka_unit_test(an_unknown_sequence_is_one_key_that_does_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

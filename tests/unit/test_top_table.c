@@ -6,36 +6,38 @@
 
 #include "cmd/top/field.h"
 #include "cmd/top/render.h"
-#include "exporters/snapshot_text.h"
-#include "tests/support/sample_snapshot.h"
+#include "tests/support/sample_metrics.h"
 
 #define PAIR _cleanup_(pair_done) struct pair
 #define TEXT _cleanup_(buffer_done) struct buffer
 
-/* The varied snapshot, scraped before and after a test changes it. */
+/* The varied sample, scraped before and after a test changes it. */
 struct pair {
-    struct snapshot *snapshot;
-    struct scrape *before, *after;
+    struct sample *sample;
+    struct metrics *before, *after;
+    struct ratios *ratios;
     struct table *table;
 };
 
 static void pair_done(struct pair *p) {
     table_free(p->table);
-    scrape_free(p->before);
-    scrape_free(p->after);
+    ratios_free(p->ratios);
+    metrics_free(p->before);
+    metrics_free(p->after);
 }
 
-static struct scrape *scrape_of(const struct snapshot *snapshot) {
+static struct metrics *scrape_of(const struct sample *sample) {
     TEXT text = {0};
-    struct scrape *scrape;
-    assert_int_equal(metrics_render(snapshot, FORMAT_TEXT, false, &text), 0);
+    struct metrics *scrape;
+    sample_render(sample, FORMAT_TEXT, false, &text);
     assert_int_equal(scrape_parse(text.data, &scrape, NULL), 0);
     return scrape;
 }
 
-/* Two seconds pass on each CPU and unit. */
-static struct pair begin(struct snapshot *s) {
+/* Two seconds pass on each CPU, socket and cache. */
+static struct pair begin(struct sample *s) {
     struct pair p = {s, scrape_of(s)};
+    assert_int_equal(ratios_load(&p.ratios, NULL), 0);
     for (size_t i = 0; i < s->n_cpus; i++)
         s->cpus[i].enabled_seconds += 2;
     for (size_t i = 0; i < s->n_uncore; i++)
@@ -45,16 +47,16 @@ static struct pair begin(struct snapshot *s) {
 
 static void finish(struct pair *p, enum view view) {
     table_free(TAKE_PTR(p->table));
-    p->after = p->after ?: scrape_of(p->snapshot);
-    assert_int_equal(table_build(p->before, p->after, view, &p->table), 0);
+    p->after = p->after ?: scrape_of(p->sample);
+    assert_int_equal(table_build(p->before, p->after, p->ratios, view, &p->table), 0);
 }
 
-static void count(struct snapshot_value *value, double events, double seconds) {
+static void count(struct count *value, double events, double seconds) {
     value->total += events;
     value->counted_seconds += seconds;
 }
 
-static void work(struct snapshot_cgroup *row, double seconds, double cycles, double instructions) {
+static void work(struct sample_cgroup *row, double seconds, double cycles, double instructions) {
     row->cpu_seconds += seconds;
     count(&row->values[CYCLES], cycles, seconds);
     count(&row->values[INSTRUCTIONS], instructions, seconds);
@@ -72,9 +74,9 @@ static double cell(const struct pair *p, const char *name, const char *microarch
 }
 
 UNIT_TEST(a_workload_sums_the_cgroups_that_have_both_parts_and_keeps_core_types_apart) {
-    struct snapshot *s = sample_snapshot_varied();
+    struct sample *s = sample_varied();
     s->cgroups[0].labels.workload = "shop/cart/app";
-    s->cgroups[0].values[L3_MISSES] = (struct snapshot_value){NAN, NAN};
+    s->cgroups[0].values[L3_MISSES] = (struct count){NAN, NAN};
     PAIR p = begin(s);
     work(&s->cgroups[0], 1, 1000, 4000);
     work(&s->cgroups[1], 2, 3000, 2000);
@@ -95,7 +97,7 @@ UNIT_TEST(a_workload_sums_the_cgroups_that_have_both_parts_and_keeps_core_types_
 }
 
 UNIT_TEST(what_was_not_measured_is_no_number) {
-    struct snapshot *s = sample_snapshot_varied();
+    struct sample *s = sample_varied();
     s->n_cgroups--;
     PAIR p = begin(s);
     s->n_cgroups++;
@@ -106,14 +108,14 @@ UNIT_TEST(what_was_not_measured_is_no_number) {
 
     const char *pod = s->cgroups[1].labels.cgroup;
     assert_near(cell(&p, pod, "big", "ipc"), 2, 1e-9);
-    assert_true(isnan(cell(&p, pod, "big", "l3_mpki"))); /* its group got no turn */
+    assert_true(isnan(cell(&p, pod, "big", "l3_mpki"))); /* its group got no slice */
     assert_true(isnan(cell(&p, pod, "little", "ipc")));  /* a counter fell */
     assert_true(isnan(cell(&p, "/new", "big", "cpu")));
     assert_true(cell(&p, "/", "big", "cpu") == 0 && isnan(cell(&p, "/", "big", "ipc")));
 }
 
 UNIT_TEST(a_ratio_that_lacks_its_divisor_leaves_the_other_columns_alone) {
-    struct snapshot *s = sample_snapshot_varied();
+    struct sample *s = sample_varied();
     s->signals[INSTRUCTIONS].name = "custom_other";
     PAIR p = begin(s);
     work(&s->cgroups[0], 1, 1000, 4000);
@@ -124,9 +126,9 @@ UNIT_TEST(a_ratio_that_lacks_its_divisor_leaves_the_other_columns_alone) {
 }
 
 UNIT_TEST(sockets_and_caches_have_rates_of_their_own) {
-    PAIR p = begin(sample_snapshot_varied());
-    count(&p.snapshot->uncore[0].values[DRAM_READS], 5e9, 2);
-    count(&p.snapshot->uncore[1].values[SHARED_MISSES], 600, 0.5);
+    PAIR p = begin(sample_varied());
+    count(&p.sample->uncore[0].values[DRAM_READS], 5e9, 2);
+    count(&p.sample->uncore[1].values[SHARED_MISSES], 600, 0.5);
     finish(&p, VIEW_SOCKETS);
     TEXT text = {0};
     render_plain(p.table, &text);
@@ -146,7 +148,7 @@ static void assert_order(struct table *t, const char *column, bool reversed, con
 }
 
 UNIT_TEST(numbers_fall_names_rise_and_gaps_come_last) {
-    struct snapshot *s = sample_snapshot_varied();
+    struct sample *s = sample_varied();
     const char *names[] = {"w10", "w9", "w100", "idle"};
     for (size_t i = 0; i < ARRAY_SIZE(names); i++)
         s->cgroups[i].labels.workload = names[i];
@@ -162,7 +164,7 @@ UNIT_TEST(numbers_fall_names_rise_and_gaps_come_last) {
 }
 
 UNIT_TEST(absent_signals_are_listed_by_status_and_core_type) {
-    _cleanup_(scrape_freep) struct scrape *scrape = scrape_of(sample_snapshot_varied());
+    _cleanup_(metrics_freep) struct metrics *scrape = scrape_of(sample_varied());
     TEXT text = {0};
     render_absent(scrape, &text);
     assert_string_equal(text.data, "Not counted, as starved on big: custom_odd; "
@@ -199,11 +201,10 @@ UNIT_TEST(numbers_on_the_screen_fit_six_columns) {
                  {999960, "1.0M"}, {2.54e9, "2.5G"},  {NAN, "-"}};
     char text[FIELD_NUMBER_SIZE];
     for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-        field_format_number(&(struct column){.kind = COLUMN_RATE, .decimals = 1}, cases[i].value,
-                            true, text);
+        field_format_number(&(struct measure){.kind = MEASURE_RATE}, cases[i].value, true, text);
         assert_string_equal(text, cases[i].shown);
     }
-    field_format_number(&(struct column){.kind = COLUMN_COVERAGE}, 0.3, true, text);
+    field_format_number(&(struct measure){.kind = MEASURE_COVERAGE}, 0.3, true, text);
     assert_string_equal(text, "0.3");
 }
 
