@@ -7,7 +7,7 @@ $(DEPENDENCIES):
 		$(PKG_CONFIG) --exists $$p 2>/dev/null || missing="$$missing $$p"; done; \
 	$(CC) $(CPPFLAGS) -E -include perfmon/pfmlib.h - </dev/null >/dev/null 2>&1 || \
 		missing="$$missing libpfm4"; \
-	for p in $(firstword $(CC)) $(firstword $(CLANG)) $(PKG_CONFIG); do \
+	for p in $(firstword $(CC)) $(firstword $(CLANG)) $(BPFTOOL) $(PKG_CONFIG); do \
 		command -v $$p >/dev/null || missing="$$missing $$p"; done; \
 	[ -z "$$missing" ] || { \
 		echo "To build, memstall lacks:$$missing"; \
@@ -15,7 +15,7 @@ $(DEPENDENCIES):
 		echo "  $$(scripts/install-packages --list build)"; exit 1; } >&2
 	@mkdir -p $(@D) && touch $@
 
-$(call objects,obj,$(LIB_SOURCES) $(CMD_SOURCES) $(REAL_KERNEL)) $(BPF_OBJECT): | $(DEPENDENCIES)
+$(call objects,obj,$(LIB_SOURCES) $(CMD_SOURCES) $(REAL_KERNEL)) $(BPF_OBJECTS): | $(DEPENDENCIES)
 
 # pkg-config is asked as a makefile is read, so what follows an installation is a sub-make.
 ALL_CORES = $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) --no-print-directory

@@ -7,10 +7,10 @@ $(BUILD)/programs/%: $(BUILD)/obj/tests/programs/%.o
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^ $(PROGRAM_LIBS) -lm
 
-# load_hook, with the BPF object that another version of clang makes.
+# load_hook, with the BPF objects that another version of clang makes.
 $(BUILD)/clang-%/load_hook: $(BUILD)/obj/tests/programs/load_hook.o $(BUILD)/obj/libmemstall.a
-	$(MAKE) BUILD=$(@D) CLANG=clang-$* $(@D)/obj/collector/kernel/linux_hook.o
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(@D)/obj/collector/kernel/linux_hook.o $^ $(LIBS)
+	$(MAKE) BUILD=$(@D) CLANG=clang-$* $(@D)/obj/collector/kernel/linux_bpf.o
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(@D)/obj/collector/kernel/linux_bpf.o $^ $(LIBS)
 
 .PHONY: programs
 programs: $(PROGRAMS)

@@ -7,10 +7,10 @@
 
 #define PARANOID_NEEDS_ADMIN 3 /* Debian's and Ubuntu's addition */
 
-struct standing {
+struct perf_privilege {
     bool perfmon, sys_admin; /* effective capabilities */
-    bool user_namespace;     /* in which they are worth nothing to perf */
-    bool filtered;
+    bool user_namespace;     /* in which perf ignores them */
+    bool filtered;           /* by seccomp */
     bool has_perf;
     long long paranoid;
 };
@@ -21,10 +21,10 @@ static unsigned long long status_field(const char *status, const char *key, int 
 }
 
 /* What cannot be read counts as the usual case: no privilege, and the upstream default. */
-static struct standing read_standing(struct kernel *kernel) {
+static struct perf_privilege read_privilege(struct kernel *kernel) {
     _cleanup_free_ char *status = NULL;
     _cleanup_free_ char *uid_map = NULL;
-    struct standing s = {.paranoid = 2};
+    struct perf_privilege s = {.paranoid = 2};
     (void)kernel_read_text(kernel, &status, "%s/self/status", kernel->procfs);
     (void)kernel_read_text(kernel, &uid_map, "%s/self/uid_map", kernel->procfs);
     s.has_perf = kernel_read_number(kernel, &s.paranoid, "%s/sys/kernel/perf_event_paranoid",
@@ -50,7 +50,7 @@ int host_try_counter(struct kernel *kernel, int cpu) {
 }
 
 int host_explain_denial(struct kernel *kernel, int error, struct problem *problem) {
-    struct standing s = read_standing(kernel);
+    struct perf_privilege s = read_privilege(kernel);
     bool capable = s.sys_admin || (s.perfmon && s.paranoid < PARANOID_NEEDS_ADMIN);
     bool allowed = s.paranoid <= 0 || (capable && !s.user_namespace);
 

@@ -2,8 +2,6 @@
 
 #include <stdio.h>
 
-#include "collector/host/internal.h"
-
 #define MIDR_PART_MASK 0xff0ffff0 /* all but the variant and the revision */
 
 const char *host_find_field(const char *text, const char *key) {
@@ -24,11 +22,13 @@ const char *host_find_field(const char *text, const char *key) {
 static int read_counter_sharers(struct kernel *kernel, struct host *host) {
     _cleanup_free_ char *control = NULL;
     long long active = 0, watchdog = 0;
-    int r = optional(kernel_read_text(kernel, &control, CPUS "/smt/control", kernel->sysfs));
+    int r = kernel_optional(
+        kernel_read_text(kernel, &control, SYSFS_CPUS "/smt/control", kernel->sysfs));
     if (r >= 0)
-        r = optional(kernel_read_number(kernel, &active, CPUS "/smt/active", kernel->sysfs));
+        r = kernel_optional(
+            kernel_read_number(kernel, &active, SYSFS_CPUS "/smt/active", kernel->sysfs));
     if (r >= 0)
-        r = optional(
+        r = kernel_optional(
             kernel_read_number(kernel, &watchdog, "%s/sys/kernel/nmi_watchdog", kernel->procfs));
     host->smt_in_use = active || (control && strcmp(control, "on") == 0);
     host->smt = host->smt_in_use || (control && strstr(control, "off"));
@@ -46,7 +46,7 @@ static int read_x86_identity(struct kernel *kernel, struct host *host) {
     _cleanup_free_ char *cpuinfo = NULL;
     int r = kernel_read_text(kernel, &cpuinfo, "%s/cpuinfo", kernel->procfs);
     if (r < 0)
-        return optional(r);
+        return kernel_optional(r);
     const char *vendor = host_find_field(cpuinfo, "vendor_id");
     for (size_t i = 0; vendor && i < host->n_core_types; i++)
         snprintf(host->core_types[i].id, sizeof(host->core_types[i].id), "%.*s-%ld-%lX-%lX",
@@ -60,10 +60,10 @@ static int read_arm_identity(struct kernel *kernel, struct host_core_type *type)
     long long first = 0;
     CPUSET_FOREACH (cpu, &type->cpus) {
         long long midr;
-        int r = kernel_read_number(kernel, &midr, CPUS "/cpu%d/regs/identification/midr_el1",
+        int r = kernel_read_number(kernel, &midr, SYSFS_CPUS "/cpu%d/regs/identification/midr_el1",
                                    kernel->sysfs, cpu);
         if (r < 0)
-            return optional(r);
+            return kernel_optional(r);
         type->is_mixed = first && ((first ^ midr) & MIDR_PART_MASK);
         if (type->is_mixed)
             return 0;
@@ -104,7 +104,7 @@ static void find_core_types(struct host *host) {
     if (cpuset_count(&unclaimed) == 0)
         return;
 
-    /* With no room left, the last kind of core gives up its PMU to take in the rest. */
+    /* With no room left, the last core type gives up its PMU to take in the rest. */
     host->n_core_types = MIN(host->n_core_types + 1, HOST_MAX_CORE_TYPES);
     struct host_core_type *rest = &host->core_types[host->n_core_types - 1];
     rest->pmu = NULL;
@@ -112,12 +112,22 @@ static void find_core_types(struct host *host) {
         cpuset_add(&rest->cpus, cpu);
 }
 
+static int read_topology(struct kernel *kernel, struct host *host) {
+    struct topology topology = {0};
+    int r = topology_read(kernel, &topology);
+    host->online = topology.online;
+    host->nohz_full = topology.nohz_full;
+    host->n_possible = topology.n_possible;
+    host->cpus = topology.cpus;
+    return r;
+}
+
 int host_discover(struct kernel *kernel, struct host **ret, struct problem *problem) {
     _cleanup_(host_freep) struct host *host = calloc(1, sizeof(*host));
-    int r = host ? host_read_topology(kernel, host) : -ENOMEM;
+    int r = host ? read_topology(kernel, host) : -ENOMEM;
     if (r < 0)
-        return problem_set(problem, r, "cannot read the CPUs in " CPUS ": %s%s", kernel->sysfs,
-                           strerror(-r),
+        return problem_set(problem, r, "cannot read the CPUs in " SYSFS_CPUS ": %s%s",
+                           kernel->sysfs, strerror(-r),
                            r == -ENOENT ? "; mount sysfs, or point --path.sysfs at it" : "");
     r = host_pmus_discover(kernel, &host->online, &host->pmus, &host->n_pmus);
     if (r < 0)

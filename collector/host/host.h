@@ -4,25 +4,17 @@
 #include "base/cpuset.h"
 #include "base/problem.h"
 #include "collector/host/pmu.h"
-#include "collector/kernel/kernel.h"
+#include "collector/host/topology.h"
 #include "config/config.h"
 
 #define HOST_MAX_CORE_TYPES 4
-
-/* What sysfs does not tell is -1. */
-struct host_cpu {
-    int core; /* no other core of the socket has this number */
-    int socket, numa_node;
-    int l3_cache; /* the id of its level 3 cache */
-    int die;      /* 0 where the kernel tells no dies apart */
-};
 
 /* The CPUs behind one core PMU, or those that have none. */
 struct host_core_type {
     char id[64];                /* "GenuineIntel-6-55-4" or a MIDR; empty if unknown or mixed */
     const struct host_pmu *pmu; /* NULL if there is none */
     struct cpuset cpus;         /* those online */
-    bool is_mixed;              /* their MIDRs name different kinds of core */
+    bool is_mixed;              /* their MIDRs name different core types */
 };
 
 struct host {
@@ -72,7 +64,8 @@ static inline bool host_core_is_intel(const struct host_core_type *type) {
  * text; NULL if there is no such line. */
 const char *host_find_field(const char *text, const char *key);
 
-/* Opens and closes a software counter on `cpu`, to learn whether this process may count there. */
+/* Opens and closes a software counter on `cpu`, to find out whether this process may count there.
+ */
 int host_try_counter(struct kernel *kernel, int cpu);
 
 /* Says why perf_event_open gave `error` (-EACCES, -EPERM or -ENOSYS) and what to do about it:

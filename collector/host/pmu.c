@@ -8,17 +8,17 @@
 #define DEVICES "%s/bus/event_source/devices"
 
 /* Directory entries, sorted, since the kernel lists them in no useful order. */
-struct names {
+struct file_names {
     char (*at)[NAME_MAX + 1];
     size_t n, capacity;
 };
 
-static void names_done(struct names *names) {
+static void file_names_done(struct file_names *names) {
     free(names->at);
 }
 
 static int add_name(void *context, const struct kernel_dirent *entry) {
-    struct names *names = context;
+    struct file_names *names = context;
     if (names->n == names->capacity) {
         void *grown = reallocarray(names->at, names->capacity + 64, sizeof(*names->at));
         if (!grown)
@@ -35,7 +35,7 @@ static int compare_names(const void *a, const void *b) {
 }
 
 /* A missing directory is an empty one. */
-static int list_names(struct kernel *kernel, const char *path, struct names *names) {
+static int list_names(struct kernel *kernel, const char *path, struct file_names *names) {
     int r = kernel->ops->list_directory(kernel, path, add_name, names);
     if (r < 0 && r != -ENOENT)
         return r;
@@ -68,7 +68,7 @@ int host_pmus_discover(struct kernel *kernel, const struct cpuset *online, struc
                        size_t *ret_n) {
     char path[PATH_MAX];
     snprintf(path, sizeof(path), DEVICES, kernel->sysfs);
-    _cleanup_(names_done) struct names names = {0};
+    _cleanup_(file_names_done) struct file_names names = {0};
     int r = list_names(kernel, path, &names);
     if (r < 0)
         return r;
@@ -124,7 +124,7 @@ int host_pmu_list_events(struct kernel *kernel, const struct host_pmu *pmu, host
         return 0;
     char path[PATH_MAX];
     snprintf(path, sizeof(path), DEVICES "/%s/events", kernel->sysfs, pmu->name);
-    _cleanup_(names_done) struct names names = {0};
+    _cleanup_(file_names_done) struct file_names names = {0};
     int r = list_names(kernel, path, &names);
     for (size_t i = 0; r >= 0 && i < names.n; i++) {
         if (strchr(names.at[i], '.')) /* an event's scale, unit and so on */

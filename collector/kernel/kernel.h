@@ -3,6 +3,7 @@
  * Calls return a negative errno on failure. Descriptors mean something only to their seam. */
 #pragma once
 
+#include <errno.h>
 #include <linux/perf_event.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -11,7 +12,6 @@
 
 #include "base/macros.h"
 #include "collector/kernel/bpf/hook_abi.h"
-#include "collector/kernel/mkdir_trace.h"
 
 struct kernel;
 
@@ -26,9 +26,16 @@ typedef int (*kernel_dirent_fn)(void *context, const struct kernel_dirent *entry
 
 #define KERNEL_ENTRY_BATCH 256U
 
-/* Up to a batch of tallies, each of the hook's HOOK_ENTRY_SIZE(), valid during the call only. */
-typedef void (*kernel_entry_fn)(void *context, const struct hook_key *keys, const void *tallies,
+/* Up to a batch of map entries, each of HOOK_ENTRY_SIZE() bytes, valid during the call only. */
+typedef void (*kernel_entry_fn)(void *context, const struct hook_key *keys, const void *entries,
                                 size_t n);
+
+/* Reports each cgroup as it is made, however briefly it lives. */
+struct mkdir_trace {
+    /* Takes the oldest record from the queue; -ENOENT if there is none. */
+    int (*next)(struct mkdir_trace *trace, struct mkdir_record *ret);
+    void (*free)(struct mkdir_trace *trace);
+};
 
 struct kernel_ops {
     void (*free)(struct kernel *k);
@@ -46,7 +53,7 @@ struct kernel_ops {
     int (*watch_open)(struct kernel *k);
     int (*watch_add)(struct kernel *k, int fd, const char *path, uint32_t mask);
     int (*watch_remove)(struct kernel *k, int fd, int watch);
-    /* It takes BPF. */
+    /* Loads a BPF program, and so needs the same privileges as the hook. */
     int (*trace_mkdirs)(struct kernel *k, enum hierarchy_kind hierarchy, struct mkdir_trace **ret);
 
     /* Counts everything on `cpu` or, unless `cgroup_fd` is -1, that cgroup's share of it. */
@@ -70,9 +77,9 @@ struct kernel_ops {
     int (*hook_get_cpu)(struct kernel *k, int cpu, struct hook_cpu *ret);
     /* Runs hook_on_command() on `cpu`, interrupting it. -ENXIO if it is offline. */
     int (*hook_command)(struct kernel *k, int cpu, enum hook_command command, uint64_t argument);
-    /* Reports and removes the tallies of one half: those of cgroups, then each CPU's spare ones
-     * that are not all zero. No CPU may be writing to that half. */
-    int (*hook_drain)(struct kernel *k, unsigned half, kernel_entry_fn fn, void *context);
+    /* Reports and removes the entries of one buffer: those of cgroups, then each CPU's reserved
+     * ones that are not all zero. No CPU may be writing to that buffer. */
+    int (*hook_drain)(struct kernel *k, unsigned buffer, kernel_entry_fn fn, void *context);
 };
 
 struct kernel {
@@ -96,6 +103,11 @@ struct cpuset;
 int kernel_read_text(struct kernel *k, char **ret, const char *format, ...) PRINTF_LIKE(3);
 int kernel_read_number(struct kernel *k, long long *ret, const char *format, ...) PRINTF_LIKE(3);
 int kernel_read_cpus(struct kernel *k, struct cpuset *ret, const char *format, ...) PRINTF_LIKE(3);
+
+/* For the result of reading a file that only some kernels and architectures have. */
+static inline int kernel_optional(int r) {
+    return r == -ENOENT || r == -EINVAL ? 0 : r;
+}
 
 static inline uint64_t kernel_now(struct kernel *k) {
     return k->ops->monotonic_ns(k);

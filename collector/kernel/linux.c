@@ -1,5 +1,4 @@
-#include "collector/kernel/linux.h"
-
+/* The running kernel's side of the seam. */
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -12,10 +11,9 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "collector/kernel/linux_bpf.h"
 
 DEFINE_CLEANUP(DIR *, closedir)
-
-#define UNUSED __attribute__((unused))
 
 static long or_errno(long result) {
     return result < 0 ? -errno : result;

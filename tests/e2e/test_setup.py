@@ -68,11 +68,11 @@ def test_where_it_cannot_install_it_lists(install, how):
 
 
 def test_plain_make_names_what_is_missing(tmp_path):
-    done = subprocess.run(["make", f"BUILD={tmp_path}", "CLANG=absent-clang"], cwd=ROOT, text=True,
-                          capture_output=True,
+    done = subprocess.run(["make", f"BUILD={tmp_path}", "CLANG=absent-clang", "BPFTOOL=no-tool"],
+                          cwd=ROOT, text=True, capture_output=True,
                           env={"PATH": os.environ["PATH"], "PKG_CONFIG_LIBDIR": str(tmp_path)})
     assert done.returncode != 0
-    for name in "libmicrohttpd", "absent-clang", "make run", "libmicrohttpd-dev":
+    for name in "libmicrohttpd", "absent-clang", "no-tool", "make run", "libmicrohttpd-dev":
         assert name in done.stderr
     assert not list(tmp_path.rglob("*.o"))
 

@@ -83,13 +83,16 @@ void cgroups_update_file(struct sim *sim, struct node *file) {
         text = sim_format("populated %d\nfrozen 0\n", find_task(sim, cgroup, true) != 0);
     else if (strcmp(file->name, "cgroup.procs") == 0) /* the first process only; none for 0 */
         text = sim_format("%.0u", find_task(sim, cgroup, false));
-    if (text)
-        free(TAKE(file->text, text));
+    if (!text)
+        return;
+    free(file->text);
+    file->text = text;
 }
 
 void cgroups_free(struct sim *sim) {
     while (sim->cgroups) {
-        struct cgroup *cgroup = TAKE(sim->cgroups, sim->cgroups->next);
+        struct cgroup *cgroup = sim->cgroups;
+        sim->cgroups = cgroup->next;
         free(cgroup->path);
         free(cgroup);
     }

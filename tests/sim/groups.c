@@ -99,7 +99,7 @@ ssize_t perf_read(struct sim *sim, struct event *event, void *data, size_t size)
         return 0;
     bool whole = group->read_format & PERF_FORMAT_GROUP;
     unsigned n = group->dead ? 1 : group->n_events;
-    uint64_t words[3 + GROUP_MAX_EVENTS], *next = words;
+    uint64_t values[3 + GROUP_MAX_EVENTS], *next = values;
     *next++ = whole ? n : (uint64_t)event->count;
     if (group->read_format & PERF_FORMAT_TOTAL_TIME_ENABLED)
         *next++ = group->enabled_ns;
@@ -108,10 +108,10 @@ ssize_t perf_read(struct sim *sim, struct event *event, void *data, size_t size)
     for (unsigned i = 0; whole && i < n; i++)
         *next++ = (uint64_t)(group->dead ? event : group->events[i])->count;
 
-    size_t needed = (size_t)(next - words) * sizeof(*words);
+    size_t needed = (size_t)(next - values) * sizeof(*values);
     if (size < needed)
         return -ENOSPC;
-    memcpy(data, words, needed);
+    memcpy(data, values, needed);
     sim->now += sim->faults.preempted_ns;
     return (ssize_t)needed;
 }
@@ -135,7 +135,7 @@ static void stop_groups(struct sim *sim, struct group *list, const struct cpu *c
 }
 
 void perf_cpu_offline(struct sim *sim, struct cpu *cpu) {
-    cpu_settle(sim, cpu);
+    cpu_apply_pending(sim, cpu);
     stop_groups(sim, cpu->groups, cpu);
     stop_groups(sim, sim->shared_groups, cpu);
     for (struct cgroup *cgroup = sim->cgroups; cgroup; cgroup = cgroup->next)

@@ -5,18 +5,18 @@
 
 #include "tests/sim/internal.h"
 
-#define TALLY_BUCKETS 4096
+#define ENTRY_BUCKETS 4096
 #define GRACE_PERIOD_NS (30 * NS_PER_MS)
 
-struct tally {
+struct map_entry {
     struct hook_key key;
-    struct tally *next_in_bucket;
+    struct map_entry *next_in_bucket;
     __u64 value[]; /* a struct hook_entry */
 };
 
-struct half {
-    struct tally *buckets[TALLY_BUCKETS];
-    unsigned n_tallies;
+struct map_buffer {
+    struct map_entry *buckets[ENTRY_BUCKETS];
+    unsigned n_entries;
 };
 
 /* An event that has been taken out of its slot. The kernel lets go of it only after an RCU grace
@@ -31,8 +31,8 @@ struct sim_hook {
     struct hook_params params;
     struct hook_cpu *cpus;
     struct event **events;
-    char *spares;
-    struct half halves[2];
+    char *reserved;
+    struct map_buffer buffers[2];
     struct hook_moves moves;
     struct dropped *dropped;
 };
@@ -42,16 +42,17 @@ struct hook_env {
     struct cpu *cpu;
 };
 
-static size_t tally_size(const struct sim_hook *hook) {
+static size_t entry_size(const struct sim_hook *hook) {
     return HOOK_ENTRY_SIZE(hook->params.n_values);
 }
 
-static struct hook_entry *spare_at(const struct sim_hook *hook, size_t index) {
-    return (struct hook_entry *)(hook->spares + index * tally_size(hook));
+static struct hook_entry *reserved_at(const struct sim_hook *hook, size_t index) {
+    return (struct hook_entry *)(hook->reserved + index * entry_size(hook));
 }
 
-static struct tally **bucket_of(struct hook_env *env, __u32 half, __u64 cgroup) {
-    return &env->sim->hook->halves[half].buckets[(cgroup + 977 * env->cpu->number) % TALLY_BUCKETS];
+static struct map_entry **bucket_of(struct hook_env *env, __u32 buffer, __u64 cgroup) {
+    return &env->sim->hook->buffers[buffer]
+                .buckets[(cgroup + 977 * env->cpu->number) % ENTRY_BUCKETS];
 }
 
 static __u64 env_now(struct hook_env *env) {
@@ -73,7 +74,7 @@ static long env_read(struct hook_env *env, __u32 slot, int is_leader, struct hoo
         return -EINVAL;
     if (event->group->failed)
         return -EBUSY;
-    cpu_settle(sim, cpu);
+    cpu_apply_pending(sim, cpu);
     ret->count = (__u64)event->count;
     if (is_leader) {
         ret->enabled_ns = event->group->enabled_ns;
@@ -87,31 +88,32 @@ static long env_read(struct hook_env *env, __u32 slot, int is_leader, struct hoo
     return 0;
 }
 
-static void env_read_turn(struct hook_env *env, __u64 now) {
-    hook_read_turn(env, &env->sim->hook->cpus[env->cpu->number], now);
+static void env_read_run(struct hook_env *env, __u64 now) {
+    hook_read_run(env, &env->sim->hook->cpus[env->cpu->number], now);
 }
 
-static struct hook_entry *env_find(struct hook_env *env, __u32 half, __u64 cgroup, __u32 kind) {
-    for (struct tally *t = *bucket_of(env, half, cgroup); t; t = t->next_in_bucket)
+static struct hook_entry *env_find(struct hook_env *env, __u32 buffer, __u64 cgroup, __u32 kind) {
+    for (struct map_entry *t = *bucket_of(env, buffer, cgroup); t; t = t->next_in_bucket)
         if (t->key.cgroup == cgroup && t->key.cpu == (__u32)env->cpu->number && t->key.kind == kind)
             return (struct hook_entry *)t->value;
     return NULL;
 }
 
-static struct hook_entry *env_create(struct hook_env *env, __u32 half, __u64 cgroup, __u32 kind) {
+static struct hook_entry *env_create(struct hook_env *env, __u32 buffer, __u64 cgroup, __u32 kind) {
     struct sim_hook *hook = env->sim->hook;
     unsigned limit = MIN(hook->params.max_entries, env->sim->faults.max_entries ?: UINT32_MAX);
-    if (hook->halves[half].n_tallies >= limit)
+    if (hook->buffers[buffer].n_entries >= limit)
         return NULL;
-    hook->halves[half].n_tallies++;
-    struct tally *t = sim_alloc(sizeof(*t) + tally_size(hook));
+    hook->buffers[buffer].n_entries++;
+    struct map_entry *t = sim_alloc(sizeof(*t) + entry_size(hook));
     t->key = (struct hook_key){cgroup, (__u32)env->cpu->number, kind};
-    t->next_in_bucket = TAKE(*bucket_of(env, half, cgroup), t);
+    t->next_in_bucket = *bucket_of(env, buffer, cgroup);
+    *bucket_of(env, buffer, cgroup) = t;
     return (struct hook_entry *)t->value;
 }
 
-static struct hook_entry *env_spare(struct hook_env *env, __u32 half, enum hook_kind kind) {
-    return spare_at(env->sim->hook, HOOK_RESERVED_INDEX(env->cpu->number, half, kind));
+static struct hook_entry *env_reserved(struct hook_env *env, __u32 buffer, enum hook_kind kind) {
+    return reserved_at(env->sim->hook, HOOK_RESERVED_INDEX(env->cpu->number, buffer, kind));
 }
 
 static __u64 env_task_cgroup(struct hook_env *env, void *task) {
@@ -141,7 +143,7 @@ static void env_task_usage(struct hook_env *env, void *pointer, struct hook_usag
                                    (__u32)(__u64)task->major_faults, task->sleeps, task->pid};
 }
 
-static __u64 env_task_run_ns(UNUSED struct hook_env *env, void *pointer) {
+static __u64 env_task_on_cpu_ns(UNUSED struct hook_env *env, void *pointer) {
     const struct sim_task *task = pointer;
     return task->cpu_ns - task->picked_cpu_ns;
 }
@@ -183,14 +185,16 @@ int sim_hook_load(struct kernel *k, const struct hook_params *params) {
     hook->params = *params;
     hook->cpus = sim_alloc(params->n_cpus * sizeof(*hook->cpus));
     hook->events = sim_alloc(params->n_cpus * MAX(params->n_events, 1) * sizeof(struct event *));
-    hook->spares = sim_alloc(HOOK_RESERVED_INDEX(params->n_cpus, 0, HOOK_IDLE) * tally_size(hook));
+    hook->reserved =
+        sim_alloc(HOOK_RESERVED_INDEX(params->n_cpus, 0, HOOK_IDLE) * entry_size(hook));
     return 0;
 }
 
-static void drain_cgroups(struct half *half, kernel_entry_fn fn, void *context) {
-    for (struct tally **bucket = half->buckets; half->n_tallies > 0; bucket++) {
-        for (; *bucket; half->n_tallies--) {
-            _cleanup_free_ struct tally *t = TAKE(*bucket, (*bucket)->next_in_bucket);
+static void drain_cgroups(struct map_buffer *buffer, kernel_entry_fn fn, void *context) {
+    for (struct map_entry **bucket = buffer->buckets; buffer->n_entries > 0; bucket++) {
+        for (; *bucket; buffer->n_entries--) {
+            _cleanup_free_ struct map_entry *t = *bucket;
+            *bucket = t->next_in_bucket;
             if (fn)
                 fn(context, &t->key, t->value, 1);
         }
@@ -203,7 +207,8 @@ static void release_dropped(struct sim *sim, struct sim_hook *hook, uint64_t now
             link = &(*link)->next;
             continue;
         }
-        _cleanup_free_ struct dropped *dropped = TAKE(*link, (*link)->next);
+        _cleanup_free_ struct dropped *dropped = *link;
+        *link = dropped->next;
         event_release(sim, dropped->event);
     }
 }
@@ -217,11 +222,11 @@ void sim_hook_unload(struct kernel *k) {
         if (hook->events[i])
             event_release(sim, hook->events[i]);
     release_dropped(sim, hook, NEVER);
-    drain_cgroups(&hook->halves[0], NULL, NULL);
-    drain_cgroups(&hook->halves[1], NULL, NULL);
+    drain_cgroups(&hook->buffers[0], NULL, NULL);
+    drain_cgroups(&hook->buffers[1], NULL, NULL);
     free(hook->cpus);
     free(hook->events);
-    free(hook->spares);
+    free(hook->reserved);
     free(hook);
 }
 
@@ -242,7 +247,9 @@ int sim_hook_set_event(struct kernel *k, int cpu, unsigned slot, int fd) {
     struct event *event = fd < 0 ? NULL : descriptor_get(sim, fd)->event;
     if (event)
         event->references++;
-    struct event *old = TAKE(sim->hook->events[cpu * sim->hook->params.n_events + slot], event);
+    struct event **held = &sim->hook->events[cpu * sim->hook->params.n_events + slot];
+    struct event *old = *held;
+    *held = event;
     if (old) {
         struct dropped *dropped = sim_alloc(sizeof(*dropped));
         *dropped = (struct dropped){old, sim->now + GRACE_PERIOD_NS, sim->hook->dropped};
@@ -273,19 +280,19 @@ int sim_hook_command(struct kernel *k, int number, enum hook_command command, ui
     return 0;
 }
 
-int sim_hook_drain(struct kernel *k, unsigned half, kernel_entry_fn fn, void *context) {
+int sim_hook_drain(struct kernel *k, unsigned buffer, kernel_entry_fn fn, void *context) {
     static const char zero[HOOK_ENTRY_SIZE(HOOK_MAX_VALUES)];
     struct sim *sim = sim_of(k);
     struct sim_hook *hook = sim->hook;
     cpus_catch_up(sim);
-    drain_cgroups(&hook->halves[half], fn, context);
+    drain_cgroups(&hook->buffers[buffer], fn, context);
     for (__u32 cpu = 0; cpu < hook->params.n_cpus; cpu++) {
         for (__u32 kind = HOOK_IDLE; kind < HOOK_KIND_END; kind++) {
-            struct hook_entry *tally = spare_at(hook, HOOK_RESERVED_INDEX(cpu, half, kind));
-            if (memcmp(tally, zero, tally_size(hook)) == 0)
+            struct hook_entry *entry = reserved_at(hook, HOOK_RESERVED_INDEX(cpu, buffer, kind));
+            if (memcmp(entry, zero, entry_size(hook)) == 0)
                 continue;
-            fn(context, &(struct hook_key){.cpu = cpu, .kind = kind}, tally, 1);
-            memset(tally, 0, tally_size(hook));
+            fn(context, &(struct hook_key){.cpu = cpu, .kind = kind}, entry, 1);
+            memset(entry, 0, entry_size(hook));
         }
     }
     return 0;

@@ -51,13 +51,13 @@ struct sim_task {
     struct cgroup *cgroup;
     double rates[SIGNAL_COUNT];    /* in a nanosecond */
     double intensity[TRAIT_COUNT]; /* of this burst or phase */
-    uint64_t wake_ns, burst_left_ns, turn_ns;
+    uint64_t wake_ns, burst_left_ns, run_ns;
     uint64_t next_spike_ns, spike_left_ns, next_phase_ns, next_migration_ns;
 
     /* What the kernel keeps for a task. Faults happen as the sum passes each whole number. */
     uint64_t cpu_ns, picked_cpu_ns;
     unsigned sleeps;
-    double faults, settled_faults, major_faults, settled_major_faults;
+    double faults, applied_faults, major_faults, applied_major_faults;
 
     struct sim_task *partner;
     bool follows; /* its partner stands for it in the run queue */
@@ -81,7 +81,7 @@ struct cpu {
     uint64_t random;
 
     struct sim_task idle, *tasks, *current, *last_steady, *pending;
-    uint64_t turn_end_ns, slice_end_ns, idle_ns, busy_ns;
+    uint64_t run_end_ns, slice_end_ns, idle_ns, busy_ns;
     double slot_share; /* of the core's pipeline */
     double hook_rates[SIGNAL_COUNT];
     double truth[SIGNAL_COUNT];
@@ -228,9 +228,9 @@ void profile_rates(const struct sim_profile *profile, double ghz, double rates[S
 void profile_work(const struct cpu *cpu, const struct sim_task *task, double work[SIGNAL_COUNT]);
 
 /* scheduler.c and tasks.c */
-void cpu_catch_up(struct sim *sim, struct cpu *cpu); /* and settle */
-void cpu_settle(struct sim *sim, struct cpu *cpu);   /* puts pending work in the counters */
-void cpu_spend(struct cpu *cpu, uint64_t ns);        /* in the hook, for the current task */
+void cpu_catch_up(struct sim *sim, struct cpu *cpu);      /* and apply what is pending */
+void cpu_apply_pending(struct sim *sim, struct cpu *cpu); /* puts pending work in the counters */
+void cpu_spend(struct cpu *cpu, uint64_t ns);             /* in the hook, for the current task */
 void cpu_reschedule(struct sim *sim, struct cpu *cpu);
 void cpus_catch_up(struct sim *sim);
 uint64_t cpu_draw_wait(struct cpu *cpu, uint64_t mean_ns); /* the end of a random one */
@@ -287,6 +287,6 @@ int sim_hook_set_event(struct kernel *k, int cpu, unsigned slot, int fd);
 int sim_hook_set_cpu(struct kernel *k, int cpu, const struct hook_cpu *state);
 int sim_hook_get_cpu(struct kernel *k, int cpu, struct hook_cpu *ret);
 int sim_hook_command(struct kernel *k, int cpu, enum hook_command command, uint64_t argument);
-int sim_hook_drain(struct kernel *k, unsigned half, kernel_entry_fn fn, void *context);
+int sim_hook_drain(struct kernel *k, unsigned buffer, kernel_entry_fn fn, void *context);
 void sim_hook_move(struct sim *sim, struct cpu *cpu, struct sim_task *task, bool by_itself);
 void sim_hook_switch(struct sim *sim, struct cpu *cpu, struct sim_task *next);

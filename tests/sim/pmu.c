@@ -179,7 +179,7 @@ void pmu_changed(struct sim *sim, struct cpu *cpu) {
 /* Multiplexing: the first flexible group of each kind goes to the back. */
 void pmu_tick(struct sim *sim, struct cpu *cpu) {
     struct candidates c;
-    cpu_settle(sim, cpu);
+    cpu_apply_pending(sim, cpu);
     refresh(sim, cpu, cpu->current, &c);
     cpu->stats.interrupts += cpu->overcommitted;
     cpu->stats.multiplexed += cpu->overcommitted;

@@ -79,8 +79,8 @@ void profile_work(const struct cpu *cpu, const struct sim_task *task, double wor
             task->rates[signal] * (trait == TRAIT_COUNT ? ns : task->pending_intense_ns[trait]) +
             cpu->hook_rates[signal] * hook_ns;
     }
-    work[SIGNAL_PAGE_FAULTS] = floor(task->faults) - floor(task->settled_faults);
-    work[SIGNAL_MAJOR_PAGE_FAULTS] = floor(task->major_faults) - floor(task->settled_major_faults);
+    work[SIGNAL_PAGE_FAULTS] = floor(task->faults) - floor(task->applied_faults);
+    work[SIGNAL_MAJOR_PAGE_FAULTS] = floor(task->major_faults) - floor(task->applied_major_faults);
     work[SIGNAL_DISPATCH_CYCLES] *= cpu->slot_share;
     work[SIGNAL_DISPATCH_STALL_CYCLES] *= cpu->slot_share;
     work[SIGNAL_CONTEXT_SWITCHES] = (double)task->pending_switches;

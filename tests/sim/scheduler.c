@@ -1,4 +1,4 @@
-/* Runs one CPU's tasks up to the present. Bursts preempt; the rest take slices in turn. */
+/* Runs one CPU's tasks up to the present. Bursts preempt; the rest share the CPU round robin. */
 #include <math.h>
 #include <string.h>
 
@@ -45,13 +45,14 @@ static void run_for(struct sim *sim, struct cpu *cpu, uint64_t ns) {
 
 void cpu_spend(struct cpu *cpu, uint64_t ns) {
     cpu->current->pending_hook_ns += pass_time(cpu, ns, 0);
-    if (cpu->turn_end_ns != NEVER)
-        cpu->turn_end_ns += ns;
+    if (cpu->run_end_ns != NEVER)
+        cpu->run_end_ns += ns;
 }
 
-void cpu_settle(struct sim *sim, struct cpu *cpu) {
+void cpu_apply_pending(struct sim *sim, struct cpu *cpu) {
     while (cpu->pending) {
-        struct sim_task *task = TAKE(cpu->pending, cpu->pending->next_pending);
+        struct sim_task *task = cpu->pending;
+        cpu->pending = task->next_pending;
         double work[SIGNAL_COUNT], *of_cgroup = task->cgroup->truth[cpu->place.core_type];
         profile_work(cpu, task, work);
         for (int signal = 0; signal < SIGNAL_COUNT; signal++) {
@@ -68,8 +69,8 @@ void cpu_settle(struct sim *sim, struct cpu *cpu) {
         task->is_pending = false;
         task->pending_ns = task->pending_hook_ns = task->pending_switches = 0;
         task->pending_stolen_ns = 0;
-        task->settled_faults = task->faults;
-        task->settled_major_faults = task->major_faults;
+        task->applied_faults = task->faults;
+        task->applied_major_faults = task->major_faults;
         memset(task->pending_intense_ns, 0, sizeof(task->pending_intense_ns));
     }
 }
@@ -102,21 +103,21 @@ void task_sleep(struct cpu *cpu, struct sim_task *task) {
     task_vary(cpu, task);
 }
 
-/* Begins the task's next spike if that is due, and returns how much longer its turn gets. */
+/* Begins the task's next spike if that is due, and returns how much longer its run gets. */
 static uint64_t begin_spike(struct cpu *cpu, struct sim_task *task) {
     const struct sim_spike *spike = &task->work.spike;
     if (spike->ns == 0 || cpu->now < task->next_spike_ns)
         return 0;
-    bool is_first_turn = task->next_spike_ns == 0;
-    double gaps = random_unit(&cpu->random) + (is_first_turn ? 0 : 0.5);
+    bool is_first_run = task->next_spike_ns == 0;
+    double gaps = random_unit(&cpu->random) + (is_first_run ? 0 : 0.5);
     task->next_spike_ns = cpu->now + (uint64_t)(gaps * (double)spike->gap_ns);
-    task->spike_left_ns = is_first_turn ? 0 : spike->ns;
+    task->spike_left_ns = is_first_run ? 0 : spike->ns;
     return spike->is_spread ? 0 : task->spike_left_ns;
 }
 
-static uint64_t draw_storm_turn(struct cpu *cpu, struct sim_task *task) {
-    uint64_t ns = task->turn_ns;
-    if (task->work.has_uneven_turns) {
+static uint64_t draw_storm_run(struct cpu *cpu, struct sim_task *task) {
+    uint64_t ns = task->run_ns;
+    if (task->work.has_uneven_runs) {
         uint64_t random = random_next(&cpu->random);
         ns = (random >> 32) % 500 == 0 ? 10 * ns : ns / 2 + (random & UINT32_MAX) % ns;
     }
@@ -161,7 +162,7 @@ void cpu_reschedule(struct sim *sim, struct cpu *cpu) {
     if (waking && waking->wake_ns <= cpu->now) {
         switch_to(sim, cpu, waking);
         waking->burst_left_ns += begin_spike(cpu, waking);
-        cpu->turn_end_ns = cpu->now + waking->burst_left_ns;
+        cpu->run_end_ns = cpu->now + waking->burst_left_ns;
         return;
     }
     struct sim_task *next = cpu->online ? next_steady(cpu) : &cpu->idle;
@@ -171,15 +172,15 @@ void cpu_reschedule(struct sim *sim, struct cpu *cpu) {
         cpu->slice_end_ns = MIN(cpu->slice_end_ns, cpu->now + SLICE_NS);
     if (!next->partner)
         begin_spike(cpu, next);
-    cpu->turn_end_ns = next->partner ? cpu->now + draw_storm_turn(cpu, next) : cpu->slice_end_ns;
+    cpu->run_end_ns = next->partner ? cpu->now + draw_storm_run(cpu, next) : cpu->slice_end_ns;
 }
 
-static void end_turn(struct sim *sim, struct cpu *cpu) {
+static void end_run(struct sim *sim, struct cpu *cpu) {
     struct sim_task *task = cpu->current;
     task->sleeps += task->partner || task->work.burst_ns;
     if (task->partner && (cpu->now < cpu->slice_end_ns || !task->follows)) {
         switch_to(sim, cpu, task->partner);
-        cpu->turn_end_ns = cpu->now + draw_storm_turn(cpu, task->partner);
+        cpu->run_end_ns = cpu->now + draw_storm_run(cpu, task->partner);
         return;
     }
     if (task->work.burst_ns)
@@ -190,17 +191,17 @@ static void end_turn(struct sim *sim, struct cpu *cpu) {
 void cpu_catch_up(struct sim *sim, struct cpu *cpu) {
     tasks_change(sim);
     while (cpu->now < sim->now) {
-        uint64_t until = MIN(sim->now, MIN(cpu->turn_end_ns, cpu->next_tick_ns));
+        uint64_t until = MIN(sim->now, MIN(cpu->run_end_ns, cpu->next_tick_ns));
         if (until > cpu->now)
             run_for(sim, cpu, until - cpu->now);
         if (cpu->now >= cpu->next_tick_ns)
             pmu_tick(sim, cpu);
-        if (cpu->now >= cpu->turn_end_ns)
-            end_turn(sim, cpu);
+        if (cpu->now >= cpu->run_end_ns)
+            end_run(sim, cpu);
     }
     if (cpu->current->work.burst_ns)
-        cpu->current->burst_left_ns = cpu->turn_end_ns - MIN(cpu->now, cpu->turn_end_ns);
-    cpu_settle(sim, cpu);
+        cpu->current->burst_left_ns = cpu->run_end_ns - MIN(cpu->now, cpu->run_end_ns);
+    cpu_apply_pending(sim, cpu);
 }
 
 void cpus_catch_up(struct sim *sim) {

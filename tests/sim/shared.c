@@ -6,8 +6,8 @@ bool shared_is_absent(const struct sim *sim, const struct shared_pmu *pmu, int s
            pmu->instance > 0 && pmu->instance == pmu->model->instances - 1;
 }
 
-/* A unit with more events than counters shares its time evenly. */
-static double share_of_unit(const struct sim *sim, const struct group *group) {
+/* An uncore PMU with more events than counters shares its time evenly. */
+static double share_of_pmu(const struct sim *sim, const struct group *group) {
     enum domain domain = group->pmu->model->domain;
     unsigned wanted = 0;
     for (const struct group *g = sim->shared_groups; g; g = g->next)
@@ -31,7 +31,7 @@ void shared_update(struct sim *sim, struct group *group) {
         (uint64_t)((double)(sim->now - group->shared_at_ns) / (1 + sim->faults.clock_slew));
     if (group->pmu && group->enabled && !group->dead) {
         group->enabled_ns += elapsed_ns;
-        group->running_ns += (uint64_t)((double)elapsed_ns * share_of_unit(sim, group));
+        group->running_ns += (uint64_t)((double)elapsed_ns * share_of_pmu(sim, group));
     }
     double ran = (double)(group->running_ns - group->shared_running_ns);
     double share = elapsed_ns ? MIN(1, ran / (double)elapsed_ns) : 0;

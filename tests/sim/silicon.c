@@ -19,7 +19,8 @@ static void add_terms(struct meaning *m, const struct model *model, const char *
             weight = strcmp(word, "width") == 0 ? model->width : strtod(word, NULL);
             continue;
         }
-        *term++ = (struct term){signal, TAKE(weight, 1)};
+        *term++ = (struct term){signal, weight};
+        weight = 1;
         if (signal_definitions[signal].scope != SCOPE_CPU && model->bit == K10)
             m->domain = DOMAIN_NODE;
     }

@@ -71,7 +71,7 @@ struct sim_spike {
     uint64_t ns;
     uint64_t gap_ns; /* the mean time from one to the next, which varies by half of that */
     double factor;   /* of the miss and fault rates */
-    bool is_spread;  /* over turns of the usual length; else the task keeps the CPU */
+    bool is_spread;  /* over runs of the usual length; else the task keeps the CPU */
 };
 
 /* A task. It is always runnable unless `burst_ns` is set. */
@@ -86,7 +86,7 @@ struct sim_work {
     double variation;
     uint64_t phase_ns;     /* the mean length of a phase; it has only one */
     uint64_t migration_ns; /* the mean time between moves to another CPU; it stays */
-    bool has_uneven_turns; /* in a storm they vary by half, and one in 500 is ten times as long */
+    bool has_uneven_runs;  /* in a storm they vary by half, and one in 500 is ten times as long */
     struct sim_spike spike;
     double guest_share; /* of its time that it runs a virtual machine's code */
 };
@@ -143,11 +143,11 @@ uint64_t sim_cgroup_create(struct sim *sim, const char *path);
 void sim_cgroup_remove(struct sim *sim, const char *path);
 
 struct sim_task *sim_spawn(struct sim *sim, const struct sim_work *work);
-/* Two tasks on a->cpu that hand it to each other every `turn_ns`. Returns the first. */
+/* Two tasks on a->cpu that hand it to each other every `run_ns`. Returns the first. */
 struct sim_task *sim_spawn_storm(struct sim *sim, const struct sim_work *a,
-                                 const struct sim_work *b, uint64_t turn_ns);
+                                 const struct sim_work *b, uint64_t run_ns);
 void sim_task_set_profile(struct sim *sim, struct sim_task *task, const struct sim_profile *p);
-/* Unless it moves `by_itself`, the hook on its CPU learns of it only at the next switch or flush.
+/* Unless it moves `by_itself`, the hook on its CPU sees it only at the next switch or command.
  */
 void sim_task_move(struct sim *sim, struct sim_task *task, const char *cgroup, bool by_itself);
 void sim_task_exit(struct sim *sim, struct sim_task *task); /* with its partner in a storm */

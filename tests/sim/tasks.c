@@ -31,7 +31,7 @@ void tasks_start_idle(struct sim *sim, struct cpu *cpu) {
     fill_kernel_rates(cpu, &cpu->idle.work.profile, IDLE_GHZ, cpu->idle.rates);
     fill_kernel_rates(cpu, &(struct sim_profile){0.6, 0.05, 0.01}, busy_ghz(cpu), cpu->hook_rates);
     cpu->current = &cpu->idle;
-    cpu->turn_end_ns = NEVER;
+    cpu->run_end_ns = NEVER;
 }
 
 /* A thread counts as busy while it has a task that never sleeps. */
@@ -82,14 +82,14 @@ struct sim_task *sim_spawn(struct sim *sim, const struct sim_work *work) {
 }
 
 struct sim_task *sim_spawn_storm(struct sim *sim, const struct sim_work *a,
-                                 const struct sim_work *b, uint64_t turn_ns) {
+                                 const struct sim_work *b, uint64_t run_ns) {
     struct sim_task *first = task_add(sim, a, a->cpu), *second = task_add(sim, b, a->cpu);
     if (a->migration_ns || b->migration_ns)
         sim_abort("the tasks of a storm cannot migrate");
     first->partner = second;
     second->partner = first;
     second->follows = true;
-    first->turn_ns = second->turn_ns = turn_ns;
+    first->run_ns = second->run_ns = run_ns;
     cpu_reschedule(sim, &sim->cpus[a->cpu]);
     return first;
 }
@@ -129,9 +129,10 @@ static void migrate(struct sim *sim, struct sim_task *task) {
     task_unlink(from, task);
     if (from->current == task)
         cpu_reschedule(sim, from);
-    cpu_settle(sim, from);
+    cpu_apply_pending(sim, from);
     task->work.cpu = to->number;
-    task->next = TAKE(to->tasks, task);
+    task->next = to->tasks;
+    to->tasks = task;
     set_rates(to, task);
     cpu_reschedule(sim, to);
     share_core(sim, from);
@@ -154,7 +155,8 @@ static void change_due_tasks(struct sim *sim, struct cpu *cpu) {
 void tasks_change(struct sim *sim) {
     uint64_t present = sim->now;
     while (sim->next_change_ns && sim->next_change_ns <= present) {
-        sim->now = TAKE(sim->next_change_ns, 0);
+        sim->now = sim->next_change_ns;
+        sim->next_change_ns = 0;
         cpus_catch_up(sim);
         for (struct cpu *cpu = sim->cpus; cpu < sim->cpus + sim->n_cpus; cpu++)
             change_due_tasks(sim, cpu);
@@ -172,7 +174,7 @@ void sim_task_exit(struct sim *sim, struct sim_task *task) {
     if (task->partner)
         task_unlink(cpu, task->partner);
     cpu_reschedule(sim, cpu);
-    cpu_settle(sim, cpu);
+    cpu_apply_pending(sim, cpu);
     share_core(sim, cpu);
     free(task->partner);
     free(task);

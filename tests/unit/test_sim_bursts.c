@@ -51,9 +51,9 @@ static void spawn_pair(struct sim *sim, uint64_t seed, double shortest_ns, uint6
     struct sim_spike spike = draw_spike(&seed, 0.5);
     spike.is_spread = is_spread;
     sim_faults(sim)->read_cost_ns = read_cost_ns;
-    sim_spawn_storm(sim, &(struct sim_work){"/steady", 0, {1.4, 1}, .has_uneven_turns = true},
+    sim_spawn_storm(sim, &(struct sim_work){"/steady", 0, {1.4, 1}, .has_uneven_runs = true},
                     &(struct sim_work){"/bursty", 0, bursty_profile(&spike),
-                                       .has_uneven_turns = true, .spike = spike},
+                                       .has_uneven_runs = true, .spike = spike},
                     (uint64_t)turn_ns);
 }
 

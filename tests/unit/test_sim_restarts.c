@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "collector/kernel/bpf/mkdir_abi.h"
+#include "collector/kernel/bpf/cgroup_abi.h"
 #include "tests/support/rig.h"
 
 #define SERVICE "/system.slice/db.service"

@@ -36,12 +36,12 @@ const volatile struct hook_params params;
 
 DECLARE_MAP(events, BPF_MAP_TYPE_PERF_EVENT_ARRAY, 4, 4, 0, 0);
 DECLARE_MAP(cpus, BPF_MAP_TYPE_ARRAY, 4, sizeof(struct hook_cpu), 0, BPF_F_MMAPABLE);
-DECLARE_MAP(spares, BPF_MAP_TYPE_ARRAY, 4, 0, 0, BPF_F_MMAPABLE);
+DECLARE_MAP(reserved, BPF_MAP_TYPE_ARRAY, 4, 0, 0, BPF_F_MMAPABLE);
 DECLARE_MAP(blank, BPF_MAP_TYPE_ARRAY, 4, 0, 1, 0);
 DECLARE_MAP(moves, BPF_MAP_TYPE_ARRAY, 4, sizeof(struct hook_moves), 1, 0);
-/* The CPUs write to one half while the sampler drains the other, so that no update is lost. */
-DECLARE_MAP(tallies0, BPF_MAP_TYPE_HASH, sizeof(struct hook_key), 0, 0, 0);
-DECLARE_MAP(tallies1, BPF_MAP_TYPE_HASH, sizeof(struct hook_key), 0, 0, 0);
+/* The CPUs write to one buffer while the sampler drains the other, so that no update is lost. */
+DECLARE_MAP(entries0, BPF_MAP_TYPE_HASH, sizeof(struct hook_key), 0, 0, 0);
+DECLARE_MAP(entries1, BPF_MAP_TYPE_HASH, sizeof(struct hook_key), 0, 0, 0);
 
 struct hook_env {
     __u32 cpu;
@@ -113,7 +113,7 @@ static __always_inline void env_task_ancestors(struct hook_env *env, void *task,
     list_ancestors(cgroup_of(task), ret);
 }
 
-static __always_inline __u64 env_task_run_ns(struct hook_env *env, void *pointer) {
+static __always_inline __u64 env_task_on_cpu_ns(struct hook_env *env, void *pointer) {
     struct task_struct *task = pointer;
     return task->pid ? task->se.sum_exec_runtime - task->se.prev_sum_exec_runtime : 0;
 }
@@ -126,34 +126,34 @@ static __always_inline struct hook_moves *env_moves(struct hook_env *env) {
     return bpf_map_lookup_elem(&moves, &(__u32){0});
 }
 
-static __always_inline struct hook_entry *env_find(struct hook_env *env, __u32 half, __u64 cgroup,
+static __always_inline struct hook_entry *env_find(struct hook_env *env, __u32 buffer, __u64 cgroup,
                                                    __u32 kind) {
     struct hook_key key = {.cgroup = cgroup, .cpu = env->cpu, .kind = kind};
     /* The kernel inlines a look-up only if its call has one map, so the two must not be merged. */
-    if (!half)
-        return bpf_map_lookup_elem(&tallies0, &key);
-    struct hook_entry *tally = bpf_map_lookup_elem(&tallies1, &key);
-    __asm__ volatile("" : "+r"(tally));
-    return tally;
+    if (!buffer)
+        return bpf_map_lookup_elem(&entries0, &key);
+    struct hook_entry *entry = bpf_map_lookup_elem(&entries1, &key);
+    __asm__ volatile("" : "+r"(entry));
+    return entry;
 }
 
-static __always_inline struct hook_entry *env_create(struct hook_env *env, __u32 half, __u64 cgroup,
-                                                     __u32 kind) {
+static __always_inline struct hook_entry *env_create(struct hook_env *env, __u32 buffer,
+                                                     __u64 cgroup, __u32 kind) {
     struct hook_key key = {.cgroup = cgroup, .cpu = env->cpu, .kind = kind};
     void *zero = bpf_map_lookup_elem(&blank, &(__u32){0});
     if (!zero)
         return NULL;
-    if (half)
-        bpf_map_update_elem(&tallies1, &key, zero, BPF_NOEXIST);
+    if (buffer)
+        bpf_map_update_elem(&entries1, &key, zero, BPF_NOEXIST);
     else
-        bpf_map_update_elem(&tallies0, &key, zero, BPF_NOEXIST);
-    return env_find(env, half, cgroup, kind);
+        bpf_map_update_elem(&entries0, &key, zero, BPF_NOEXIST);
+    return env_find(env, buffer, cgroup, kind);
 }
 
-static __always_inline struct hook_entry *env_spare(struct hook_env *env, __u32 half,
-                                                    enum hook_kind kind) {
-    __u32 index = HOOK_RESERVED_INDEX(env->cpu, half, kind);
-    return bpf_map_lookup_elem(&spares, &index);
+static __always_inline struct hook_entry *env_reserved(struct hook_env *env, __u32 buffer,
+                                                       enum hook_kind kind) {
+    __u32 index = HOOK_RESERVED_INDEX(env->cpu, buffer, kind);
+    return bpf_map_lookup_elem(&reserved, &index);
 }
 
 static __always_inline struct hook_cpu *this_cpu(struct hook_env *env) {
@@ -164,16 +164,16 @@ static __always_inline struct hook_cpu *this_cpu(struct hook_env *env) {
 
 /* A global function is verified once. Inlined, its loop over the events would be verified again for
  * each path that leads to it, and Linux 6.1 would give up at about 35 events. */
-__noinline int memstall_read_turn(__u64 now) {
+__noinline int memstall_read_run(__u64 now) {
     struct hook_env env = {0};
     struct hook_cpu *cpu = this_cpu(&env);
     if (cpu)
-        hook_read_turn(&env, cpu, now);
+        hook_read_run(&env, cpu, now);
     return 0;
 }
 
-static __always_inline void env_read_turn(struct hook_env *env, __u64 now) {
-    memstall_read_turn(now);
+static __always_inline void env_read_run(struct hook_env *env, __u64 now) {
+    memstall_read_run(now);
 }
 
 SEC("tp_btf/sched_switch")

@@ -1,25 +1,35 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The scheduler hook's logic. hook.bpf.c runs it in the kernel, and the simulator in tests.
+/* The scheduler hook: it tells which cgroup each of a CPU's counts belongs to. hook.bpf.c compiles
+ * this file for the kernel, and the simulator compiles it for tests.
  *
- * A turn is an unbroken stretch of one cgroup, or of idle, on one CPU. Every turn is timed, and its
- * CPU time, faults and switches are taken from its tasks, which is cheap. Reading the counters is
- * not. While the CPU's budget lasts, every turn is read. After that the hook reads a random sample
- * of the turns, and the end of each unusually long one. The counts of the other turns pile up in
- * one tally, for the sampler to share out.
+ * The counters count everything on a CPU. The hook is called at each context switch, and cuts the
+ * CPU's time into runs: unbroken stretches of one cgroup, or of idle. At the end of a run it reads
+ * the counters, and adds what they have gained to the map entry for that cgroup and CPU. It also
+ * adds the run's length, and its CPU time, faults and switches, which it takes from the tasks.
  *
- * Every entry point runs on the CPU whose state it is given, with preemption off. */
+ * There are two buffers of entries. The hook writes to one while the sampler drains the other, and
+ * the sampler swaps them each period with a command. Each CPU also has a few reserved entries, for
+ * idle time and for what fits no cgroup's entry.
+ *
+ * Reading the counters is slow, so each CPU has a budget of time for it. While that lasts, every
+ * run is read. After that the hook reads a random sample of the runs, and the end of each unusually
+ * long one. The counts of the other runs go to one reserved entry, and the sampler divides them
+ * among the cgroups. Every run is timed, whether it is read or not.
+ *
+ * The hook_on_*() functions are called on the CPU whose state they get, with preemption off. */
 #pragma once
 
 #include "collector/kernel/bpf/hook_budget.h"
 #include "collector/kernel/bpf/hook_moves.h"
-#include "collector/kernel/bpf/hook_turns.h"
+#include "collector/kernel/bpf/hook_runs.h"
 
 #define HOOK_TIMING_ODDS 64 /* switches without a reading are timed by sample */
 #define HOOK_ALL_GROUPS 0xffU
 
 /* How much of a span the group counted. Perf's clock is not ours, which NTP may slew by several
- * percent. So only the time that was lost is taken from perf: exact counts stay exact. A rotating
- * group also loses time by being disabled, which shows against `steady_ns`, a steady group's. */
+ * percent. So only the time that was lost is taken from perf, and exact counts stay exact. A
+ * rotating group also loses time while it is disabled, so its running time is compared with
+ * `steady_ns`, the enabled time of a group that does not rotate. */
 HOOK_INLINE __u64 hook_counted_ns(const struct hook_event *slot, const struct hook_reading *now,
                                   __u64 span, __u64 steady_ns) {
     __u64 whole = slot->rotates ? steady_ns : hook_since(slot->enabled_ns, now->enabled_ns);
@@ -39,8 +49,8 @@ HOOK_INLINE int hook_read_slot(struct hook_env *env, struct hook_cpu *cpu, __u32
 }
 
 /* Reads the enabled groups, or only one, and adds what they have counted since the last reading to
- * `tally`, which may be NULL. */
-HOOK_INLINE void hook_read(struct hook_env *env, struct hook_cpu *cpu, struct hook_entry *tally,
+ * `entry`, which may be NULL. */
+HOOK_INLINE void hook_read(struct hook_env *env, struct hook_cpu *cpu, struct hook_entry *entry,
                            __u64 span, __u32 only) {
     __u64 steady_ns = span;
     for (__u32 i = 0; i < HOOK_MAX_EVENTS && i < env_params(env)->n_events; i++) {
@@ -48,24 +58,24 @@ HOOK_INLINE void hook_read(struct hook_env *env, struct hook_cpu *cpu, struct ho
         struct hook_reading now;
         if ((only != HOOK_ALL_GROUPS && slot->group != only) || !hook_read_slot(env, cpu, i, &now))
             continue;
-        hook_add_word(env, tally, slot->value_index, hook_since(slot->count, now.count));
+        hook_add_value(env, entry, slot->value_index, hook_since(slot->count, now.count));
         slot->count = now.count;
         if (!slot->is_leader)
             continue;
         if (i == 0 && !slot->rotates)
             steady_ns = hook_since(slot->enabled_ns, now.enabled_ns);
-        hook_add_word(env, tally, slot->value_index - 1U,
-                      hook_counted_ns(slot, &now, span, steady_ns));
+        hook_add_value(env, entry, slot->value_index - 1U,
+                       hook_counted_ns(slot, &now, span, steady_ns));
         slot->enabled_ns = now.enabled_ns;
         slot->running_ns = now.running_ns;
     }
 }
 
-/* A turn that is read is not quite like one that is not: it also holds a reading. The difference
- * of two readings with nothing between them shows what that adds. They leave the slots alone. */
-HOOK_INLINE void hook_take_footprint(struct hook_env *env, struct hook_cpu *cpu) {
-    struct hook_entry *tally = env_spare(env, cpu->half, HOOK_READ_OVERHEAD);
-    if (!tally)
+/* The counts of a run that is read include the hook's own work of reading. This measures that read
+ * overhead, as the difference of two readings with nothing between them. It changes no slot. */
+HOOK_INLINE void hook_measure_read_overhead(struct hook_env *env, struct hook_cpu *cpu) {
+    struct hook_entry *entry = env_reserved(env, cpu->buffer, HOOK_READ_OVERHEAD);
+    if (!entry)
         return;
     for (__s64 sign = -1; sign <= 1; sign += 2) {
         for (__u32 i = 0; i < HOOK_MAX_EVENTS && i < env_params(env)->n_events; i++) {
@@ -73,62 +83,63 @@ HOOK_INLINE void hook_take_footprint(struct hook_env *env, struct hook_cpu *cpu)
             struct hook_reading now;
             if (!hook_read_slot(env, cpu, i, &now))
                 continue;
-            hook_add_word(env, tally, slot->value_index, (__u64)sign * now.count);
+            hook_add_value(env, entry, slot->value_index, (__u64)sign * now.count);
             if (slot->is_leader)
-                hook_add_word(env, tally, slot->value_index - 1U, (__u64)sign * now.running_ns);
+                hook_add_value(env, entry, slot->value_index - 1U, (__u64)sign * now.running_ns);
         }
     }
 }
 
-/* Takes the reading that ends the turn. It is called through env_read_turn(). */
-HOOK_INLINE void hook_read_turn(struct hook_env *env, struct hook_cpu *cpu, __u64 now) {
-    int is_read = hook_turn_gets_counts(&cpu->turn);
-    struct hook_entry *tally =
-        is_read ? hook_turn_tally(env, cpu) : env_spare(env, cpu->half, HOOK_UNREAD);
-    __u64 span = hook_since(is_read ? cpu->turn.start_ns : cpu->last_read_ns, now);
-    /* Tested out here, or the compiler would add to it first, which the verifier forbids. */
-    if (tally)
-        hook_read(env, cpu, tally, span, HOOK_ALL_GROUPS);
+/* Takes the reading that ends the run. It is called through env_read_run(). */
+HOOK_INLINE void hook_read_run(struct hook_env *env, struct hook_cpu *cpu, __u64 now) {
+    int is_read = hook_run_gets_counts(&cpu->run);
+    struct hook_entry *entry =
+        is_read ? hook_run_entry(env, cpu) : env_reserved(env, cpu->buffer, HOOK_UNREAD);
+    __u64 span = hook_since(is_read ? cpu->run.start_ns : cpu->last_read_ns, now);
+    /* Check here: otherwise clang adds an offset to the pointer first, which the verifier forbids.
+     */
+    if (entry)
+        hook_read(env, cpu, entry, span, HOOK_ALL_GROUPS);
     cpu->last_read_ns = now;
     cpu->skipped_ns = cpu->skipped_idle_ns = 0;
     cpu->skipped = (struct hook_activity){0};
 }
 
-/* Books the turn, under the kind that its length calls for. */
-HOOK_INLINE void hook_end_turn(struct hook_env *env, struct hook_cpu *cpu, __u64 now) {
-    hook_earn(cpu, now);
-    if (cpu->turn.cgroup != 0)
+/* Records the run, under the kind that its length calls for. */
+HOOK_INLINE void hook_end_run(struct hook_env *env, struct hook_cpu *cpu, __u64 now) {
+    hook_add_credit(cpu, now);
+    if (cpu->run.cgroup != 0)
         hook_change_kind(env, cpu, hook_final_kind(cpu, now));
-    hook_book_turn(env, cpu, now);
+    hook_record_run(env, cpu, now);
 }
 
-/* The turn that `task` is to begin in `cgroup`. */
-HOOK_INLINE void hook_plan_turn(struct hook_env *env, struct hook_cpu *cpu, void *task,
-                                __u64 cgroup, __u64 now, struct hook_turn *ret) {
+/* The run that `task` is to begin in `cgroup`. */
+HOOK_INLINE void hook_plan_run(struct hook_env *env, struct hook_cpu *cpu, void *task, __u64 cgroup,
+                               __u64 now, struct hook_run *ret) {
     __u32 kind = hook_can_read_all(cpu) ? HOOK_READ : HOOK_SAMPLED;
-    const struct hook_entry *tally = hook_open_tally(env, cpu, cgroup, kind, task, 0);
-    *ret = (struct hook_turn){.cgroup = cgroup, .start_ns = now, .kind = (__u8)kind};
-    hook_choose_reading(cpu, tally, env_task_thread(env, task), ret);
+    const struct hook_entry *entry = hook_open_entry(env, cpu, cgroup, kind, task, 0);
+    *ret = (struct hook_run){.cgroup = cgroup, .start_ns = now, .kind = (__u8)kind};
+    hook_choose_reading(cpu, entry, env_task_thread(env, task), ret);
 }
 
-/* Ends the turn, and begins that of `next`, which is in `incoming`. */
-HOOK_INLINE void hook_change_turn(struct hook_env *env, struct hook_cpu *cpu, void *next,
-                                  __u64 incoming, __u64 now, int is_preempted) {
-    struct hook_turn begun;
+/* Ends the run, and begins that of `next`, which is in `incoming`. */
+HOOK_INLINE void hook_change_run(struct hook_env *env, struct hook_cpu *cpu, void *next,
+                                 __u64 incoming, __u64 now, int is_preempted) {
+    struct hook_run begun;
     __u32 was_in_window = cpu->in_window;
-    hook_end_turn(env, cpu, now);
-    if (is_preempted && HOOK_IS_READ_AT_END(cpu->turn.kind))
+    hook_end_run(env, cpu, now);
+    if (is_preempted && HOOK_IS_READ_AT_END(cpu->run.kind))
         hook_follow(cpu, cpu->usage.thread);
-    hook_plan_turn(env, cpu, next, incoming, now, &begun);
-    if (hook_turn_gets_counts(&cpu->turn) || begun.is_read) {
-        env_read_turn(env, now);
+    hook_plan_run(env, cpu, next, incoming, now, &begun);
+    if (hook_run_gets_counts(&cpu->run) || begun.is_read) {
+        env_read_run(env, now);
         begun.reading_ns = hook_since(now, env_now(env));
-        hook_pay(cpu, begun.reading_ns, was_in_window | cpu->in_window);
+        hook_charge_reading(cpu, begun.reading_ns, was_in_window | cpu->in_window);
     } else if (hook_random(cpu) % HOOK_TIMING_ODDS == 0) {
         cpu->spent_ns += HOOK_TIMING_ODDS * hook_since(now, env_now(env));
     }
     cpu->has_skipped |= !begun.is_read;
-    cpu->turn = begun;
+    cpu->run = begun;
 }
 
 HOOK_INLINE void hook_on_switch(struct hook_env *env, struct hook_cpu *cpu, void *previous,
@@ -138,23 +149,23 @@ HOOK_INLINE void hook_on_switch(struct hook_env *env, struct hook_cpu *cpu, void
         return;
     __u64 outgoing = env_task_cgroup(env, previous), incoming = env_task_cgroup(env, next);
     __u32 sleeps = cpu->usage.sleeps;
-    int is_behind = outgoing != cpu->turn.cgroup || moves->count != cpu->moves_seen ||
+    int is_behind = outgoing != cpu->run.cgroup || moves->count != cpu->moves_seen ||
                     env_task_thread(env, previous) != cpu->usage.thread;
     if (!is_behind)
         hook_add_usage(env, cpu, previous);
-    if (is_behind || incoming != cpu->turn.cgroup) {
+    if (is_behind || incoming != cpu->run.cgroup) {
         __u64 now = env_now(env);
         if (is_behind)
             hook_catch_up(env, cpu, moves, previous, outgoing, now);
-        hook_change_turn(env, cpu, next, incoming, now, cpu->usage.sleeps == sleeps);
+        hook_change_run(env, cpu, next, incoming, now, cpu->usage.sleeps == sleeps);
     }
     env_task_usage(env, next, &cpu->usage);
-    /* The kernel counts a switch just after this hook, and so in the turn of the incoming task. */
-    cpu->turn.activity.switches++;
+    /* The kernel counts a switch just after this hook, and so in the run of the incoming task. */
+    cpu->run.activity.switches++;
 }
 
 /* `running` has just made the move, whose number and time are left to this function. A task that
- * moves itself ends its turn here, with a reading; any other's CPU finds the move later. */
+ * moves itself ends its run here, with a reading; any other's CPU finds the move later. */
 HOOK_INLINE void hook_on_move(struct hook_env *env, struct hook_cpu *cpu, void *running,
                               struct hook_move *move) {
     struct hook_moves *moves = env_moves(env);
@@ -162,9 +173,9 @@ HOOK_INLINE void hook_on_move(struct hook_env *env, struct hook_cpu *cpu, void *
         return;
     move->ns = env_now(env);
     move->number = moves->count + 1;
-    if (cpu->started && hook_move_takes(env, move, running)) {
+    if (cpu->started && hook_move_applies(env, move, running)) {
         hook_catch_up(env, cpu, moves, running, HOOK_UNKNOWN_CGROUP, move->ns);
-        hook_change_turn(env, cpu, running, move->cgroup, move->ns, 0);
+        hook_change_run(env, cpu, running, move->cgroup, move->ns, 0);
         cpu->moves_seen = move->number;
     }
     hook_publish_move(moves, move);
@@ -173,7 +184,7 @@ HOOK_INLINE void hook_on_move(struct hook_env *env, struct hook_cpu *cpu, void *
 HOOK_INLINE void hook_start(struct hook_cpu *cpu, __u64 now) {
     cpu->started = 1;
     cpu->random = cpu->last_read_ns = cpu->credited_ns = now;
-    cpu->window_credit_ns = cpu->long_turn_credit_ns = hook_credit_limit(cpu);
+    cpu->window_credit_ns = cpu->long_run_credit_ns = hook_credit_limit(cpu);
 }
 
 /* `task` is the one that the command has interrupted. */
@@ -189,10 +200,10 @@ HOOK_INLINE void hook_on_command(struct hook_env *env, struct hook_cpu *cpu, voi
         env_task_usage(env, task, &cpu->usage);
     } else if (cpu->started) {
         hook_catch_up(env, cpu, moves, task, running, now);
-        so_far_ns = cpu->turn.cut_off_ns + hook_since(cpu->turn.start_ns, now);
-        cpu->turn.cut_off_ns += cpu->usual_turn_ns; /* a guess at what is to come */
-        hook_end_turn(env, cpu, now);
-        env_read_turn(env, now);
+        so_far_ns = cpu->run.cut_off_ns + hook_since(cpu->run.start_ns, now);
+        cpu->run.cut_off_ns += cpu->usual_run_ns; /* an estimate of the rest of the run */
+        hook_end_run(env, cpu, now);
+        env_read_run(env, now);
     }
     if (command == HOOK_STOP)
         cpu->started = 0;
@@ -202,18 +213,18 @@ HOOK_INLINE void hook_on_command(struct hook_env *env, struct hook_cpu *cpu, voi
     if (command == HOOK_ROTATE) {
         cpu->active_group = (__u32)argument;
     } else {
-        cpu->half = argument & 1;
+        cpu->buffer = argument & 1;
         cpu->buffer_start_ns = now;
     }
-    /* What newly enabled groups have counted so far belongs to nobody in particular. */
+    /* What newly enabled groups have counted so far belongs to no run, and is dropped. */
     if (command != HOOK_FLIP)
         hook_read(env, cpu, 0, 0, command == HOOK_START ? HOOK_ALL_GROUPS : cpu->active_group);
     if (cpu->has_skipped)
-        hook_take_footprint(env, cpu);
+        hook_measure_read_overhead(env, cpu);
 
-    hook_plan_turn(env, cpu, task, running, now, &cpu->turn);
-    cpu->turn.cut_off_ns = so_far_ns;
-    cpu->turn.reading_ns = hook_since(now, env_now(env));
-    cpu->has_skipped = !cpu->turn.is_read;
-    cpu->spent_ns += cpu->turn.reading_ns;
+    hook_plan_run(env, cpu, task, running, now, &cpu->run);
+    cpu->run.cut_off_ns = so_far_ns;
+    cpu->run.reading_ns = hook_since(now, env_now(env));
+    cpu->has_skipped = !cpu->run.is_read;
+    cpu->spent_ns += cpu->run.reading_ns;
 }

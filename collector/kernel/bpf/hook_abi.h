@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* What the scheduler hook and the sampler share. */
+/* What the scheduler hook and the sampler share. hook.h explains the hook and its terms. */
 #pragma once
 
 #include <linux/types.h>
 
-#include "collector/kernel/bpf/hierarchy_abi.h"
+#include "collector/kernel/bpf/cgroup_abi.h"
 
 #define HOOK_MAX_EVENTS 64
 #define HOOK_MAX_GROUPS 48
@@ -13,65 +13,65 @@
 #define HOOK_MOVE_SLOTS 256
 #define HOOK_MOVES_KEPT 4
 #define HOOK_BUDGET_SHIFT 20 /* a budget is a share of time, in units of 2^-20 */
-#define HOOK_FOLLOWED 8      /* threads that a CPU can follow at once */
+#define HOOK_FOLLOWED 8      /* threads for each CPU whose next run is to be read */
 
 /* Fixed while the hook is loaded. */
 struct hook_params {
     __u32 n_cpus;      /* one more than the highest possible CPU */
     __u32 n_events;    /* events for each CPU */
-    __u32 n_values;    /* length of hook_entry.words */
-    __u32 max_entries; /* cgroup tallies in each half, over all CPUs */
+    __u32 n_values;    /* length of hook_entry.values */
+    __u32 max_entries; /* cgroup entries in each buffer, over all CPUs */
     enum hierarchy_kind hierarchy;
-    __u32 slice_index; /* where a tally's times for each slice begin */
+    __u32 slice_index; /* where an entry's times for each slice begin */
 };
 
-/* What a tally sums up. */
+/* What an entry sums up. */
 enum hook_kind {
-    /* A cgroup's turns on one CPU. They are kept apart so that a burst does not pass for the
+    /* A cgroup's runs on one CPU. They are kept apart so that a burst does not pass for the
      * cgroup's usual rate. */
-    HOOK_READ,    /* ordinary turns while the budget covers every one */
-    HOOK_SAMPLED, /* ordinary turns while it covers only a random sample */
-    HOOK_UNUSUAL, /* turns that were far longer than the others during such a time */
-    HOOK_LONG,    /* turns of HOOK_LONG_RUN_NS or more, at any time */
+    HOOK_READ,    /* ordinary runs while the budget covers every one */
+    HOOK_SAMPLED, /* ordinary runs while it covers only a random sample */
+    HOOK_UNUSUAL, /* runs that were far longer than the others during such a time */
+    HOOK_LONG,    /* runs of HOOK_LONG_RUN_NS or more, at any time */
 
-    /* The spare tallies, which each CPU always has. */
+    /* The reserved entries, which each CPU always has. */
     HOOK_IDLE,          /* the idle task */
     HOOK_OVERFLOW,      /* cgroups that found the map full */
-    HOOK_UNREAD,        /* counts of the turns that were not read, all together */
-    HOOK_READ_OVERHEAD, /* what the hook itself counts while it reads; also in the other tallies */
+    HOOK_UNREAD,        /* counts of the runs that were not read, all together */
+    HOOK_READ_OVERHEAD, /* what the hook itself counts while it reads; also in the other entries */
     HOOK_KIND_END,
 };
 
 #define HOOK_LONG_RUN_NS 1000000
 
-/* Whether turns of this kind are read at their end, even if their start was not. */
+/* Whether runs of this kind are read at their end, even if their start was not. */
 #define HOOK_IS_READ_AT_END(kind) ((kind) == HOOK_UNUSUAL || (kind) == HOOK_LONG)
 
 struct hook_key {
-    __u64 cgroup; /* 0 for a spare */
+    __u64 cgroup; /* 0 for a reserved entry */
     __u32 cpu;
     __u32 kind;
 };
 
-/* What is known of turns without reading a counter: the kernel keeps it for each task. */
+/* What is known of runs without reading a counter: the kernel keeps it for each task. */
 struct hook_activity {
     __u32 faults, major_faults, switches;
     __u32 unknown_ns; /* time whose faults are missing, as the kernel did not report a switch */
 };
 
-/* Turns of one kind since the last drain. */
+/* A map entry: the sums over the runs of one kind since the last drain. */
 struct hook_entry {
     __u64 ns;         /* by the clock, which is how the counters' own times run */
     __u64 cpu_ns;     /* by the scheduler's accounting, as in cpu.stat */
-    __u64 longest_ns; /* of the turns */
+    __u64 longest_ns; /* of the runs */
     struct hook_activity activity;
 
-    /* Of the unread turns. For the kinds that are read at their end, those are other turns: the
-     * ones since the reading before, whose counts have come into this tally too. */
+    /* Of the unread runs. For the kinds that are read at their end, those are other runs: the
+     * ones since the reading before, whose counts have come into this entry too. */
     struct hook_activity unread;
-    __u32 n_unread; /* unread turns, or readings that took some in */
+    __u32 n_unread; /* unread runs, or readings that include some */
 
-    __u32 groups_read; /* a bit for each rotating group, modulo 32, that has had a turn read */
+    __u32 groups_read; /* a bit for each rotating group, modulo 32, that has had a run read */
     __u64 ancestors[HOOK_ANCESTORS]; /* the parent first; 0 past the root */
 
     /* For each group, in order: the time that it counted, then a count for each of its events.
@@ -83,20 +83,20 @@ struct hook_entry {
 enum hook_slice_time {
     HOOK_UNREAD_BUSY_NS,
     HOOK_UNREAD_IDLE_NS,
-    HOOK_READING_NS, /* the part of the read turns that the hook spent on reading the counters */
+    HOOK_READING_NS, /* the part of the read runs that the hook spent on reading the counters */
     HOOK_SLICE_TIMES,
 };
 
 #define HOOK_MAX_VALUES (HOOK_MAX_EVENTS + (1 + HOOK_SLICE_TIMES) * HOOK_MAX_GROUPS)
 #define HOOK_ENTRY_SIZE(values) (sizeof(struct hook_entry) + (values) * sizeof(__u64))
 
-/* The most that max_entries may be: 56 MB for both halves, which with the per-CPU maps of 256 CPUs
+/* The most that max_entries may be: 56 MB for both buffers, which with the per-CPU maps of 256 CPUs
  * stays under 64. The kernel adds at most 96 bytes to each for its header, key and buckets. */
 static inline __u32 hook_most_entries(__u32 values) {
     return (__u32)(56000000 / 2 / (HOOK_ENTRY_SIZE(values) + 96));
 }
 
-/* A thread, or a whole process, was put in a cgroup. */
+/* A thread, or a whole process, was moved to a cgroup. */
 struct hook_move {
     __u64 number; /* among all the host's moves, from 1 */
     __u64 ns;
@@ -125,7 +125,7 @@ struct hook_event {
     __u8 group;
     __u8 is_leader;
     __u8 rotates;
-    __u8 value_index; /* of its count; a leader's counted time is in the word before */
+    __u8 value_index; /* of its count; a leader's counted time is in the value before */
     __u32 padding;
 };
 
@@ -137,17 +137,17 @@ struct hook_usage {
     __u32 thread;
 };
 
-/* The turn that is going on. */
-struct hook_turn {
+/* The current run. */
+struct hook_run {
     __u64 cgroup; /* 0 for idle */
     __u64 start_ns;
     __u64 cpu_ns;
-    __u64 cut_off_ns; /* a command cuts a turn in two: the length of its other parts */
+    __u64 cut_off_ns; /* a command cuts a run in two: the length of its other parts */
     __u64 reading_ns; /* the cost of the reading that it began with */
     struct hook_activity activity;
     __u8 kind;
-    __u8 is_read;     /* it began with a reading, and is owed one at its end */
-    __u8 is_followed; /* it carries on an unusually long turn that was preempted */
+    __u8 is_read;     /* it began with a reading, and gets another at its end */
+    __u8 is_followed; /* it continues an unusually long run that was preempted */
     __u8 was_divided; /* it began at a time that the hook had to work out afterwards */
 };
 
@@ -156,28 +156,28 @@ struct hook_cpu {
     __u32 n_events;
     __u32 budget; /* 0 for no limit */
 
-    /* Kept by the hook. */
+    /* Written by the hook. */
     __u32 started;
-    __u32 half;
+    __u32 buffer;
     __u32 active_group; /* the rotating group that is enabled */
     __u32 in_window;    /* every switch reads the counters */
-    __u32 turns_left;   /* until the end of the next window */
-    struct hook_turn turn;
-    struct hook_usage usage; /* of the running task, as far as the turn has it */
+    __u32 runs_left;    /* until the end of the next window */
+    struct hook_run run;
+    struct hook_usage usage; /* of the running task, when last added to the run */
 
-    /* The turns since the last reading. */
+    /* The runs since the last reading. */
     __u64 skipped_ns, skipped_idle_ns;
     struct hook_activity skipped;
-    __u32 has_skipped; /* some turn since the last command was not read */
+    __u32 has_skipped; /* some run since the last command was not read */
 
     __u64 random;
     __u64 moves_seen;
     __u64 last_read_ns;
     __u64 buffer_start_ns;
-    __u64 usual_turn_ns; /* a running mean, without idle */
+    __u64 usual_run_ns; /* a running mean, without idle */
     __u64 credited_ns;
     __s64 window_credit_ns;
-    __s64 long_turn_credit_ns;
+    __s64 long_run_credit_ns;
     __u64 read_cost_ns; /* a running mean */
     __u64 spent_ns;     /* all the time spent in the hook */
     __u64 failed_reads;
@@ -186,14 +186,14 @@ struct hook_cpu {
     struct hook_event events[HOOK_MAX_EVENTS];
 };
 
-/* Each command ends the current turn with a reading. */
+/* Each command ends the current run with a reading. */
 enum hook_command {
-    HOOK_START,  /* begin, writing to the half in the argument */
-    HOOK_FLIP,   /* go on in the half in the argument */
+    HOOK_START,  /* begin, writing to the buffer in the argument */
+    HOOK_FLIP,   /* go on in the buffer in the argument */
     HOOK_ROTATE, /* the group in the argument has been enabled in place of the active one */
     HOOK_STOP,
 };
 
-/* Where a spare tally is in their array. */
-#define HOOK_RESERVED_INDEX(cpu, half, kind)                                                       \
-    (((cpu)*2 + (half)) * (HOOK_KIND_END - HOOK_IDLE) + ((kind)-HOOK_IDLE))
+/* Where a reserved entry is in their array. */
+#define HOOK_RESERVED_INDEX(cpu, buffer, kind)                                                     \
+    (((cpu)*2 + (buffer)) * (HOOK_KIND_END - HOOK_IDLE) + ((kind)-HOOK_IDLE))

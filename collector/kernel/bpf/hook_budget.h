@@ -1,17 +1,17 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Which turns a CPU can afford to read. Credit accrues at the rate of the budget, and each reading
- * costs the time that it took. Half of the credit is kept for long turns, and what they leave goes
- * to the windows: runs of consecutive turns that are read as a random sample. */
+/* Which runs a CPU can afford to read. Credit accrues at the rate of the budget, and each reading
+ * costs the time that it took. Half of the credit is kept for long runs, and what they leave goes
+ * to the windows, each of a few consecutive runs, that are read as a random sample. */
 #pragma once
 
-#include "collector/kernel/bpf/hook_turns.h"
+#include "collector/kernel/bpf/hook_runs.h"
 
 #define HOOK_CREDIT_SPAN_NS 500000000ULL /* how much unused budget can be saved up */
-#define HOOK_WINDOW_TURNS 8
-#define HOOK_LONGEST_GAP 65536  /* turns, on average */
-#define HOOK_USUAL_TURN_SHIFT 6 /* the running mean is over 2^6 turns */
-#define HOOK_JITTER_NS 10000    /* what an interrupt may add to any turn */
-#define HOOK_ONE 1024ULL        /* in fixed-point shares */
+#define HOOK_WINDOW_RUNS 8
+#define HOOK_LONGEST_GAP 65536 /* runs, on average */
+#define HOOK_USUAL_RUN_SHIFT 6 /* the running mean is over 2^6 runs */
+#define HOOK_JITTER_NS 10000   /* what an interrupt may add to any run */
+#define HOOK_ONE 1024ULL       /* in fixed-point shares */
 
 HOOK_INLINE __u32 hook_random(struct hook_cpu *cpu) {
     cpu->random = cpu->random * 6364136223846793005ULL + 1442695040888963407ULL;
@@ -22,47 +22,48 @@ HOOK_INLINE __s64 hook_credit_limit(const struct hook_cpu *cpu) {
     return (__s64)((HOOK_CREDIT_SPAN_NS * cpu->budget) >> HOOK_BUDGET_SHIFT);
 }
 
-HOOK_INLINE void hook_earn(struct hook_cpu *cpu, __u64 now) {
+/* Adds the credit that has accrued since the last call, half to each of the two uses. */
+HOOK_INLINE void hook_add_credit(struct hook_cpu *cpu, __u64 now) {
     __s64 limit = hook_credit_limit(cpu);
-    __s64 half =
+    __s64 share =
         (__s64)((hook_since(cpu->credited_ns, now) * cpu->budget) >> (HOOK_BUDGET_SHIFT + 1));
-    if (half == 0)
+    if (share == 0)
         return;
     cpu->credited_ns = now;
-    cpu->window_credit_ns += half;
-    cpu->long_turn_credit_ns += half;
-    if (cpu->long_turn_credit_ns > limit) {
-        cpu->window_credit_ns += cpu->long_turn_credit_ns - limit;
-        cpu->long_turn_credit_ns = limit;
+    cpu->window_credit_ns += share;
+    cpu->long_run_credit_ns += share;
+    if (cpu->long_run_credit_ns > limit) {
+        cpu->window_credit_ns += cpu->long_run_credit_ns - limit;
+        cpu->long_run_credit_ns = limit;
     }
     if (cpu->window_credit_ns > limit)
         cpu->window_credit_ns = limit;
 }
 
-HOOK_INLINE void hook_pay(struct hook_cpu *cpu, __u64 cost, __u32 is_for_window) {
+HOOK_INLINE void hook_charge_reading(struct hook_cpu *cpu, __u64 cost, __u32 is_for_window) {
     cpu->spent_ns += cost;
-    /* A hypervisor that takes the CPU away in mid-reading has not made readings dear. */
+    /* A hypervisor that takes the CPU away in mid-reading must not raise the mean cost much. */
     cost = hook_min(cost, 4 * cpu->read_cost_ns + 4000);
     cpu->read_cost_ns = (7 * cpu->read_cost_ns + cost) / 8;
     if (is_for_window)
         cpu->window_credit_ns -= (__s64)cost;
     else
-        cpu->long_turn_credit_ns -= (__s64)cost;
+        cpu->long_run_credit_ns -= (__s64)cost;
 }
 
 HOOK_INLINE int hook_can_read_all(const struct hook_cpu *cpu) {
     return cpu->budget == 0 || 2 * cpu->window_credit_ns >= hook_credit_limit(cpu);
 }
 
-/* The turns from one window to the next. The share of turns that is read is the cube of the credit,
- * as a share of what reading every turn takes. So it settles where the budget is just spent, and
- * moves slowly enough that windows do not gather behind long turns, where caches are cold. */
+/* The runs from one window to the next. The share of runs that is read is (credit / threshold)^3,
+ * where the threshold is hook_can_read_all()'s. So it converges on where the budget is just spent,
+ * and moves slowly enough that windows do not gather behind long runs, where caches are cold. */
 HOOK_INLINE __u32 hook_draw_gap(struct hook_cpu *cpu) {
     __u64 credit = cpu->window_credit_ns > 0 ? (__u64)cpu->window_credit_ns : 0;
     __u64 level = 2 * HOOK_ONE * credit / (__u64)hook_credit_limit(cpu);
     __u64 cube = level * level * level + 1;
     __u64 mean =
-        hook_since(HOOK_WINDOW_TURNS, HOOK_WINDOW_TURNS * HOOK_ONE * HOOK_ONE * HOOK_ONE / cube);
+        hook_since(HOOK_WINDOW_RUNS, HOOK_WINDOW_RUNS * HOOK_ONE * HOOK_ONE * HOOK_ONE / cube);
     mean = hook_min(mean, HOOK_LONGEST_GAP);
     return (__u32)(mean / 2 + hook_random(cpu) % (mean + 1));
 }
@@ -70,53 +71,52 @@ HOOK_INLINE __u32 hook_draw_gap(struct hook_cpu *cpu) {
 /* Windows are short, and spaced nearly evenly, so that a brief change of rate gets its fair part of
  * the sample. The gaps vary by half, so that no cycle of tasks stays in step with them. */
 HOOK_INLINE __u32 hook_is_in_window(struct hook_cpu *cpu) {
-    if (cpu->turns_left == 0)
-        cpu->turns_left = hook_draw_gap(cpu) + HOOK_WINDOW_TURNS;
-    return --cpu->turns_left < HOOK_WINDOW_TURNS && cpu->window_credit_ns > 0;
+    if (cpu->runs_left == 0)
+        cpu->runs_left = hook_draw_gap(cpu) + HOOK_WINDOW_RUNS;
+    return --cpu->runs_left < HOOK_WINDOW_RUNS && cpu->window_credit_ns > 0;
 }
 
-/* Has the next turn of a thread read from its start. Other tasks that keep waking would otherwise
- * cut a burst into pieces that each look ordinary. */
+/* Marks a thread, so that its next run is read from its start. Other tasks that keep waking would
+ * otherwise cut a burst into pieces that each look ordinary. */
 HOOK_INLINE void hook_follow(struct hook_cpu *cpu, __u32 thread) {
     cpu->followed[thread % HOOK_FOLLOWED] = thread;
 }
 
-/* Decides whether a turn that `thread` begins is read. `tally` is the one for its kind. */
-HOOK_INLINE void hook_choose_reading(struct hook_cpu *cpu, const struct hook_entry *tally,
-                                     __u32 thread, struct hook_turn *turn) {
+/* Decides whether a run that `thread` begins is read. `entry` is the one for its kind. */
+HOOK_INLINE void hook_choose_reading(struct hook_cpu *cpu, const struct hook_entry *entry,
+                                     __u32 thread, struct hook_run *run) {
     __u32 *followed = &cpu->followed[thread % HOOK_FOLLOWED];
     int is_followed = thread != 0 && *followed == thread;
     if (is_followed)
         *followed = 0;
-    if (turn->kind == HOOK_READ)
-        cpu->turns_left = 0;
-    cpu->in_window = turn->kind == HOOK_READ || hook_is_in_window(cpu);
-    turn->is_read = (__u8)cpu->in_window;
-    if (turn->kind == HOOK_READ || 4 * cpu->long_turn_credit_ns < hook_credit_limit(cpu))
+    if (run->kind == HOOK_READ)
+        cpu->runs_left = 0;
+    cpu->in_window = run->kind == HOOK_READ || hook_is_in_window(cpu);
+    run->is_read = (__u8)cpu->in_window;
+    if (run->kind == HOOK_READ || 4 * cpu->long_run_credit_ns < hook_credit_limit(cpu))
         return;
-    turn->is_followed = (__u8)is_followed;
-    /* A cgroup with few turns would seldom fall in a window, and one turn gives it a rate. */
-    if (is_followed || (tally && !(tally->groups_read & hook_group_bit(cpu))))
-        turn->is_read = 1;
+    run->is_followed = (__u8)is_followed;
+    /* A cgroup with few runs would seldom fall in a window, and one run gives it a rate. */
+    if (is_followed || (entry && !(entry->groups_read & hook_group_bit(cpu))))
+        run->is_read = 1;
 }
 
-/* The kind of a busy turn that ends now. One is unusual at twice the usual length. As credit runs
- * down, it takes an ever longer one to be worth a reading, so the longest always get theirs. */
+/* The kind of a busy run that ends now. One is unusual at twice the usual length. As credit
+ * falls, it takes an ever longer one to be worth a reading, so the longest always get theirs. */
 HOOK_INLINE __u32 hook_final_kind(struct hook_cpu *cpu, __u64 now) {
-    const struct hook_turn *turn = &cpu->turn;
-    __u64 ns = hook_since(turn->start_ns + turn->reading_ns, now) + turn->cut_off_ns;
+    const struct hook_run *run = &cpu->run;
+    __u64 ns = hook_since(run->start_ns + run->reading_ns, now) + run->cut_off_ns;
     ns = hook_min(ns, HOOK_CREDIT_SPAN_NS);
-    __u64 unusual_ns = hook_min(2 * cpu->usual_turn_ns + HOOK_JITTER_NS, HOOK_LONG_RUN_NS);
-    cpu->usual_turn_ns += (hook_min(ns, unusual_ns) >> HOOK_USUAL_TURN_SHIFT) -
-                          (cpu->usual_turn_ns >> HOOK_USUAL_TURN_SHIFT);
+    __u64 unusual_ns = hook_min(2 * cpu->usual_run_ns + HOOK_JITTER_NS, HOOK_LONG_RUN_NS);
+    cpu->usual_run_ns += (hook_min(ns, unusual_ns) >> HOOK_USUAL_RUN_SHIFT) -
+                         (cpu->usual_run_ns >> HOOK_USUAL_RUN_SHIFT);
 
     int is_worth_reading =
-        2 * cpu->long_turn_credit_ns * (__s64)ns >= hook_credit_limit(cpu) * (__s64)unusual_ns;
-    if (ns >= HOOK_LONG_RUN_NS &&
-        (turn->kind == HOOK_READ || turn->is_followed || is_worth_reading))
+        2 * cpu->long_run_credit_ns * (__s64)ns >= hook_credit_limit(cpu) * (__s64)unusual_ns;
+    if (ns >= HOOK_LONG_RUN_NS && (run->kind == HOOK_READ || run->is_followed || is_worth_reading))
         return HOOK_LONG;
-    if (turn->is_followed || turn->was_divided)
+    if (run->is_followed || run->was_divided)
         return HOOK_UNUSUAL;
-    return turn->kind == HOOK_SAMPLED && ns >= unusual_ns && is_worth_reading ? HOOK_UNUSUAL
-                                                                              : turn->kind;
+    return run->kind == HOOK_SAMPLED && ns >= unusual_ns && is_worth_reading ? HOOK_UNUSUAL
+                                                                             : run->kind;
 }

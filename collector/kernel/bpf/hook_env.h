@@ -15,12 +15,12 @@ static __u64 env_now(struct hook_env *env);
 static const volatile struct hook_params *env_params(struct hook_env *env);
 /* Only a leader's times are read: they cost a look at the clock. */
 static long env_read(struct hook_env *env, __u32 slot, int is_leader, struct hook_reading *ret);
-/* Calls hook_read_turn() for this CPU. */
-static void env_read_turn(struct hook_env *env, __u64 now);
-/* This CPU's tallies. A new one is zero; NULL if the half is full. */
-static struct hook_entry *env_find(struct hook_env *env, __u32 half, __u64 cgroup, __u32 kind);
-static struct hook_entry *env_create(struct hook_env *env, __u32 half, __u64 cgroup, __u32 kind);
-static struct hook_entry *env_spare(struct hook_env *env, __u32 half, enum hook_kind kind);
+/* Calls hook_read_run() for this CPU. */
+static void env_read_run(struct hook_env *env, __u64 now);
+/* This CPU's entries. A new one is zero; NULL if the buffer is full. */
+static struct hook_entry *env_find(struct hook_env *env, __u32 buffer, __u64 cgroup, __u32 kind);
+static struct hook_entry *env_create(struct hook_env *env, __u32 buffer, __u64 cgroup, __u32 kind);
+static struct hook_entry *env_reserved(struct hook_env *env, __u32 buffer, enum hook_kind kind);
 static struct hook_moves *env_moves(struct hook_env *env);
 /* These four give zeros for the idle task. */
 static __u64 env_task_cgroup(struct hook_env *env, void *task);
@@ -29,7 +29,7 @@ static __u32 env_task_process(struct hook_env *env, void *task);
 static void env_task_usage(struct hook_env *env, void *task, struct hook_usage *ret);
 static void env_task_ancestors(struct hook_env *env, void *task, __u64 *ret);
 /* The CPU time that the scheduler has charged to the task since it was picked. */
-static __u64 env_task_run_ns(struct hook_env *env, void *task);
+static __u64 env_task_on_cpu_ns(struct hook_env *env, void *task);
 /* How far the scheduler's accounting of the running task may be behind the clock. */
 static __u64 env_lag_ns(struct hook_env *env);
 

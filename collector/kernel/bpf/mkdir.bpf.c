@@ -2,7 +2,6 @@
 /* Queues the id, parent and name of each new cgroup. inotify reports only a name, and a cgroup that
  * has been removed again can no longer be asked for its id. */
 #include "collector/kernel/bpf/cgroup_types.bpf.h"
-#include "collector/kernel/bpf/mkdir_abi.h"
 
 char LICENSE[] SEC("license") = "Dual MIT/GPL";
 
