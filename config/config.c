@@ -6,67 +6,40 @@
 #include "base/text.h"
 #include "config/duration.h"
 #include "config/listen_address.h"
-#include "config/sections.h"
+#include "config/yaml.h"
 
 enum {
     MAX_COUNTERS_LIMIT = 64
 };
 
-static void free_strings(char **strings, size_t n) {
-    for (size_t i = 0; i < n; i++)
-        free(strings[i]);
-    free(strings);
-}
-
 void config_free(struct config *config) {
     if (!config)
         return;
-    for (size_t i = 0; i < config->n_custom; i++) {
-        free(config->custom[i].name);
-        free(config->custom[i].event);
-        free(config->custom[i].help);
-    }
-    struct cgroup_config *cgroups = &config->cgroups;
-    for (size_t i = 0; i < cgroups->n_workloads; i++) {
-        regfree(&cgroups->workloads[i].match);
-        free(cgroups->workloads[i].name);
-    }
-    free(cgroups->workloads);
-    free_strings(cgroups->include, cgroups->n_include);
-    free_strings(cgroups->exclude, cgroups->n_exclude);
-    free(cgroups->host_root);
+    for (size_t i = 0; i < config->n_custom; i++)
+        custom_signal_done(&config->custom[i]);
+    cgroup_config_done(&config->cgroups);
     free(config->listen);
     free(config->path);
     free(config);
 }
 
-int config_read_duration(const struct yml_node *node, const char *min, const char *max,
-                         uint64_t *ret_ns, struct problem *problem) {
-    const char *text = NULL;
-    int r = yml_string(node, &text, problem);
-    if (r < 0 || !text)
-        return r;
-    uint64_t ns = 0, min_ns = 0, max_ns = 0;
-    r = duration_parse(text, &ns);
-    if (r == -EINVAL)
-        return yml_fail(node, problem,
-                        "\"%.80s\" is not a duration; write whole numbers with units (d, h, m, s, "
-                        "ms) and no spaces, as in 500ms, 15s or 1m30s",
-                        text);
-    duration_parse(min, &min_ns);
-    duration_parse(max, &max_ns);
-    if (r < 0 || ns < min_ns || ns > max_ns)
-        return yml_fail(node, problem, "%.80s is outside the range %s to %s", text, min, max);
-    *ret_ns = ns;
-    return 0;
+static int parse_interval(const struct yml_node *node, void *ns, struct problem *problem) {
+    return duration_read(node, "100ms", "1h", ns, problem);
 }
 
-static int read_listen(const struct yml_node *node, struct config *config,
-                       struct problem *problem) {
+static int parse_listen(const struct yml_node *node, void *listen, struct problem *problem) {
     struct problem cause;
-    int r = yml_strdup(node, &config->listen, problem);
-    if (r == 0 && listen_address_parse(config->listen, &(struct listen_address){0}, &cause) < 0)
+    if (listen_address_parse(node->text, &(struct listen_address){0}, &cause) < 0)
         return yml_fail(node, problem, "%s", cause.text);
+    return yml_strdup(node, listen, problem);
+}
+
+static int read_custom_signals(const struct yml_node *list, void *to, struct problem *problem) {
+    struct config *config = to;
+    int r = 0;
+    for (size_t i = 0; r == 0 && i < yml_count(list); i++)
+        if (yml_item(list, i))
+            r = custom_signal_read(yml_item(list, i), config->custom, &config->n_custom, problem);
     return r;
 }
 
@@ -118,26 +91,22 @@ static int read_signals(const struct yml_node *list, struct config *config,
     return any ? 0 : yml_fail(list, problem, "nothing to count; name a signal or a profile");
 }
 
-static int read_max_counters(const struct yml_node *node, int *ret, struct problem *problem) {
-    const char *text = "auto";
+static int parse_max_counters(const struct yml_node *node, void *to, struct problem *problem) {
+    int *max_counters = to;
     unsigned number = 0;
-    int r = yml_string(node, &text, problem);
-    if (r < 0)
-        return r;
-    if (strcasecmp(text, "auto") == 0)
-        *ret = MAX_COUNTERS_AUTO;
-    else if (strcasecmp(text, "all") == 0)
-        *ret = MAX_COUNTERS_ALL;
+    if (strcasecmp(node->text, "auto") == 0)
+        *max_counters = MAX_COUNTERS_AUTO;
+    else if (strcasecmp(node->text, "all") == 0)
+        *max_counters = MAX_COUNTERS_ALL;
     else if (yml_unsigned(node, 1, MAX_COUNTERS_LIMIT, &number, NULL) == 0)
-        *ret = (int)number;
+        *max_counters = (int)number;
     else
-        return yml_fail(node, problem, "\"%.80s\" is not auto, all or a number from 1 to %d", text,
-                        MAX_COUNTERS_LIMIT);
+        return yml_fail(node, problem, "\"%.80s\" is not auto, all or a number from 1 to %d",
+                        node->text, MAX_COUNTERS_LIMIT);
     return 0;
 }
 
-static int read_cpu_list(const struct yml_node *list, struct cpuset *cpus,
-                         struct problem *problem) {
+static int read_cpu_list(const struct yml_node *list, void *cpus, struct problem *problem) {
     for (size_t i = 0; i < yml_count(list); i++) {
         const char *text = "";
         struct cpuset set;
@@ -153,37 +122,32 @@ static int read_cpu_list(const struct yml_node *list, struct cpuset *cpus,
     return 0;
 }
 
-static int read_cpus(const struct yml_node *section, struct config *config,
-                     struct problem *problem) {
-    static const char *const keys[] = {"exclude", "include_nohz_full", NULL};
-    int r = yml_mapping(section, keys, problem);
-    if (r == 0)
-        r = read_cpu_list(yml_get(section, "exclude"), &config->excluded_cpus, problem);
-    if (r == 0)
-        r = yml_bool(yml_get(section, "include_nohz_full"), &config->include_nohz_full, problem);
-    return r;
+static int read_cpus(const struct yml_node *section, void *to, struct problem *problem) {
+    struct config *config = to;
+    const struct yml_field fields[] = {
+        {"exclude", .read = read_cpu_list, .to = &config->excluded_cpus},
+        {"include_nohz_full", .flag = &config->include_nohz_full},
+        {0},
+    };
+    return yml_read(section, fields, problem);
 }
 
-static int read_root(const struct yml_node *root, struct config *c, struct problem *problem) {
-    static const char *const keys[] = {"interval",     "listen", "signals", "custom_signals",
-                                       "max_counters", "cpus",   "cgroups", NULL};
-    int r = yml_mapping(root, keys, problem);
+static int read_root(const struct yml_node *root, struct config *config, struct problem *problem) {
+    const struct yml_node *signals = NULL, *cgroups = NULL;
+    const struct yml_field fields[] = {
+        {"interval", .parse = parse_interval, .to = &config->interval_ns},
+        {"listen", .parse = parse_listen, .to = &config->listen},
+        {"signals", .node = &signals}, /* read later, since it may name custom signals */
+        {"custom_signals", .read = read_custom_signals, .to = config},
+        {"max_counters", .parse = parse_max_counters, .to = &config->max_counters},
+        {"cpus", .read = read_cpus, .to = config},
+        {"cgroups", .node = &cgroups},
+        {0},
+    };
+    int r = yml_read(root, fields, problem);
     if (r == 0)
-        r = config_read_duration(yml_get(root, "interval"), "100ms", "1h", &c->interval_ns,
-                                 problem);
-    if (r == 0)
-        r = read_listen(yml_get(root, "listen"), c, problem);
-    if (r == 0)
-        r = config_read_custom_signals(yml_get(root, "custom_signals"), c, problem);
-    if (r == 0)
-        r = read_signals(yml_get(root, "signals"), c, problem);
-    if (r == 0)
-        r = read_max_counters(yml_get(root, "max_counters"), &c->max_counters, problem);
-    if (r == 0)
-        r = read_cpus(yml_get(root, "cpus"), c, problem);
-    if (r == 0)
-        r = config_read_cgroups(yml_get(root, "cgroups"), &c->cgroups, problem);
-    return r;
+        r = read_signals(signals, config, problem);
+    return r < 0 ? r : cgroup_config_read(cgroups, &config->cgroups, problem);
 }
 
 static int config_from_tree(const struct yml_node *root, struct config **ret,

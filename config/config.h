@@ -1,59 +1,17 @@
 /* The configuration: YAML in, a checked and immutable struct out. */
 #pragma once
 
-#include <regex.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
 #include "base/cpuset.h"
-#include "base/problem.h"
+#include "config/cgroups_section.h"
+#include "config/custom_signals.h"
 #include "config/signals.h"
 
-#define CONFIG_MAX_CUSTOM_SIGNALS 16
-#define CONFIG_MAX_NAME 48 /* of a custom signal, without its NUL */
 #define CONFIG_DEFAULT_LISTEN "127.0.0.1:10064"
-
-enum cgroup_mode {
-    CGROUP_MODE_AUTO,
-    CGROUP_MODE_BPF,
-    CGROUP_MODE_PERF,
-    CGROUP_MODE_OFF,
-};
 
 /* Values of `max_counters` other than a positive number. */
 enum {
     MAX_COUNTERS_AUTO = 0,
     MAX_COUNTERS_ALL = -1,
-};
-
-struct custom_signal {
-    char *name; /* as typed; exported as custom_<name> */
-    char *event;
-    char *help;
-    unsigned line; /* where `event` stands in the file, for later complaints about it */
-};
-
-struct workload_rule {
-    regex_t match; /* POSIX extended, against the cgroup's path and then its names */
-    char *name;    /* $1 to $9 stand for the match's groups */
-};
-
-struct cgroup_config {
-    enum cgroup_mode mode;
-    unsigned max_depth;
-    unsigned max_count;
-    char **include; /* globs */
-    size_t n_include;
-    char **exclude;
-    size_t n_exclude;
-    uint64_t min_age_ns;
-    uint64_t linger_ns;
-    double overhead_budget; /* a share of each CPU, such as 0.01; 0 when "off" */
-    struct workload_rule *workloads;
-    size_t n_workloads;
-    char *host_root;          /* where the host's /var and /run are found, for names; "/" */
-    unsigned max_descriptors; /* the budget of mode perf, or MAX_DESCRIPTORS_AUTO */
 };
 
 struct config {

@@ -1,14 +1,11 @@
-/* `custom_signals`. What an event means is for the planner to judge. */
+#include "config/custom_signals.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "config/sections.h"
-
-enum {
-    MAX_TEXT = 512
-}; /* of an event or a help text */
+#define MAX_TEXT 512 /* of an event or a help text */
 
 /* Words that `promtool check metrics` objects to in a name. */
 #define TYPE_WORDS " counter gauge histogram summary "
@@ -26,7 +23,7 @@ static bool is_among(const char *word, size_t length, const char *words) {
     return strstr(words, spaced);
 }
 
-static bool is_odd_unit(const char *word, size_t length) {
+static bool is_discouraged_unit(const char *word, size_t length) {
     for (size_t cut = 1; cut < length; cut++)
         if (is_among(word, cut, UNIT_PREFIXES) && (is_among(word + cut, length - cut, BASE_UNITS) ||
                                                    is_among(word + cut, length - cut, UNIT_WORDS)))
@@ -40,22 +37,22 @@ static int check_name(const struct yml_node *node, struct problem *problem) {
         return yml_fail(node, problem, "longer than %d characters", CONFIG_MAX_NAME);
     for (const char *word = name;; word++) {
         size_t length = strspn(word, "abcdefghijklmnopqrstuvwxyz0123456789");
-        const char *fault = NULL;
+        const char *mistaken_for = NULL;
         if (length == 0 || (word[length] && word[length] != '_'))
             return yml_fail(node, problem,
                             "\"%s\" cannot be part of a metric's name; use lower-case letters and "
                             "digits, with single underscores between words",
                             name);
         if (is_among(word, length, TYPE_WORDS))
-            fault = "a metric's type";
-        else if (is_odd_unit(word, length))
-            fault = "an abbreviated or scaled unit";
+            mistaken_for = "a metric's type";
+        else if (is_discouraged_unit(word, length))
+            mistaken_for = "an abbreviated or scaled unit";
         else if (strcmp(word, "total") == 0)
-            fault = "the suffix that memstall adds";
-        if (fault)
+            mistaken_for = "the suffix that memstall adds";
+        if (mistaken_for)
             return yml_fail(node, problem,
                             "Prometheus reads the \"%.*s\" of \"%s\" as %s; reword it", (int)length,
-                            word, name, fault);
+                            word, name, mistaken_for);
         word += length;
         if (!*word)
             return 0;
@@ -73,10 +70,11 @@ static void fold_spaces(char *text) {
     *out = '\0';
 }
 
-/* Leaves *ret NULL for a blank value. */
-static int read_text(const struct yml_node *node, char **ret, struct problem *problem) {
+/* A blank value leaves the string NULL. */
+static int parse_text(const struct yml_node *node, void *to, struct problem *problem) {
+    char **ret = to;
     int r = yml_strdup(node, ret, problem);
-    if (r < 0 || !*ret)
+    if (r < 0)
         return r;
     fold_spaces(*ret);
     if (strlen(*ret) > MAX_TEXT)
@@ -89,26 +87,27 @@ static int read_text(const struct yml_node *node, char **ret, struct problem *pr
     return 0;
 }
 
-static int read_signal(const struct yml_node *node, struct config *config,
+int custom_signal_read(const struct yml_node *node,
+                       struct custom_signal signals[CONFIG_MAX_CUSTOM_SIGNALS], size_t *n,
                        struct problem *problem) {
-    if (config->n_custom == CONFIG_MAX_CUSTOM_SIGNALS)
+    if (*n == CONFIG_MAX_CUSTOM_SIGNALS)
         return yml_fail(node, problem, "more than %d custom signals", CONFIG_MAX_CUSTOM_SIGNALS);
-    struct custom_signal *signal = &config->custom[config->n_custom++];
-    const struct yml_node *name = yml_get(node, "name"), *event = yml_get(node, "event");
-    int r = yml_mapping(node, (const char *const[]){"name", "event", "help", NULL}, problem);
-    if (r == 0)
-        r = yml_strdup(name, &signal->name, problem);
-    if (r == 0)
-        r = read_text(event, &signal->event, problem);
-    if (r == 0)
-        r = read_text(yml_get(node, "help"), &signal->help, problem);
+    struct custom_signal *signal = &signals[(*n)++];
+    const struct yml_node *name = yml_get(node, "name");
+    const struct yml_field fields[] = {
+        {"name", .copy = &signal->name},
+        {"event", .parse = parse_text, .to = &signal->event},
+        {"help", .parse = parse_text, .to = &signal->help},
+        {0},
+    };
+    int r = yml_read(node, fields, problem);
     if (r < 0)
         return r;
     if (!signal->name || !signal->event)
         return yml_fail(node, problem, "a custom signal needs %s", name ? "an event" : "a name");
-    signal->line = event->line;
+    signal->line = yml_get(node, "event")->line;
 
-    for (const struct custom_signal *other = config->custom; other < signal; other++)
+    for (const struct custom_signal *other = signals; other < signal; other++)
         if (strcmp(other->name, signal->name) == 0)
             return yml_fail(name, problem, "\"%s\" already names the event on line %u", other->name,
                             other->line);
@@ -119,11 +118,8 @@ static int read_signal(const struct yml_node *node, struct config *config,
     return check_name(name, problem);
 }
 
-int config_read_custom_signals(const struct yml_node *list, struct config *config,
-                               struct problem *problem) {
-    int r = 0;
-    for (size_t i = 0; r == 0 && i < yml_count(list); i++)
-        if (yml_item(list, i))
-            r = read_signal(yml_item(list, i), config, problem);
-    return r;
+void custom_signal_done(struct custom_signal *signal) {
+    free(signal->name);
+    free(signal->event);
+    free(signal->help);
 }

@@ -41,3 +41,20 @@ int duration_parse(const char *text, uint64_t *ret_ns) {
     *ret_ns = total;
     return 0;
 }
+
+int duration_read(const struct yml_node *node, const char *min, const char *max, uint64_t *ret_ns,
+                  struct problem *problem) {
+    uint64_t ns = 0, min_ns = 0, max_ns = 0;
+    int r = duration_parse(node->text, &ns);
+    if (r == -EINVAL)
+        return yml_fail(node, problem,
+                        "\"%.80s\" is not a duration; write whole numbers with units (d, h, m, s, "
+                        "ms) and no spaces, as in 500ms, 15s or 1m30s",
+                        node->text);
+    duration_parse(min, &min_ns);
+    duration_parse(max, &max_ns);
+    if (r < 0 || ns < min_ns || ns > max_ns)
+        return yml_fail(node, problem, "%.80s is outside the range %s to %s", node->text, min, max);
+    *ret_ns = ns;
+    return 0;
+}

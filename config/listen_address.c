@@ -21,7 +21,7 @@ static bool is_ipv6(const char *host) {
            (!*zone || (zone[1] && consists_of(zone + 1, NAME_CHARACTERS)));
 }
 
-static const char *fault_in_host(const char *host, bool bracketed) {
+static const char *host_error(const char *host, bool bracketed) {
     if (bracketed)
         return is_ipv6(host) ? NULL : "the brackets hold no IPv6 address";
     if (strchr(host, ':'))
@@ -51,17 +51,17 @@ static const char *split(const char *text, struct listen_address *address) {
     if (length >= sizeof(address->host))
         return "the host is too long";
     memcpy(address->host, text + bracketed, length);
-    return fault_in_host(address->host, bracketed);
+    return host_error(address->host, bracketed);
 }
 
 int listen_address_parse(const char *text, struct listen_address *ret, struct problem *problem) {
     struct listen_address address = {0};
-    const char *fault = split(text, &address);
-    if (fault)
+    const char *error = split(text, &address);
+    if (error)
         return problem_set(problem, -EINVAL,
                            "\"%.80s\" is not a listen address: %s; write 127.0.0.1:10064, "
                            "[::1]:10064 or, for every interface, :10064",
-                           text, fault);
+                           text, error);
     *ret = address;
     return 0;
 }

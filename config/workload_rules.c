@@ -1,126 +1,111 @@
-/* The user's own rules for naming workloads: `cgroups.workloads`. */
+#include "config/workload_rules.h"
+
 #include <ctype.h>
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
-#include "config/sections.h"
-
 enum {
-    MAX_RULES = 64,
     MAX_LENGTH = 256,    /* of a pattern or a name */
     MAX_EXPANDED = 1024, /* characters in a pattern, with its repetitions written out */
 };
 
-/* regcomp() writes repetitions out, and takes exponential time over parts that can match nothing,
- * so a short pattern can stall a reload or exhaust memory. This is an upper bound on its work. */
-struct cost {
-    size_t size;
-    bool can_be_empty;
-};
-
-struct scan {
-    const char *at;
-    const char *fault;
-};
-
-static struct cost scan_alternatives(struct scan *s);
-
-static void skip_bracket(struct scan *s) {
-    s->at += *s->at == '^';
-    s->at += *s->at == ']';
-    while (*s->at && *s->at != ']') {
-        const char *end = NULL;
-        if (s->at[0] == '[' && s->at[1] && strchr(":.=", s->at[1]))
-            end = strstr(s->at + 2, (const char[]){s->at[1], ']', '\0'});
-        if (s->at[0] == '\\' && s->at[1] && strchr("dws", s->at[1]))
-            s->fault = "a backslash means itself in brackets; write 0-9 or [:alnum:] there";
-        s->at = end ? end + 2 : s->at + 1;
+/* The end of the character, escape, count or bracket expression at `at`. */
+static const char *skip_token(const char *at) {
+    if (*at == '{') {
+        at += 1 + strspn(at + 1, "0123456789,");
+        return at + (*at == '}');
     }
-    s->at += *s->at == ']';
+    if (*at != '[')
+        return at + (*at == '\\' && at[1] ? 2 : 1);
+    at += at[1] == '^' ? 2 : 1;
+    for (at += *at == ']'; *at && *at != ']'; at++) {
+        bool is_class = at[0] == '[' && at[1] && strchr(":.=", at[1]);
+        const char *end = is_class ? strstr(at + 2, (const char[]){at[1], ']', '\0'}) : NULL;
+        at = end ? end + 1 : at;
+    }
+    return at + (*at == ']');
 }
 
-static struct cost scan_atom(struct scan *s) {
-    char c = *s->at++;
-    if (c == '(') {
-        if (*s->at == '?')
-            s->fault = "POSIX patterns have no (?...) groups; use plain parentheses";
-        struct cost inner = scan_alternatives(s);
-        s->at += *s->at == ')';
-        return (struct cost){inner.size + 1, inner.can_be_empty};
-    }
-    if (c == '[')
-        skip_bracket(s);
-    if (c == '\\' && *s->at) {
-        char escaped = *s->at++;
-        if ((isalnum((unsigned char)escaped) && !strchr("wWsS", escaped)) ||
-            strchr("<>`'", escaped))
-            s->fault = "POSIX patterns have no such escape; write [0-9] for \\d and \\\\ for \\";
-    }
-    return (struct cost){1, c == '^' || c == '$'};
+/* regcomp() accepts these, but not with the meaning that they have in Perl. */
+static const char *perl_syntax_error(const char *token, const char *next) {
+    if (token[0] == '\\' && token[1] && !strchr("wWsS", token[1]) &&
+        (isalnum((unsigned char)token[1]) || strchr("<>`'", token[1])))
+        return "POSIX patterns have no such escape; write [0-9] for \\d and \\\\ for \\";
+    for (const char *c = token; *token == '[' && c + 1 < next; c++)
+        if (c[0] == '\\' && strchr("dws", c[1]))
+            return "a backslash means itself in brackets; write 0-9 or [:alnum:] there";
+    if (*token == '(' && *next == '?')
+        return "POSIX patterns have no (?...) groups; use plain parentheses";
+    if (strchr("*+?{", *token) && *next && strchr("*+?{", *next))
+        return "POSIX patterns have no lazy or doubled repetition, such as *?";
+    return *token == '{' && next[-1] != '}' ? "a count is written {3} or {1,3}" : NULL;
 }
 
-static struct cost scan_repeated(struct scan *s) {
-    struct cost cost = scan_atom(s);
-    char c = *s->at;
-    if (!c || !strchr("*+?{", c))
-        return cost;
-    size_t least = c == '+', most = c == '+' ? 2 : 1;
-    s->at++;
-    if (c == '{') {
-        char *end;
-        least = strtoul(s->at, &end, 10);
-        most = *end == ',' ? strtoul(end + 1, &end, 10) : least;
-        most = MAX(MIN(most, MAX_EXPANDED), MIN(least, MAX_EXPANDED)) + 1;
-        if (*end != '}')
-            s->fault = "a count is written {3} or {1,3}";
-        s->at = end + (*end == '}');
-    }
-    if (*s->at && strchr("*+?{", *s->at))
-        s->fault = "POSIX patterns have no lazy or doubled repetition, such as *?";
-    else if (cost.can_be_empty && c != '?')
-        s->fault = "it repeats a part that can match nothing";
-    return (struct cost){MIN(cost.size * most, MAX_EXPANDED + 1), cost.can_be_empty || least == 0};
+/* At most how many more copies regcomp() makes of the part that the operator at `token` repeats. */
+static size_t extra_copies(const char *token) {
+    if (*token != '{')
+        return *token == '+';
+    char *end;
+    size_t least = strtoul(token + 1, &end, 10);
+    size_t most = *end == ',' ? strtoul(end + 1, NULL, 10) : least;
+    return MIN(MAX(least, most), MAX_EXPANDED);
 }
 
-static struct cost scan_alternatives(struct scan *s) {
-    struct cost total = {0};
-    for (bool empty = true;;) {
-        if (!*s->at || *s->at == '|' || *s->at == ')') {
-            total.can_be_empty |= empty;
-            if (*s->at != '|')
-                return total;
-            s->at++;
-            empty = true;
-            continue;
-        }
-        struct cost part = scan_repeated(s);
-        total.size += part.size;
-        empty &= part.can_be_empty;
-    }
+static bool can_match_nothing(const char *start, const char *end) {
+    char part[MAX_LENGTH + 1];
+    regex_t regex;
+    snprintf(part, sizeof(part), "%.*s", (int)(end - start), start);
+    if (regcomp(&regex, part, REG_EXTENDED | REG_NOSUB) != 0)
+        return false;
+    bool matches = regexec(&regex, "", 0, NULL, 0) == 0;
+    regfree(&regex);
+    return matches;
 }
 
-static const char *fault_in_pattern(const char *pattern) {
-    struct scan s = {.at = pattern};
-    struct cost cost = scan_alternatives(&s);
-    if (*s.at)
-        return "a ) has no (";
-    if (cost.size > MAX_EXPANDED)
-        return "its repetitions come to more than 1024 characters";
-    return s.fault;
+/* Bounds the work of regcomp(), which writes repetitions out, and takes exponential time over a
+ * repeated group that can match nothing: (a?|b?){25,} would stall a reload. */
+static const char *pattern_error(const char *pattern) {
+    struct pattern_part {
+        const char *start;
+        size_t size_before;
+    } groups[MAX_LENGTH], last = {pattern, 0};
+    size_t depth = 0, size = 0;
+    for (const char *token = pattern; *token; token = skip_token(token)) {
+        const char *error = perl_syntax_error(token, skip_token(token));
+        if (error)
+            return error;
+        if (*token == ')' && depth == 0)
+            return "a ) has no (";
+        if (*token == '(')
+            groups[depth++] = (struct pattern_part){token, size++};
+        else if (*token == ')')
+            last = groups[--depth];
+        else if (strchr("*+{", *token) && *last.start == '(' &&
+                 can_match_nothing(last.start, token))
+            return "it repeats a part that can match nothing";
+        else if (strchr("*+?{", *token))
+            size += (size - last.size_before) * extra_copies(token);
+        else if (*token != '|')
+            last = (struct pattern_part){token, size++};
+        if (size > MAX_EXPANDED)
+            return "its repetitions come to more than 1024 characters";
+    }
+    return NULL;
 }
 
 static int compile(const struct yml_node *node, regex_t *ret, struct problem *problem) {
     char reason[128];
-    const char *fault = fault_in_pattern(node->text);
-    if (!fault) {
+    const char *error = pattern_error(node->text);
+    if (!error) {
         int code = regcomp(ret, node->text, REG_EXTENDED);
         if (code == 0 || code == REG_ESPACE)
             return code == 0 ? 0 : -ENOMEM;
         regerror(code, ret, reason, sizeof(reason));
-        fault = reason;
+        error = reason;
     }
     return yml_fail(node, problem, "cannot use the regular expression \"%s\": %s", node->text,
-                    fault);
+                    error);
 }
 
 static int check_references(const struct yml_node *name, size_t n_groups, struct problem *problem) {
@@ -144,9 +129,8 @@ static int check_field(const struct yml_node *rule, const char *key, struct prob
     return r;
 }
 
-static int read_rule(const struct yml_node *node, struct cgroup_config *cgroups,
-                     struct problem *problem) {
-    struct workload_rule *rule = &cgroups->workloads[cgroups->n_workloads];
+int workload_rule_read(const struct yml_node *node, struct workload_rule *rule,
+                       struct problem *problem) {
     int r = yml_mapping(node, (const char *const[]){"match", "name", NULL}, problem);
     if (r == 0)
         r = check_field(node, "match", problem);
@@ -156,21 +140,15 @@ static int read_rule(const struct yml_node *node, struct cgroup_config *cgroups,
         r = compile(yml_get(node, "match"), &rule->match, problem);
     if (r < 0)
         return r;
-    cgroups->n_workloads++;
     r = check_references(yml_get(node, "name"), rule->match.re_nsub, problem);
-    return r < 0 ? r : yml_strdup(yml_get(node, "name"), &rule->name, problem);
+    if (r == 0)
+        r = yml_strdup(yml_get(node, "name"), &rule->name, problem);
+    if (r < 0)
+        regfree(&rule->match);
+    return r;
 }
 
-int config_read_workloads(const struct yml_node *list, struct cgroup_config *cgroups,
-                          struct problem *problem) {
-    size_t count = yml_count(list);
-    if (count > MAX_RULES)
-        return yml_fail(list, problem, "more than %d rules", MAX_RULES);
-    if (count && !(cgroups->workloads = calloc(count, sizeof(*cgroups->workloads))))
-        return -ENOMEM;
-    int r = 0;
-    for (size_t i = 0; r == 0 && i < count; i++)
-        if (yml_item(list, i))
-            r = read_rule(yml_item(list, i), cgroups, problem);
-    return r;
+void workload_rule_done(struct workload_rule *rule) {
+    regfree(&rule->match);
+    free(rule->name);
 }

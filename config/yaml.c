@@ -14,8 +14,8 @@ struct anchor {
     const struct yml_node *node;
 };
 
-struct loader {
-    yaml_parser_t parser;
+struct yml_parser {
+    yaml_parser_t libyaml;
     yaml_event_t event;
     const char *name, *text;
     size_t size;
@@ -25,27 +25,15 @@ struct loader {
     size_t n_anchors;
 };
 
-static void loader_done(struct loader *l) {
+static void yml_parser_done(struct yml_parser *l) {
     yaml_event_delete(&l->event);
-    yaml_parser_delete(&l->parser);
+    yaml_parser_delete(&l->libyaml);
     for (size_t i = 0; i < l->n_anchors; i++)
         free(l->anchors[i].name);
 }
 
-void yml_free(struct yml_node *root) {
-    if (!root)
-        return;
-    for (size_t i = 0; i < root->n_children; i++)
-        yml_free(root->children[i]);
-    free(root->children);
-    free(root->key);
-    free(root->text);
-    free(root->file);
-    free(root);
-}
-
-static int fail_syntax(const struct loader *l) {
-    const yaml_parser_t *p = &l->parser;
+static int fail_syntax(const struct yml_parser *l) {
+    const yaml_parser_t *p = &l->libyaml;
     if (p->error == YAML_MEMORY_ERROR || !p->problem)
         return -ENOMEM;
     size_t line = p->problem_mark.line + 1;
@@ -66,16 +54,17 @@ static int fail_syntax(const struct loader *l) {
                        l->name, line, p->problem);
 }
 
-static int advance(struct loader *l) {
+static int advance(struct yml_parser *l) {
     yaml_event_delete(&l->event);
-    return yaml_parser_parse(&l->parser, &l->event) ? 0 : fail_syntax(l);
+    return yaml_parser_parse(&l->libyaml, &l->event) ? 0 : fail_syntax(l);
 }
 
-static unsigned current_line(const struct loader *l) {
+static unsigned current_line(const struct yml_parser *l) {
     return (unsigned)l->event.start_mark.line + 1;
 }
 
-static int copy_text(struct loader *l, const struct yml_node *at, const char *text, char **ret) {
+static int copy_text(struct yml_parser *l, const struct yml_node *at, const char *text,
+                     char **ret) {
     if (!text)
         return 0;
     l->text_bytes += strlen(text);
@@ -86,7 +75,8 @@ static int copy_text(struct loader *l, const struct yml_node *at, const char *te
 }
 
 /* Appends an empty child, which `parent` owns. */
-static int add_child(struct loader *l, struct yml_node *parent, const char *key, unsigned line) {
+static int add_child(struct yml_parser *l, struct yml_node *parent, const char *key,
+                     unsigned line) {
     unsigned depth = 0;
     for (const struct yml_node *up = parent; up; up = up->parent)
         depth++;
@@ -124,14 +114,14 @@ static struct yml_node *find_member(const struct yml_node *mapping, const char *
     return NULL;
 }
 
-static int copy_value(struct loader *l, struct yml_node *to, const struct yml_node *from);
+static int copy_value(struct yml_parser *l, struct yml_node *to, const struct yml_node *from);
 
-static int copy_child(struct loader *l, struct yml_node *parent, const struct yml_node *child) {
+static int copy_child(struct yml_parser *l, struct yml_node *parent, const struct yml_node *child) {
     int r = add_child(l, parent, child->key, child->line);
     return r < 0 ? r : copy_value(l, last_child(parent), child);
 }
 
-static int copy_value(struct loader *l, struct yml_node *to, const struct yml_node *from) {
+static int copy_value(struct yml_parser *l, struct yml_node *to, const struct yml_node *from) {
     to->kind = from->kind;
     int r = copy_text(l, to, from->text, &to->text);
     for (size_t i = 0; r == 0 && i < from->n_children; i++)
@@ -139,7 +129,7 @@ static int copy_value(struct loader *l, struct yml_node *to, const struct yml_no
     return r;
 }
 
-static int read_alias(struct loader *l, struct yml_node *node) {
+static int read_alias(struct yml_parser *l, struct yml_node *node) {
     const char *name = (const char *)l->event.data.alias.anchor;
     for (size_t i = l->n_anchors; i-- > 0;) {
         if (strcmp(l->anchors[i].name, name) != 0)
@@ -152,8 +142,8 @@ static int read_alias(struct loader *l, struct yml_node *node) {
     return yml_fail(node, l->problem, "*%.80s names no anchor; if it is text, quote it", name);
 }
 
-static int read_properties(struct loader *l, const struct yml_node *node, const yaml_char_t *anchor,
-                           const yaml_char_t *tag) {
+static int read_properties(struct yml_parser *l, const struct yml_node *node,
+                           const yaml_char_t *anchor, const yaml_char_t *tag) {
     static const char standard[] = "tag:yaml.org,2002:";
     if (tag && strncmp((const char *)tag, standard, strlen(standard)) != 0)
         return yml_fail(node, l->problem, "unknown tag %.80s; if it is text, quote it", tag);
@@ -166,15 +156,15 @@ static int read_properties(struct loader *l, const struct yml_node *node, const 
     return copy_text(l, node, (const char *)anchor, &a->name);
 }
 
-static int check_scalar(const struct loader *l) {
-    const char *text = (const char *)l->event.data.scalar.value, *fault = NULL;
+static int check_scalar(const struct yml_parser *l) {
+    const char *text = (const char *)l->event.data.scalar.value, *error = NULL;
     if (strlen(text) != l->event.data.scalar.length)
-        fault = "text cannot contain a NUL";
+        error = "text cannot contain a NUL";
     else if (l->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE)
-        fault = yml_hint_for_plain(text);
-    if (fault)
+        error = yml_hint_for_plain(text);
+    if (error)
         return problem_set(l->problem, -EINVAL, "%s:%u: %.80s: %s", l->name, current_line(l), text,
-                           fault);
+                           error);
     return 0;
 }
 
@@ -186,7 +176,7 @@ static bool is_null(const yaml_event_t *event) {
            (!*text || strcmp(text, "~") == 0 || strcasecmp(text, "null") == 0);
 }
 
-static int read_scalar(struct loader *l, struct yml_node *node) {
+static int read_scalar(struct yml_parser *l, struct yml_node *node) {
     int r = check_scalar(l);
     if (r < 0 || is_null(&l->event))
         return r;
@@ -194,9 +184,9 @@ static int read_scalar(struct loader *l, struct yml_node *node) {
     return copy_text(l, node, (const char *)l->event.data.scalar.value, &node->text);
 }
 
-static int read_value(struct loader *l, struct yml_node *node);
+static int read_value(struct yml_parser *l, struct yml_node *node);
 
-static int read_list(struct loader *l, struct yml_node *node) {
+static int read_list(struct yml_parser *l, struct yml_node *node) {
     node->kind = YML_LIST;
     int r;
     while ((r = advance(l)) == 0 && l->event.type != YAML_SEQUENCE_END_EVENT) {
@@ -209,7 +199,7 @@ static int read_list(struct loader *l, struct yml_node *node) {
     return r;
 }
 
-static int read_member(struct loader *l, struct yml_node *mapping) {
+static int read_member(struct yml_parser *l, struct yml_node *mapping) {
     if (l->event.type != YAML_SCALAR_EVENT)
         return problem_set(l->problem, -EINVAL,
                            "%s:%u: a key must be plain text; is this a template to be filled in?",
@@ -230,7 +220,7 @@ static int read_member(struct loader *l, struct yml_node *mapping) {
 
 /* Copies in what the key << offers and the mapping lacks. The key stays until the whole file is
  * read, because an anchor may point into its value. */
-static int merge(struct loader *l, struct yml_node *mapping) {
+static int merge(struct yml_parser *l, struct yml_node *mapping) {
     const struct yml_node *sources = find_member(mapping, "<<");
     int r = 0;
     for (size_t i = 0; r == 0 && i < yml_count(sources); i++) {
@@ -258,7 +248,7 @@ static void drop_merge_keys(struct yml_node *node) {
     node->n_children = kept;
 }
 
-static int read_mapping(struct loader *l, struct yml_node *node) {
+static int read_mapping(struct yml_parser *l, struct yml_node *node) {
     node->kind = YML_MAPPING;
     int r;
     while ((r = advance(l)) == 0 && l->event.type != YAML_MAPPING_END_EVENT) {
@@ -270,7 +260,7 @@ static int read_mapping(struct loader *l, struct yml_node *node) {
 }
 
 /* Reads the value that starts at the current event, and stops at its last. */
-static int read_value(struct loader *l, struct yml_node *node) {
+static int read_value(struct yml_parser *l, struct yml_node *node) {
     const yaml_event_t *e = &l->event;
     int r;
     switch (e->type) {
@@ -290,8 +280,8 @@ static int read_value(struct loader *l, struct yml_node *node) {
     }
 }
 
-/* Empty documents, as a stray "---" makes, are passed over. */
-static int read_stream(struct loader *l, struct yml_node *root) {
+/* Empty documents, as a stray "---" makes, are skipped. */
+static int read_stream(struct yml_parser *l, struct yml_node *root) {
     int r;
     while ((r = advance(l)) == 0 && l->event.type != YAML_STREAM_END_EVENT) {
         if (l->event.type != YAML_DOCUMENT_START_EVENT)
@@ -322,13 +312,13 @@ int yml_parse(const char *name, const char *text, size_t size, struct yml_node *
               struct problem *problem) {
     if (size > YML_MAX_FILE_BYTES)
         return fail_too_large(name, problem);
-    _cleanup_(loader_done) struct loader l = {
+    _cleanup_(yml_parser_done) struct yml_parser l = {
         .name = name, .text = text ? text : "", .size = size, .problem = problem};
     _cleanup_(yml_freep) struct yml_node *root = calloc(1, sizeof(*root));
     int r = -ENOMEM;
-    if (root && (root->file = strdup(name)) && yaml_parser_initialize(&l.parser)) {
+    if (root && (root->file = strdup(name)) && yaml_parser_initialize(&l.libyaml)) {
         root->line = 1;
-        yaml_parser_set_input_string(&l.parser, (const unsigned char *)l.text, size);
+        yaml_parser_set_input_string(&l.libyaml, (const unsigned char *)l.text, size);
         r = read_stream(&l, root);
     }
     if (r < 0)

@@ -1,4 +1,5 @@
-/* Names the typing slips that libyaml either accepts or describes in terms of its own grammar. */
+/* Explains the typing mistakes that libyaml either accepts or describes in terms of its own
+ * grammar. */
 #pragma once
 
 #include <stddef.h>

@@ -18,7 +18,7 @@ $(BUILD)/gen/catalog_presets.inc: collector/perf/catalog/presets.yaml
 	@mkdir -p $(@D)
 	@$(call catalog_embed,$<) >$@
 
-$(foreach kind,obj san,$(call objects,$(kind),collector/perf/catalog/embedded.c)): \
+$(foreach kind,obj san,$(call objects,$(kind),collector/perf/catalog/catalog.c)): \
 	$(BUILD)/gen/catalog_cores.inc $(BUILD)/gen/catalog_presets.inc
 
 $(BUILD)/catalog-dump: $(BUILD)/obj/tests/catalog/dump.o $(BUILD)/obj/libmemstall.a

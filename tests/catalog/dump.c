@@ -1,85 +1,56 @@
 /* Prints the catalog as the product loads it, in JSON, for the tests and the generated page.
  * With --match, prints the core for each line "ID PMU" of standard input instead. */
-#include <inttypes.h>
 #include <stdio.h>
 
-#include "base/text.h"
-#include "collector/perf/catalog/internal.h"
+#include "cmd/survey/json_output.h"
+#include "collector/perf/catalog/catalog.h"
 
-static void put_string(struct buffer *b, const char *key, const char *value) {
-    buffer_printf(b, "\"%s\": ", key);
-    if (value)
-        text_append_json(b, value);
-    else
-        buffer_puts(b, "null");
-    buffer_puts(b, ", ");
+static json_t *dump_event(const struct catalog_event *event) {
+    return json_pack("{s:s, s:s?, s:o, s:o, s:I, s:I, s:I, s:I, s:i}", "name", event->name, "terms",
+                     event->terms, "scale", json_output_number(event->scale), "factor",
+                     json_output_number(event->factor), "config", (json_int_t)event->config,
+                     "config1", (json_int_t)event->config1, "counters_smt",
+                     (json_int_t)event->counters_smt, "counters_no_smt",
+                     (json_int_t)event->counters_no_smt, "fixed_counter", event->fixed_counter);
 }
 
-static void put_event(struct buffer *b, const struct catalog_event *event) {
-    buffer_puts(b, "{");
-    put_string(b, "name", event->name);
-    put_string(b, "terms", event->terms);
-    buffer_printf(b, "\"scale\": %.17g, ", event->scale);
-    buffer_printf(b,
-                  "\"factor\": %.17g, \"config\": %" PRIu64 ", \"config1\": %" PRIu64
-                  ", \"counters_smt\": %u, \"counters_no_smt\": %u, \"fixed_counter\": %d}",
-                  event->factor, event->config, event->config1, event->counters_smt,
-                  event->counters_no_smt, event->fixed_counter);
+static json_t *dump_entry(const struct catalog_entry *entry) {
+    json_t *events = json_array();
+    for (size_t i = 0; i < entry->n_events; i++)
+        events = json_output_push(events, dump_event(&entry->events[i]));
+    return json_pack("{s:s, s:s?, s:s?, s:o}", "fidelity", fidelity_name(entry->fidelity), "note",
+                     entry->note, "pmu", entry->pmu, "events", events);
 }
 
-static void put_entry(struct buffer *b, bool first, const char *name,
-                      const struct catalog_entry *entry) {
-    buffer_printf(b, "%s\"%s\": {", first ? "" : ", ", name);
-    put_string(b, "fidelity", fidelity_name(entry->fidelity));
-    put_string(b, "note", entry->note);
-    put_string(b, "pmu", entry->pmu);
-    buffer_puts(b, "\"events\": [");
-    for (size_t i = 0; i < entry->n_events; i++) {
-        buffer_puts(b, i ? ", " : "");
-        put_event(b, &entry->events[i]);
-    }
-    buffer_puts(b, "]}");
-}
-
-static void put_core(struct buffer *b, const struct catalog_record *record) {
-    const struct catalog_core *core = &record->core;
-
-    buffer_printf(b, "\"%s\": {", core->microarch);
-    put_string(b, "title", core->title);
-    put_string(b, "example_id", core->example_id);
-    put_string(b, "libpfm_pmu", core->libpfm_pmu);
-    buffer_printf(b, "\"general_counters_smt\": %u, \"general_counters_no_smt\": %u, ",
-                  core->general_counters_smt, core->general_counters_no_smt);
-    buffer_puts(b, "\"signals\": {");
+static json_t *dump_core(const struct catalog_core *core) {
+    json_t *signals = json_object(), *presets = json_object();
     for (int id = 0; id < SIGNAL_COUNT; id++)
-        if (catalog_covers(id))
-            put_entry(b, id == 0, signal_definitions[id].name, &core->entries[id]);
-    buffer_puts(b, "}, \"presets\": {");
-    for (size_t i = 0; i < record->n_presets; i++)
-        put_entry(b, i == 0, record->presets[i].name, record->presets[i].entry);
-    buffer_puts(b, "}}");
+        if (!signal_is_software(id))
+            json_object_set_new(signals, signal_definitions[id].name,
+                                dump_entry(&core->entries[id]));
+    for (size_t i = 0; i < core->presets.n; i++)
+        json_object_set_new(presets, core->presets.at[i].name,
+                            dump_entry(core->presets.at[i].entry));
+    return json_pack("{s:s, s:s, s:s?, s:i, s:i, s:o, s:o}", "title", core->title, "example_id",
+                     core->example_id, "libpfm_pmu", core->libpfm_pmu, "general_counters_smt",
+                     core->general_counters_smt, "general_counters_no_smt",
+                     core->general_counters_no_smt, "signals", signals, "presets", presets);
 }
 
-static void put_catalog(struct buffer *b, const struct catalog *catalog) {
-    buffer_puts(b, "{\"signals\": {");
-    for (int id = 0; id < SIGNAL_COUNT; id++) {
-        buffer_printf(b, "%s\"%s\": {", id ? ", " : "", signal_definitions[id].name);
-        put_string(b, "help", signal_definitions[id].help);
-        buffer_printf(b, "\"default\": %d}", signal_definitions[id].in_default);
-    }
-    buffer_puts(b, "}, \"presets\": {");
-    for (size_t i = 0; i < catalog->n_presets; i++) {
-        int id = catalog->presets[i].signal;
-
-        buffer_printf(b, "%s\"%s\": \"%s\"", i ? ", " : "", catalog->presets[i].name,
-                      id < 0 ? "" : signal_definitions[id].name);
-    }
-    buffer_puts(b, "}, \"cores\": {");
-    for (size_t i = 0; i < catalog->n_records; i++) {
-        buffer_puts(b, i ? ",\n" : "");
-        put_core(b, &catalog->records[i]);
-    }
-    buffer_puts(b, "}}\n");
+static json_t *dump_catalog(const struct catalog *catalog) {
+    json_t *signals = json_object(), *presets = json_object(), *cores = json_object();
+    for (const struct signal_definition *s = signal_definitions;
+         s < signal_definitions + SIGNAL_COUNT; s++)
+        json_object_set_new(signals, s->name,
+                            json_pack("{s:s, s:i}", "help", s->help, "default", s->in_default));
+    const struct catalog_presets *all = catalog_all_presets(catalog);
+    for (const struct catalog_preset *p = all->at; p < all->at + all->n; p++)
+        json_object_set_new(presets, p->name,
+                            json_string(p->signal < 0 ? "" : signal_definitions[p->signal].name));
+    for (size_t i = 0; i < catalog_size(catalog); i++)
+        json_object_set_new(cores, catalog_at(catalog, i)->microarch,
+                            dump_core(catalog_at(catalog, i)));
+    return json_pack("{s:o, s:o, s:o}", "signals", signals, "presets", presets, "cores", cores);
 }
 
 static void put_matches(struct buffer *b, const struct catalog *catalog) {
@@ -104,6 +75,6 @@ int main(int argc, char **argv) {
     if (argc > 1 && strcmp(argv[1], "--match") == 0)
         put_matches(&b, catalog);
     else
-        put_catalog(&b, catalog);
+        json_output_append(&b, dump_catalog(catalog));
     return b.failed || fwrite(b.data, 1, b.size, stdout) != b.size;
 }

@@ -1,7 +1,7 @@
 #include <errno.h>
 
 #include "base/buffer.h"
-#include "collector/perf/catalog/internal.h"
+#include "collector/perf/catalog/catalog.h"
 #include "tests/support/unit.h"
 
 static int load(void **state) {
@@ -162,7 +162,7 @@ static int parse_child(const char *text, struct catalog **ret, struct problem *p
 
     buffer_puts(&parent, HEADER "signals:\n");
     for (int id = 0; id < SIGNAL_COUNT; id++)
-        if (catalog_covers(id))
+        if (!signal_is_software(id))
             buffer_printf(&parent,
                           "  %s: {fidelity: direct, note: N, events: [{name: E, config: 1}]%s}\n",
                           signal_definitions[id].name,
@@ -201,10 +201,10 @@ UNIT_TEST(a_mistake_in_a_file_is_named) {
         {CHILD "successor: nobody\n", "there is no core named 'nobody'"},
         {CHILD "linux_constraints: [{codes: 0xd2-0xd0, counters: 0}]\n", "not an event code"},
         {CHILD "linux_constraints: [{codes: 0xd0}]\n", "'counters'"},
-        {"- a\n", "expected keys and values"},
+        {"- a\n", "expected \"key: value\" lines"},
         {HEADER, "signal 'cycles' has no entry"},
-        {CHILD "titel: x\n", "child.yaml:7: unknown key 'titel'; the nearest is 'title'"},
-        {CHILD "title: x\n", "child.yaml:7: 'title' is given twice"},
+        {CHILD "titel: x\n", "child.yaml:7: titel: unknown key; did you mean title?"},
+        {CHILD "title: x\n", "child.yaml:7: title: repeated key"},
         {HEADER "based_on: child\n", "goes round in a circle"},
         {HEADER "based_on: nobody\n", "no core named 'nobody'"},
         {CHILD "signals: {page_faults: {}}\n", "'page_faults' is not a hardware signal"},
@@ -213,11 +213,14 @@ UNIT_TEST(a_mistake_in_a_file_is_named) {
         {CHILD "signals: {loads: {fidelity: unsupported}}\n", "'note' is missing"},
         {CHILD "signals: {dram_read_bytes: {pmu: a, module: m}}\n", "events with 'terms'"},
         {CHILD "presets: {PAPI_X: {}}\n", "'PAPI_X' is not in presets.yaml"},
-        {LOADS("{name: L}"), "child.yaml:8: 'config' is missing"},
+        {LOADS("{name: L}"), "child.yaml:8: signals.loads.events: 'config' is missing"},
         {LOADS("{name: L, config: -1}"), "'-1' is not a number"},
         {LOADS("{name: L, config: 1, factor: -1}"), "not a positive whole number"},
         {LOADS("{name: L, config: 1, counters: x}"), "not a list of counters"},
         {LOADS("{name: L, config: 1, counters: 3}"), "'loads' needs a counter that the core lacks"},
+        {LOADS("~"), "'name' is missing"},
+        {CHILD "signals: {loads: {pmu: a}}\n", "signals.loads.pmu: unknown key"},
+        {CHILD "linux_constraints: [{codes: 1, umask: 0x100, counters: 0}]\n", "not a unit mask"},
         {LOADS("a, b, c, d, e"), "at most 4 events"},
     };
 

@@ -201,7 +201,13 @@ static const char *const complaints[][2] = {
     {RULE("(?:a)"), "plain parentheses"},
     {RULE("a.*?b"), "lazy"},
     {RULE("(a*)*"), "can match nothing"},
+    {RULE("(a?|b?){25,}"), "can match nothing"},
+    {RULE("[\\d]"), "a backslash means itself in brackets"},
+    {RULE("a{1\\,9}"), "a count is written"},
+    {RULE("a)"), "a ) has no ("},
     {RULE("((a{200}){200}){200}"), "more than 1024"},
+    {RULE("(((((((((((a)+)+)+)+)+)+)+)+)+)+)+"), "more than 1024"},
+    {RULE("([)]{40}){40}"), "more than 1024"},
 };
 
 UNIT_TEST(complaints_name_the_place_and_the_cause) {
@@ -212,6 +218,7 @@ UNIT_TEST(complaints_name_the_place_and_the_cause) {
 UNIT_TEST(everyday_patterns_are_accepted) {
     config_free(parse(RULE("^/(docker|lxc)/([0-9a-f]{64})(/.*)?$")));
     config_free(parse(RULE("(^|/)app-([^]/(]+)(-[[:digit:]]+)*\\.scope(/|$)")));
+    config_free(parse(RULE("[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}")));
     config_free(parse(RULE("qemu\\\\x2d\\w+")));
 }
 

@@ -1,90 +1,154 @@
-/* Looking things up in a loaded catalog, and its memory. */
+#include "collector/perf/catalog/catalog.h"
+
 #include <errno.h>
 #include <fnmatch.h>
+#include <stdio.h>
 #include <string.h>
 
-#include "collector/perf/catalog/internal.h"
+#include "config/yaml.h"
 
-/* Hundreds of small objects live exactly as long as the catalog, so they are cut from blocks. */
-#define BLOCK_SIZE 16384U
-
-struct catalog_block {
-    struct catalog_block *next;
-    size_t left;
-    uint64_t data[];
+struct catalog {
+    struct catalog_core *cores;
+    size_t n_cores;
+    struct catalog_presets presets;
+    struct arena arena; /* owns everything above */
 };
 
-void *catalog_allocate(struct catalog *catalog, size_t size) {
-    size_t words = howmany(size, sizeof(uint64_t));
-    struct catalog_block *block = catalog->blocks;
+static const struct catalog_file embedded_cores[] = {
+#include "catalog_cores.inc"
+};
 
-    if (!block || block->left < words) {
-        size_t capacity = MAX(words, BLOCK_SIZE / sizeof(uint64_t));
+static const struct catalog_file embedded_presets[] = {
+#include "catalog_presets.inc"
+};
 
-        block = calloc(1, sizeof(*block) + capacity * sizeof(uint64_t));
-        if (!block)
-            return NULL;
-        block->left = capacity;
-        block->next = catalog->blocks;
-        catalog->blocks = block;
-    }
-    block->left -= words;
-    return block->data + block->left;
+static int parse_file(const struct catalog_file *file, struct yml_node **ret,
+                      struct problem *problem) {
+    char name[96];
+    snprintf(name, sizeof(name), "catalog file %s.yaml", file->name);
+    int r = yml_parse(name, file->text, strlen(file->text), ret, problem);
+    return r >= 0 && (*ret)->kind == YML_EMPTY ? yml_fail(*ret, problem, "the file is empty") : r;
+}
+
+/* The core type that `node` names, which may not be read yet. A NULL node leaves *ret alone. */
+static int find_named(const struct catalog *catalog, const struct yml_node *node,
+                      const struct catalog_core **ret, struct problem *problem) {
+    const char *name = NULL;
+    int r = yml_string(node, &name, problem);
+    if (r < 0 || !name)
+        return r;
+    *ret = catalog_by_name(catalog, name);
+    return *ret ? 0 : yml_fail(node, problem, "there is no core named '%s'", name);
+}
+
+static int read_successor(const struct catalog *catalog, const struct yml_node *node,
+                          struct catalog_core *core, struct problem *problem) {
+    int r = find_named(catalog, node, &core->successor, problem);
+    for (const struct catalog_core *later = core->successor; later; later = later->successor)
+        if (later == core)
+            return yml_fail(node, problem, "'successor' goes round in a circle");
+    return r;
+}
+
+/* Reads one of `files`, after the one that it is based on. */
+/* NOLINTNEXTLINE(misc-no-recursion): `depth` bounds it */
+static int load_core(struct catalog *catalog, const struct catalog_file *files, size_t index,
+                     size_t depth, struct problem *problem) {
+    struct catalog_core *core = &catalog->cores[index];
+    if (core->title)
+        return 0;
+    _cleanup_(yml_freep) struct yml_node *root = NULL;
+    const struct catalog_core *base = NULL;
+    int r = parse_file(&files[index], &root, problem);
+    if (r >= 0)
+        r = find_named(catalog, yml_get(root, "based_on"), &base, problem);
+    if (base && depth >= catalog->n_cores)
+        return yml_fail(root, problem, "'based_on' goes round in a circle");
+    if (base)
+        r = load_core(catalog, files, (size_t)(base - catalog->cores), depth + 1, problem);
+    if (r >= 0)
+        r = catalog_core_read(&catalog->arena, root, base, &catalog->presets, core, problem);
+    return r < 0 ? r : read_successor(catalog, yml_get(root, "successor"), core, problem);
+}
+
+static int load_files(struct catalog *catalog, const struct catalog_file *cores, size_t n_cores,
+                      const struct catalog_file *presets, struct problem *problem) {
+    catalog->cores = arena_calloc(&catalog->arena, n_cores, sizeof(*catalog->cores));
+    if (!catalog->cores)
+        return -ENOMEM;
+    catalog->n_cores = n_cores;
+    for (size_t i = 0; i < n_cores; i++)
+        catalog->cores[i].microarch = cores[i].name;
+
+    _cleanup_(yml_freep) struct yml_node *root = NULL;
+    int r = parse_file(presets, &root, problem);
+    if (r >= 0)
+        r = presets_read_all(&catalog->arena, root, &catalog->presets, problem);
+    for (size_t i = 0; r >= 0 && i < n_cores; i++)
+        r = load_core(catalog, cores, i, 0, problem);
+    for (size_t i = 0; r >= 0 && i < n_cores; i++)
+        r = catalog_core_narrow_masks(&catalog->cores[i], problem);
+    return catalog->arena.failed ? -ENOMEM : r;
+}
+
+int catalog_parse(const struct catalog_file *cores, size_t n_cores,
+                  const struct catalog_file *presets, struct catalog **ret,
+                  struct problem *problem) {
+    _cleanup_(catalog_freep) struct catalog *catalog = calloc(1, sizeof(*catalog));
+    int r = catalog ? load_files(catalog, cores, n_cores, presets, problem) : -ENOMEM;
+    if (r < 0)
+        return r == -ENOMEM ? problem_set(problem, r, "out of memory while loading the catalog")
+                            : r;
+    *ret = TAKE_PTR(catalog);
+    return 0;
+}
+
+int catalog_load(struct catalog **ret, struct problem *problem) {
+    return catalog_parse(embedded_cores, ARRAY_SIZE(embedded_cores), embedded_presets, ret,
+                         problem);
 }
 
 void catalog_free(struct catalog *catalog) {
-    if (!catalog)
-        return;
-    while (catalog->blocks)
-        free(TAKE(catalog->blocks, catalog->blocks->next));
+    if (catalog)
+        arena_done(&catalog->arena);
     free(catalog);
 }
 
 size_t catalog_size(const struct catalog *catalog) {
-    return catalog->n_records;
+    return catalog->n_cores;
 }
 
 const struct catalog_core *catalog_at(const struct catalog *catalog, size_t index) {
-    return index < catalog->n_records ? &catalog->records[index].core : NULL;
+    return index < catalog->n_cores ? &catalog->cores[index] : NULL;
 }
 
 const struct catalog_core *catalog_by_name(const struct catalog *catalog, const char *microarch) {
-    for (size_t i = 0; i < catalog->n_records; i++)
-        if (strcmp(catalog->records[i].core.microarch, microarch) == 0)
-            return &catalog->records[i].core;
+    for (size_t i = 0; i < catalog->n_cores; i++)
+        if (strcmp(catalog->cores[i].microarch, microarch) == 0)
+            return &catalog->cores[i];
     return NULL;
 }
 
 const struct catalog_core *catalog_match(const struct catalog *catalog, const char *id,
                                          const char *pmu) {
-    for (size_t i = 0; i < catalog->n_records; i++) {
-        const struct catalog_record *record = &catalog->records[i];
-
-        for (size_t j = 0; j < record->n_selectors; j++)
-            if (strcmp(record->selectors[j].pmu, pmu) == 0 &&
-                fnmatch(record->selectors[j].glob, id, FNM_CASEFOLD) == 0)
-                return &record->core;
+    for (size_t i = 0; i < catalog->n_cores; i++) {
+        const struct catalog_core *core = &catalog->cores[i];
+        for (size_t j = 0; j < core->n_selectors; j++)
+            if (strcmp(core->selectors[j].pmu, pmu) == 0 &&
+                fnmatch(core->selectors[j].glob, id, FNM_CASEFOLD) == 0)
+                return core;
     }
     return NULL;
 }
 
-struct catalog_preset *catalog_find_preset(struct catalog_preset *presets, size_t n,
-                                           const char *name) {
-    for (size_t i = 0; i < n; i++)
-        if (strcasecmp(presets[i].name, name) == 0)
-            return &presets[i];
-    return NULL;
+const struct catalog_presets *catalog_all_presets(const struct catalog *catalog) {
+    return &catalog->presets;
 }
 
 int catalog_preset(const struct catalog *catalog, const struct catalog_core *core, const char *name,
                    int *signal, const struct catalog_entry **entry) {
-    const struct catalog_record *record = (const struct catalog_record *)core;
-    const struct catalog_preset *preset = NULL;
-
-    if (record)
-        preset = catalog_find_preset(record->presets, record->n_presets, name);
-    if (!preset)
-        preset = catalog_find_preset(catalog->presets, catalog->n_presets, name);
+    const struct catalog_preset *preset = core ? presets_find(&core->presets, name) : NULL;
+    preset = preset ?: presets_find(&catalog->presets, name);
     if (!preset)
         return -ENOENT;
     *signal = preset->signal;

@@ -1,148 +1,140 @@
 #include "collector/perf/catalog/entry.h"
 
+#include <ctype.h>
+#include <errno.h>
+
 #include "base/cpuset.h"
 
 /* "64" or "1/6". Never negative: a difference of estimates could make a series fall. */
-static double read_factor(struct reader *r, const yaml_node_t *node) {
-    const char *text = reader_text(r, node);
+static int parse_factor(const struct yml_node *node, void *factor, struct problem *problem) {
     char *end;
-
-    if (!node)
-        return 1;
-    long numerator = strtol(text, &end, 10);
+    long numerator = strtol(node->text, &end, 10);
     long denominator = *end == '/' ? strtol(end + 1, &end, 10) : 1;
-    if (!*end && numerator > 0 && denominator > 0)
-        return (double)numerator / (double)denominator;
-    reader_fail(r, node, "'%s' is not a positive whole number or a fraction such as 1/6", text);
-    return 1;
+    if (*end || numerator <= 0 || denominator <= 0)
+        return yml_fail(node, problem,
+                        "'%s' is not a positive whole number or a fraction such as 1/6",
+                        node->text);
+    *(double *)factor = (double)numerator / (double)denominator;
+    return 0;
 }
 
-/* A CPU list is written the same way. */
-uint32_t entry_read_counters(struct reader *r, const yaml_node_t *node) {
-    struct cpuset set = {0};
-    uint32_t mask = 0;
-
-    if (!node)
-        return UINT32_MAX;
-    if (cpuset_parse(reader_text(r, node), &set) >= 0)
-        for (unsigned i = 0; i < CATALOG_MAX_COUNTERS; i++)
-            mask |= (uint32_t)cpuset_has(&set, i) << i;
-    if (!mask)
-        reader_fail(r, node, "'%s' is not a list of counters such as 0-3", reader_text(r, node));
-    return mask;
+static int parse_config(const struct yml_node *node, void *config, struct problem *problem) {
+    const char *text = node->text;
+    char *end;
+    errno = 0;
+    *(uint64_t *)config = strtoull(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
+    if (!isdigit((unsigned char)*text) || *end || errno)
+        return yml_fail(node, problem, "'%s' is not a number of at most 64 bits", text);
+    return 0;
 }
 
-static struct catalog_event read_event(struct reader *r, const yaml_node_t *node, bool on_core) {
-    static const char *const core_keys[] = {"name",     "factor",        "config", "config1",
-                                            "counters", "fixed_counter", NULL};
-    static const char *const uncore_keys[] = {"name", "factor", "config", "terms", "scale", NULL};
-    struct catalog_event event = {.fixed_counter = -1};
-
-    reader_allow(r, node, on_core ? core_keys : uncore_keys);
-    event.name = reader_string(r, reader_required(r, node, "name"), "");
-    event.factor = read_factor(r, reader_optional(r, node, "factor"));
-    event.config = reader_number(r, reader_required(r, node, "config"), UINT64_MAX, 0);
-    if (!on_core) {
-        event.scale = read_factor(r, reader_optional(r, node, "scale"));
-        event.terms = reader_string(r, reader_required(r, node, "terms"), "");
-        return event;
-    }
-
-    const yaml_node_t *fixed = reader_optional(r, node, "fixed_counter");
-    if (fixed)
-        event.fixed_counter = (int)reader_number(r, fixed, CATALOG_MAX_COUNTERS - 1, 0);
-    event.config1 = reader_number(r, reader_optional(r, node, "config1"), UINT64_MAX, 0);
-    event.counters_smt = entry_read_counters(r, reader_optional(r, node, "counters"));
-    event.counters_no_smt = event.counters_smt;
-    return event;
+int catalog_parse_counters(const struct yml_node *node, void *mask, struct problem *problem) {
+    struct cpuset set; /* a list of CPUs is written the same way */
+    if (cpuset_parse(node->text, &set) < 0 || !(uint32_t)set.words[0])
+        return yml_fail(node, problem, "'%s' is not a list of counters such as 0-3", node->text);
+    *(uint32_t *)mask = (uint32_t)set.words[0];
+    return 0;
 }
 
-static void read_events(struct reader *r, const yaml_node_t *list, struct catalog_entry *entry) {
-    size_t n = reader_count(r, list, YAML_SEQUENCE_NODE);
-
-    if (n > CATALOG_MAX_TERMS) {
-        reader_fail(r, list, "an entry has at most %d events", CATALOG_MAX_TERMS);
-        return;
-    }
-    entry->n_events = n;
-    for (size_t i = 0; i < n; i++)
-        entry->events[i] = read_event(r, reader_item(r, list, i), !entry->pmu);
+static int read_event(struct arena *arena, const struct yml_node *node, bool is_uncore,
+                      struct catalog_event *event, struct problem *problem) {
+    *event = (struct catalog_event){.factor = 1,
+                                    .fixed_counter = -1,
+                                    .scale = is_uncore,
+                                    .counters_smt = is_uncore ? 0 : UINT32_MAX};
+    const struct yml_field core_fields[] = {
+        {"name", YML_REQUIRED, .text = &event->name},
+        {"factor", .parse = parse_factor, .to = &event->factor},
+        {"config", YML_REQUIRED, .parse = parse_config, .to = &event->config},
+        {"config1", .parse = parse_config, .to = &event->config1},
+        {"counters", .parse = catalog_parse_counters, .to = &event->counters_smt},
+        {"fixed_counter", .number = (unsigned *)&event->fixed_counter,
+         .max = CATALOG_MAX_COUNTERS - 1},
+        {0},
+    };
+    const struct yml_field uncore_fields[] = {
+        {"name", YML_REQUIRED, .text = &event->name},
+        {"factor", .parse = parse_factor, .to = &event->factor},
+        {"config", YML_REQUIRED, .parse = parse_config, .to = &event->config},
+        {"terms", YML_REQUIRED, .text = &event->terms},
+        {"scale", .parse = parse_factor, .to = &event->scale},
+        {0},
+    };
+    int r = yml_read(node, is_uncore ? uncore_fields : core_fields, problem);
+    event->name = arena_strdup(arena, event->name);
+    event->terms = arena_strdup(arena, event->terms);
+    event->counters_no_smt = event->counters_smt;
+    return r;
 }
 
-static enum fidelity read_fidelity(struct reader *r, const yaml_node_t *node) {
+static int read_events(struct arena *arena, const struct yml_node *list,
+                       struct catalog_entry *entry, struct problem *problem) {
+    int r = 0;
+    entry->n_events = yml_count(list);
+    if (entry->n_events > CATALOG_MAX_TERMS)
+        return yml_fail(list, problem, "an entry has at most %d events", CATALOG_MAX_TERMS);
+    for (size_t i = 0; r >= 0 && i < entry->n_events; i++)
+        r = read_event(arena, yml_at(list, i), entry->pmu, &entry->events[i], problem);
+    return r;
+}
+
+static int parse_fidelity(const struct yml_node *node, void *ret, struct problem *problem) {
     for (enum fidelity fidelity = 0; fidelity < FIDELITY_COUNT; fidelity++)
-        if (strcmp(reader_text(r, node), fidelity_name(fidelity)) == 0)
-            return fidelity;
-    reader_fail(r, node, "fidelity is direct, approximate or unsupported");
-    return FIDELITY_UNSUPPORTED;
+        if (strcmp(node->text, fidelity_name(fidelity)) == 0) {
+            *(enum fidelity *)ret = fidelity;
+            return 0;
+        }
+    return yml_fail(node, problem, "fidelity is direct, approximate or unsupported");
 }
 
-static void check(struct reader *r, const yaml_node_t *node, enum signal_scope scope,
-                  const struct catalog_entry *entry) {
+static int check_entry(const struct yml_node *node, enum signal_scope scope,
+                       const struct catalog_entry *entry, struct problem *problem) {
     if (!entry->note || !*entry->note)
-        reader_fail(r, node, "'note' is missing");
+        return yml_fail(node, problem, "'note' is missing");
     if ((entry->fidelity == FIDELITY_UNSUPPORTED) != (entry->n_events == 0))
-        reader_fail(r, node, "an entry has events unless its fidelity is unsupported");
-    if (entry->n_events == 0)
-        return;
+        return yml_fail(node, problem, "an entry has events unless its fidelity is unsupported");
     if (scope != SCOPE_CPU && entry->pmu_counters < entry->n_events)
-        reader_fail(r, node, "'pmu_counters' must be at least the number of events");
-    if (entry->pmu && (!entry->module || !entry->events[0].terms))
-        reader_fail(r, node, "an entry with a 'pmu' needs a 'module' and events with 'terms'");
+        return yml_fail(node, problem, "'pmu_counters' must be at least the number of events");
+    if (entry->n_events > 0 && entry->pmu && (!entry->module || !entry->events[0].terms))
+        return yml_fail(node, problem,
+                        "an entry with a 'pmu' needs a 'module' and events with 'terms'");
+    return 0;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the file nests `otherwise` */
-void entry_read(struct reader *r, const yaml_node_t *node, enum signal_scope scope,
-                struct catalog_entry *entry) {
-    static const char *const cpu_keys[] = {"fidelity", "events", "note", NULL};
-    static const char *const shared_keys[] = {"fidelity", "events",       "note",      "pmu",
-                                              "module",   "pmu_counters", "otherwise", NULL};
-
-    reader_allow(r, node, scope == SCOPE_CPU ? cpu_keys : shared_keys);
-    if (!entry->note || reader_optional(r, node, "fidelity"))
-        *entry = (struct catalog_entry){.fidelity =
-                                            read_fidelity(r, reader_required(r, node, "fidelity"))};
-
-    entry->note = reader_string(r, reader_optional(r, node, "note"), entry->note);
-    entry->pmu = reader_string(r, reader_optional(r, node, "pmu"), entry->pmu);
-    entry->module = reader_string(r, reader_optional(r, node, "module"), entry->module);
-    entry->pmu_counters = reader_number(r, reader_optional(r, node, "pmu_counters"),
-                                        CATALOG_MAX_COUNTERS, entry->pmu_counters);
-
-    const yaml_node_t *events = reader_optional(r, node, "events");
-    if (events)
-        read_events(r, events, entry);
-
-    const yaml_node_t *otherwise = reader_optional(r, node, "otherwise");
-    struct catalog_entry *next = otherwise ? reader_allocate(r, sizeof(*next)) : NULL;
-    if (next) {
-        entry_read(r, otherwise, scope, next);
+int catalog_entry_read(struct arena *arena, const struct yml_node *node, enum signal_scope scope,
+                       struct catalog_entry *entry, struct problem *problem) {
+    const struct yml_node *events = NULL, *otherwise = NULL;
+    const char *note = NULL, *pmu = NULL, *module = NULL;
+    if (yml_get(node, "fidelity"))
+        *entry = (struct catalog_entry){0};
+    const struct yml_field fields[] = {
+        {"fidelity", .is_required = !entry->note, .parse = parse_fidelity, .to = &entry->fidelity},
+        {"events", .node = &events},
+        {"note", .text = &note},
+        {scope == SCOPE_CPU ? NULL : "pmu", .text = &pmu}, /* the rest is for the uncore */
+        {"module", .text = &module},
+        {"pmu_counters", .number = &entry->pmu_counters, .max = CATALOG_MAX_COUNTERS},
+        {"otherwise", .node = &otherwise},
+        {0},
+    };
+    int r = yml_read(node, fields, problem);
+    entry->note = arena_strdup(arena, note) ?: entry->note;
+    entry->pmu = arena_strdup(arena, pmu) ?: entry->pmu;
+    entry->module = arena_strdup(arena, module) ?: entry->module;
+    if (r >= 0 && events)
+        r = read_events(arena, events, entry, problem);
+    if (r >= 0 && otherwise) {
+        struct catalog_entry *next = arena_calloc(arena, 1, sizeof(*next));
+        r = next ? catalog_entry_read(arena, otherwise, scope, next, problem) : -ENOMEM;
         entry->otherwise = next;
     }
-    check(r, node, scope, entry);
+    return r < 0 ? r : check_entry(node, scope, entry, problem);
 }
 
-static uint32_t first_bits(unsigned n) {
-    return (uint32_t)((1ULL << n) - 1);
-}
-
-bool entry_fit(struct catalog_entry *entry, const struct catalog_core *core) {
-    for (size_t i = 0; i < entry->n_events && !entry->pmu; i++) {
-        struct catalog_event *event = &entry->events[i];
-
-        event->counters_smt &= first_bits(core->general_counters_smt);
-        event->counters_no_smt &= first_bits(core->general_counters_no_smt);
-        if (!event->counters_smt || !event->counters_no_smt)
-            return false;
-    }
-    return true;
-}
-
-int entry_read_signal(struct reader *r, const yaml_node_t *node, const char *name) {
+int catalog_find_signal(const struct yml_node *node, const char *name, struct problem *problem) {
     int id = signal_find(name);
-
-    if (id >= 0 && catalog_covers(id))
-        return id;
-    reader_fail(r, node, "'%s' is not a hardware signal", name);
-    return -1;
+    if (id < 0 || signal_is_software(id))
+        return yml_fail(node, problem, "'%s' is not a hardware signal", name);
+    return id;
 }

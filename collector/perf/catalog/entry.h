@@ -1,26 +1,50 @@
-/* Reading what backs one signal or preset. */
+/* The events behind one signal or preset on one core type. */
 #pragma once
 
-#include "collector/perf/catalog/reader.h"
+#include "collector/metrics/signal_reports.h"
+#include "collector/perf/catalog/arena.h"
+#include "config/yaml_node.h"
 
+#define CATALOG_MAX_TERMS 4
 #define CATALOG_MAX_COUNTERS 32
 
-/* `entry` comes in zeroed, or as inherited from another core. A node with `fidelity` replaces it,
- * and one without amends it. An event without `counters` gets a mask of all ones. */
-void entry_read(struct reader *r, const yaml_node_t *node, enum signal_scope scope,
-                struct catalog_entry *entry);
+struct catalog_event {
+    const char *name; /* the vendor's */
+    double factor;    /* the signal is the sum of its events times their factors */
 
-/* The id of the hardware signal `name`, or else -1 and a failure. */
-int entry_read_signal(struct reader *r, const yaml_node_t *node, const char *name);
+    /* An event of the core's PMU. */
+    uint64_t config, config1;
+    uint32_t counters_smt, counters_no_smt; /* masks of the general counters that can take it */
+    int fixed_counter;                      /* one that also can, or -1 */
 
-/* "2" or "0-3"; all ones if `node` is NULL. */
-uint32_t entry_read_counters(struct reader *r, const yaml_node_t *node);
+    /* An event of another PMU, in perf's syntax: "event=0x4,umask=0xff", or a name from the PMU's
+     * events folder, whose scale and unit then apply before `factor`. NULL for the core's PMU. */
+    const char *terms;
+    /* With `config`, what Linux makes of `terms`: shown where the host has no such PMU to ask. */
+    double scale;
+};
 
-/* Reads a core's `linux_constraints`. Without that key it has those of `base`, which may be NULL.
- */
-void constraints_read(struct reader *r, const yaml_node_t *list, const struct catalog_core *base,
-                      struct catalog_core *core);
+struct catalog_entry {
+    enum fidelity fidelity;
+    const char *note; /* what it counts exactly, or why nothing does */
+    struct catalog_event events[CATALOG_MAX_TERMS];
+    size_t n_events;
 
-/* Narrows the events' masks to the counters that `core` has. False if an event is left with none.
- */
-bool entry_fit(struct catalog_entry *entry, const struct catalog_core *core);
+    /* Uncore signals only. */
+    const char *pmu;    /* "uncore_imc" also matches uncore_imc_N; NULL for northbridge events,
+                           which are opened on the core's PMU, on one CPU of each node */
+    const char *module; /* the kernel module that provides `pmu` */
+    unsigned pmu_counters;
+    const struct catalog_entry *otherwise; /* to try if the host lacks `pmu` */
+};
+
+/* `entry` comes in zeroed, or as inherited from another core type. A node with `fidelity` replaces
+ * it, and one without amends it. An event without `counters` gets a mask of all ones. */
+int catalog_entry_read(struct arena *arena, const struct yml_node *node, enum signal_scope scope,
+                       struct catalog_entry *entry, struct problem *problem);
+
+/* A yml_read_fn from "2" or "0-3" to a uint32_t mask. */
+int catalog_parse_counters(const struct yml_node *node, void *mask, struct problem *problem);
+
+/* The id of the hardware signal `name`, or an error at `node`. */
+int catalog_find_signal(const struct yml_node *node, const char *name, struct problem *problem);

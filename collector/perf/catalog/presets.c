@@ -1,88 +1,95 @@
 #include "collector/perf/catalog/presets.h"
 
-#include "collector/perf/catalog/entry.h"
+#include <errno.h>
+#include <strings.h>
 
-static const yaml_node_t *preset_names(struct reader *r, const yaml_node_t *others, size_t index) {
-    return reader_required(r, reader_item(r, others, index), "names");
+const struct catalog_preset *presets_find(const struct catalog_presets *presets, const char *name) {
+    for (size_t i = 0; i < presets->n; i++)
+        if (strcasecmp(presets->at[i].name, name) == 0)
+            return &presets->at[i];
+    return NULL;
 }
 
-static void read_other_presets(struct reader *r, const yaml_node_t *others, size_t index) {
-    const yaml_node_t *group = reader_item(r, others, index);
-    const yaml_node_t *names = preset_names(r, others, index);
-    struct catalog_entry *entry = reader_allocate(r, sizeof(*entry));
+static int add_signal_preset(struct arena *arena, const struct yml_node *member,
+                             struct catalog_presets *all, struct problem *problem) {
+    const char *signal = "";
+    int r = yml_string(member, &signal, problem);
+    int id = r < 0 ? r : catalog_find_signal(member, signal, problem);
+    all->at[all->n++] = (struct catalog_preset){arena_strdup(arena, member->key), id, NULL};
+    return MIN(id, 0);
+}
 
+/* Presets that are none of our signals, and share a note on what to use instead. */
+static int add_other_presets(struct arena *arena, const struct yml_node *node,
+                             struct catalog_presets *all, struct problem *problem) {
+    const struct yml_node *names = NULL;
+    struct catalog_entry *entry = arena_calloc(arena, 1, sizeof(*entry));
     if (!entry)
-        return;
-    reader_allow(r, group, (const char *const[]){"names", "note", NULL});
-    entry->note = reader_string(r, reader_required(r, group, "note"), "");
-    for (size_t i = 0; i < reader_count(r, names, YAML_SEQUENCE_NODE); i++)
-        r->catalog->presets[r->catalog->n_presets++] =
-            (struct catalog_preset){reader_string(r, reader_item(r, names, i), ""), -1, entry};
-}
-
-int presets_load(struct catalog *catalog, const struct catalog_file *file,
-                 struct problem *problem) {
-    _cleanup_(reader_done) struct reader reader;
-    struct reader *r = &reader;
-    const yaml_node_t *root = reader_open(r, catalog, file, problem);
-
-    reader_allow(r, root, (const char *const[]){"signals", "others", NULL});
-    const yaml_node_t *signals = reader_optional(r, root, "signals");
-    const yaml_node_t *others = reader_optional(r, root, "others");
-    size_t n = reader_count(r, signals, YAML_MAPPING_NODE);
-    for (size_t i = 0; i < reader_count(r, others, YAML_SEQUENCE_NODE); i++)
-        n += reader_count(r, preset_names(r, others, i), YAML_SEQUENCE_NODE);
-    catalog->presets = reader_allocate(r, n * sizeof(*catalog->presets));
-
-    for (size_t i = 0; i < reader_count(r, signals, YAML_MAPPING_NODE); i++) {
-        const char *name;
-        const yaml_node_t *value = reader_pair(r, signals, i, &name);
-
-        catalog->presets[catalog->n_presets++] = (struct catalog_preset){
-            reader_keep(r, name), entry_read_signal(r, value, reader_text(r, value)), NULL};
+        return -ENOMEM;
+    const struct yml_field fields[] = {
+        {"names", YML_REQUIRED, .node = &names},
+        {"note", YML_REQUIRED, .text = &entry->note},
+        {0},
+    };
+    int r = yml_read(node, fields, problem);
+    entry->note = arena_strdup(arena, entry->note);
+    for (size_t i = 0; r >= 0 && i < yml_count(names); i++) {
+        const char *name = "";
+        r = yml_string(yml_item(names, i), &name, problem);
+        all->at[all->n++] = (struct catalog_preset){arena_strdup(arena, name), -1, entry};
     }
-    for (size_t i = 0; i < reader_count(r, others, YAML_SEQUENCE_NODE); i++)
-        read_other_presets(r, others, i);
-    return r->error;
+    return r;
 }
 
-/* The record's own entry for a preset, made on first use. */
-static struct catalog_entry *preset_entry(struct reader *r, struct catalog_record *record,
-                                          const char *name) {
-    struct catalog_preset *preset = catalog_find_preset(record->presets, record->n_presets, name);
+int presets_read_all(struct arena *arena, const struct yml_node *root, struct catalog_presets *all,
+                     struct problem *problem) {
+    const struct yml_node *signals = yml_get(root, "signals"), *others = yml_get(root, "others");
+    size_t n_signals = signals ? signals->n_children : 0, n = n_signals;
+    for (size_t i = 0; i < yml_count(others); i++)
+        n += yml_count(yml_get(yml_item(others, i), "names"));
+    all->at = arena_calloc(arena, n, sizeof(*all->at));
+    int r = all->at ? yml_mapping(root, (const char *const[]){"signals", "others", NULL}, problem)
+                    : -ENOMEM;
+    if (r >= 0)
+        r = yml_mapping(signals, NULL, problem);
+    for (size_t i = 0; r >= 0 && i < n_signals; i++)
+        r = add_signal_preset(arena, signals->children[i], all, problem);
+    for (size_t i = 0; r >= 0 && i < yml_count(others); i++)
+        r = add_other_presets(arena, yml_at(others, i), all, problem);
+    return r;
+}
 
+/* The core type's own entry for a preset, made on first use. NULL if memory is short. */
+static struct catalog_entry *own_entry(struct arena *arena, struct catalog_presets *own,
+                                       const char *name) {
+    const struct catalog_preset *preset = presets_find(own, name);
     if (preset)
         return preset->entry;
-    struct catalog_entry *entry = reader_allocate(r, sizeof(*entry));
-    if (entry)
-        record->presets[record->n_presets++] = (struct catalog_preset){name, -1, entry};
+    struct catalog_entry *entry = arena_calloc(arena, 1, sizeof(*entry));
+    own->at[own->n++] = (struct catalog_preset){name, -1, entry};
     return entry;
 }
 
-void presets_read_core(struct reader *r, const yaml_node_t *presets,
-                       const struct catalog_record *base, struct catalog_record *record) {
-    size_t n_inherited = base ? base->n_presets : 0;
-    size_t n = n_inherited + reader_count(r, presets, YAML_MAPPING_NODE);
-
-    record->presets = reader_allocate(r, n * sizeof(*record->presets));
-    if (!record->presets)
-        return;
-    for (size_t i = 0; i < n_inherited; i++) {
-        struct catalog_entry *entry = preset_entry(r, record, base->presets[i].name);
-
-        if (entry)
-            *entry = *base->presets[i].entry;
+int presets_read_own(struct arena *arena, const struct yml_node *mapping,
+                     const struct catalog_presets *all, struct catalog_presets *own,
+                     struct problem *problem) {
+    const struct catalog_presets inherited = *own;
+    size_t n_given = mapping ? mapping->n_children : 0;
+    *own = (struct catalog_presets){arena_calloc(arena, inherited.n + n_given, sizeof(*own->at))};
+    int r = own->at ? yml_mapping(mapping, NULL, problem) : -ENOMEM;
+    for (size_t i = 0; r >= 0 && i < inherited.n; i++) {
+        struct catalog_entry *entry = own_entry(arena, own, inherited.at[i].name);
+        if (!entry)
+            return -ENOMEM;
+        *entry = *inherited.at[i].entry;
     }
-    for (size_t i = 0; i < reader_count(r, presets, YAML_MAPPING_NODE); i++) {
-        const char *name;
-        const yaml_node_t *node = reader_pair(r, presets, i, &name);
-        const struct catalog_preset *known =
-            catalog_find_preset(r->catalog->presets, r->catalog->n_presets, name);
-        struct catalog_entry *entry = known ? preset_entry(r, record, known->name) : NULL;
-
-        if (entry)
-            entry_read(r, node, SCOPE_CPU, entry);
-        else
-            reader_fail(r, node, "'%s' is not in presets.yaml", name);
+    for (size_t i = 0; r >= 0 && i < n_given; i++) {
+        const struct yml_node *member = mapping->children[i];
+        const struct catalog_preset *known = presets_find(all, member->key);
+        if (!known)
+            return yml_fail(member, problem, "'%s' is not in presets.yaml", member->key);
+        struct catalog_entry *entry = own_entry(arena, own, known->name);
+        r = entry ? catalog_entry_read(arena, member, SCOPE_CPU, entry, problem) : -ENOMEM;
     }
+    return r;
 }

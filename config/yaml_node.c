@@ -1,11 +1,27 @@
-/* The getters of config/yaml.h. */
+#include "config/yaml_node.h"
+
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/text.h"
-#include "config/yaml.h"
+
+enum {
+    MAX_FIELDS = 32
+};
+
+void yml_free(struct yml_node *root) {
+    if (!root)
+        return;
+    for (size_t i = 0; i < root->n_children; i++)
+        yml_free(root->children[i]);
+    free(root->children);
+    free(root->key);
+    free(root->text);
+    free(root->file);
+    free(root);
+}
 
 static void append_key_path(struct buffer *b, const struct yml_node *node) {
     if (node->parent)
@@ -91,10 +107,12 @@ size_t yml_count(const struct yml_node *node) {
     return node->kind == YML_LIST ? node->n_children : 1;
 }
 
+const struct yml_node *yml_at(const struct yml_node *node, size_t index) {
+    return node->kind == YML_LIST ? node->children[index] : node;
+}
+
 const struct yml_node *yml_item(const struct yml_node *node, size_t index) {
-    if (index >= yml_count(node))
-        return NULL;
-    return node->kind == YML_LIST ? unless_empty(node->children[index]) : node;
+    return index < yml_count(node) ? unless_empty(yml_at(node, index)) : NULL;
 }
 
 int yml_string(const struct yml_node *node, const char **ret, struct problem *problem) {
@@ -157,4 +175,40 @@ int yml_unsigned(const struct yml_node *node, unsigned min, unsigned max, unsign
                         max);
     *ret = (unsigned)value;
     return 0;
+}
+
+static int read_field(const struct yml_node *value, const struct yml_field *field,
+                      struct problem *problem) {
+    if (field->text)
+        return yml_string(value, field->text, problem);
+    if (field->copy)
+        return yml_strdup(value, field->copy, problem);
+    if (field->flag)
+        return yml_bool(value, field->flag, problem);
+    if (field->number)
+        return yml_unsigned(value, field->min, field->max, field->number, problem);
+    if (field->read)
+        return field->read(value, field->to, problem);
+    if (field->node)
+        *field->node = value;
+    if (!field->parse)
+        return 0;
+    const char *text;
+    int r = yml_string(value, &text, problem);
+    return r < 0 ? r : field->parse(value, field->to, problem);
+}
+
+int yml_read(const struct yml_node *node, const struct yml_field *fields, struct problem *problem) {
+    const char *keys[MAX_FIELDS + 1] = {0};
+    for (size_t i = 0; i < MAX_FIELDS && fields[i].key; i++)
+        keys[i] = fields[i].key;
+    int r = yml_mapping(node, keys, problem);
+    for (const struct yml_field *field = fields; r >= 0 && field->key; field++) {
+        const struct yml_node *value = yml_get(node, field->key);
+        if (value)
+            r = read_field(value, field, problem);
+        else if (field->is_required)
+            r = yml_fail(node, problem, "'%s' is missing", field->key);
+    }
+    return r;
 }
