@@ -6,15 +6,19 @@
 #include "cmd/commands.h"
 #include "cmd/common.h"
 #include "cmd/options.h"
+#include "collector/perf/plan/libpfm.h"
 
-struct request {
+struct events_request {
     struct host_options host;
     const char *cpu, *pattern;
     bool json, native;
 };
 
-static int print_events(const struct request *request, const struct survey *survey) {
+static int print_events(const struct events_request *request, const struct survey *survey) {
     _cleanup_(buffer_done) struct buffer text = {0};
+    struct problem problem;
+    if (request->native && libpfm_load(&problem) < 0)
+        log_warning("libpfm4's events are left out: %s", problem.text);
     int r = request->native ? events_format_native(survey, request->pattern, request->json, &text)
             : request->json ? events_format_json(survey, &text)
                             : events_format_table(survey, &text);
@@ -29,7 +33,7 @@ static int print_events(const struct request *request, const struct survey *surv
     return command_print(&text);
 }
 
-static int survey_and_print(const struct request *request, const struct config *config) {
+static int survey_and_print(const struct events_request *request, const struct config *config) {
     _cleanup_(kernel_freep) struct kernel *kernel = NULL;
     struct problem problem = {"out of memory"};
     int r = kernel_new(request->host.procfs, request->host.sysfs, &kernel);
@@ -48,7 +52,7 @@ int command_events(int argc, char **argv) {
         "Shows the events behind each signal, and the groups in which the configured ones would\n"
         "be counted. It opens no counter and needs no privileges.",
         0, 1};
-    struct request request = {0};
+    struct events_request request = {0};
     const struct flag flags[] = {
         {"cpu", "ID", "Another CPU: GenuineIntel-6-55-4, a MIDR, or a name such as amdzen4",
          .text = &request.cpu},

@@ -16,7 +16,7 @@ QUIET := -Wno-unknown-warning-option -Wno-format-truncation
 BASE_CFLAGS = -std=gnu11 -D_GNU_SOURCE -DMEMSTALL_VERSION='"$(VERSION)"' -DLIBCURL='"$(LIBCURL)"' \
 	-I. -I$(BUILD)/gen $(WARNINGS) $(QUIET) $(WERROR) $(PACKAGE_CFLAGS)
 PACKAGE_CFLAGS := $(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null)
-LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lpfm -lm
+LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 # The test-only build links tests/sim in place of this file.

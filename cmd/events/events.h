@@ -3,7 +3,7 @@
 
 #include "cmd/survey/survey.h"
 
-/* Every signal, configured or not, on each kind of core, and the plan for the configured ones. */
+/* Every signal, configured or not, on each core type, and the plan for the configured ones. */
 int events_format_table(const struct survey *survey, struct buffer *b);
 int events_format_json(const struct survey *survey, struct buffer *b);
 

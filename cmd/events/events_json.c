@@ -1,96 +1,87 @@
 /* `memstall events --json`. Scripts depend on its keys: add to them, and change none. */
 #include <inttypes.h>
 
-#include "base/text.h"
 #include "cmd/events/events.h"
 #include "cmd/events/rows.h"
+#include "cmd/survey/json_output.h"
 
-static const char *scope_name(enum signal_scope scope) {
-    return scope == SCOPE_CPU ? "cpu" : scope == SCOPE_SOCKET ? "socket" : "cache";
+static const char *const scope_names[SCOPE_COUNT] = {
+    [SCOPE_CPU] = "cpu", [SCOPE_SOCKET] = "socket", [SCOPE_CACHE] = "cache"};
+
+static json_t *pack_event(const struct resolved_term *term) {
+    return json_pack("{so so so so}", "name", json_output_text(term->event.name), "config",
+                     json_sprintf("0x%" PRIx64, term->event.config), "config1",
+                     json_sprintf("0x%" PRIx64, term->event.config1), "factor",
+                     json_output_number(term->factor));
 }
 
-static void json_text(struct buffer *b, const char *key, const char *text) {
-    buffer_printf(b, ", \"%s\": ", key);
-    if (text)
-        text_append_json(b, text);
-    else
-        buffer_puts(b, "null");
-}
-
-static void json_event(const struct resolved_term *term, struct buffer *b) {
-    buffer_puts(b, "{\"name\": ");
-    text_append_json(b, term->event.name);
-    buffer_printf(
-        b, ", \"config\": \"0x%" PRIx64 "\", \"config1\": \"0x%" PRIx64 "\", \"factor\": %.17g}",
-        term->event.config, term->event.config1, term->factor);
-}
-
-static void json_row(const struct row *row, struct buffer *b) {
+static json_t *pack_signal(const struct signal_row *row) {
     const struct resolution *res = &row->resolution;
     const struct formula *formula = row->formula;
-    buffer_printf(b, "%s\n    {\"name\": \"%s\"", row->id == 0 ? "" : ",", row->name);
-    json_text(b, "fidelity", fidelity_name(formula->fidelity));
-    json_text(b, "note", formula->note);
-    buffer_puts(b, ", \"events\": [");
-    for (size_t i = 0; i < res->n_terms; i++) {
-        buffer_puts(b, i ? ", " : "");
-        json_event(&res->terms[i], b);
-    }
-    buffer_printf(b, "], \"configured\": %s", row->configured ? "true" : "false");
-    json_text(b, "scope", scope_name(res->scope));
-    json_text(b, "pmu", res->pmu[0] ? res->pmu : NULL);
-    json_text(b, "group", row->group);
-    json_text(b, "status", signal_status_name(formula->status));
-    json_text(b, "reason", formula->reason);
-    json_text(b, "caveat", formula->caveat);
-    buffer_puts(b, "}");
+    json_t *events = json_array();
+    for (size_t i = 0; i < res->n_terms; i++)
+        events = json_output_push(events, pack_event(&res->terms[i]));
+    /* clang-format off */
+    return json_pack("{ss ss so so sb ss so ss? ss so so}",
+                     "name", row->name,
+                     "fidelity", fidelity_name(formula->fidelity),
+                     "note", json_output_text(formula->note),
+                     "events", events,
+                     "configured", row->configured,
+                     "scope", scope_names[res->scope],
+                     "pmu", json_output_text(res->pmu[0] ? res->pmu : NULL),
+                     "group", row->group,
+                     "status", signal_status_name(formula->status),
+                     "reason", json_output_text(formula->reason),
+                     "caveat", json_output_text(formula->caveat));
+    /* clang-format on */
 }
 
-static void json_groups(const struct plan *plan, const struct group_set *set, struct buffer *b) {
-    buffer_puts(b, "\"groups\": [");
+static json_t *pack_groups(const struct plan *plan, const struct group_set *set) {
+    json_t *groups = json_array();
     for (size_t g = 0; g < set->n_groups; g++) {
-        buffer_puts(b, g ? ", [" : "[");
-        rows_list_group(plan, set, g, text_append_json, b);
-        buffer_puts(b, "]");
+        json_t *names = json_array();
+        for (size_t i = 0; i < plan->n_signals; i++)
+            if (set->formulas[i].group == (int)g)
+                names = json_output_push(names, json_string(plan->signals[i].name));
+        groups = json_output_push(groups, names);
     }
-    buffer_puts(b, "]");
+    return groups;
 }
 
-static void json_units(const struct plan *plan, struct buffer *b) {
-    for (const struct group_set *u = plan->uncore; u < plan->uncore + plan->n_uncore; u++) {
-        buffer_printf(b, "%s\n  {\"pmu\": ", u == plan->uncore ? "" : ",");
-        text_append_json(b, u->pmu);
-        buffer_printf(b, ", \"cpu\": %d, \"socket\": %d, ", cpuset_next(&u->cpus, 0), u->socket);
-        if (u->scope == SCOPE_CACHE)
-            buffer_printf(b, "\"cache\": %d, ", u->cache);
-        json_groups(plan, u, b);
-        buffer_puts(b, "}");
-    }
+static json_t *pack_core_type(const struct plan *plan, const struct signal_rows *rows) {
+    const struct group_set *set = rows->set;
+    json_t *signals = json_array(), *rotates = json_array();
+    for (size_t i = 0; i < rows->n; i++)
+        signals = json_output_push(signals, pack_signal(&rows->at[i]));
+    for (size_t g = 0; g < set->n_groups; g++)
+        rotates = json_output_push(rotates, json_boolean(set->groups[g].rotates));
+    return json_pack("{so so so so so}", "pmu", json_output_text(set->pmu), "microarch",
+                     json_output_text(set->microarch), "signals", signals, "groups",
+                     pack_groups(plan, set), "rotates", rotates);
+}
+
+static json_t *pack_uncore(const struct plan *plan, const struct group_set *set) {
+    json_t *pmu = json_output_text(set->pmu), *groups = pack_groups(plan, set);
+    int cpu = cpuset_next(&set->cpus, 0);
+    if (set->scope == SCOPE_CACHE)
+        return json_pack("{so si si si so}", "pmu", pmu, "cpu", cpu, "socket", set->socket, "cache",
+                         set->cache, "groups", groups);
+    return json_pack("{so si si so}", "pmu", pmu, "cpu", cpu, "socket", set->socket, "groups",
+                     groups);
 }
 
 int events_format_json(const struct survey *survey, struct buffer *b) {
-    buffer_puts(b, "{\"pmus\": [");
-    for (size_t i = 0; i < survey->plan->n_core_types; i++) {
-        const struct group_set *set = &survey->plan->core_types[i];
-        _cleanup_(rows_freep) struct rows *rows = NULL;
-        int r = rows_new(survey, i, &rows);
-        if (r < 0)
-            return r;
-        buffer_printf(b, "%s\n  {\"pmu\": ", i ? "," : "");
-        text_append_json(b, set->pmu);
-        json_text(b, "microarch", set->microarch);
-        buffer_puts(b, ", \"signals\": [");
-        for (size_t row = 0; row < rows->n; row++)
-            json_row(&rows->at[row], b);
-        buffer_puts(b, "],\n   ");
-        json_groups(survey->plan, set, b);
-        buffer_puts(b, ",\n   \"rotates\": [");
-        for (size_t g = 0; g < set->n_groups; g++)
-            buffer_printf(b, "%s%s", g ? ", " : "", set->groups[g].rotates ? "true" : "false");
-        buffer_puts(b, "]}");
+    const struct plan *plan = survey->plan;
+    json_t *core_types = json_array(), *uncore = json_array();
+    int r = 0;
+    for (size_t i = 0; r >= 0 && i < plan->n_core_types; i++) {
+        _cleanup_(rows_freep) struct signal_rows *rows = NULL;
+        r = rows_new(survey, i, &rows);
+        core_types = json_output_push(core_types, r < 0 ? NULL : pack_core_type(plan, rows));
     }
-    buffer_puts(b, "],\n \"units\": [");
-    json_units(survey->plan, b);
-    buffer_puts(b, "]}\n");
-    return 0;
+    for (size_t i = 0; i < plan->n_uncore; i++)
+        uncore = json_output_push(uncore, pack_uncore(plan, &plan->uncore[i]));
+    json_output_append(b, json_pack("{so so}", "pmus", core_types, "units", uncore));
+    return r;
 }

@@ -26,9 +26,9 @@ static void put_heading(const struct resolver *resolver, struct buffer *b) {
     buffer_printf(b, "\n" ROW "EVENTS\n", ' ', "SIGNAL (* configured)", "FIDELITY");
 }
 
-static void put_row(const struct row *row, struct buffer *b) {
+static void put_row(const struct signal_row *row, struct buffer *b) {
     const struct resolution *res = &row->resolution;
-    bool names_pmu = res->place == PLACE_SHARED && row->id >= 0 && res->n_terms > 0;
+    bool names_pmu = res->counted_on == ON_UNCORE && row->id >= 0 && res->n_terms > 0;
     char text[sizeof(res->formula.event) + sizeof(res->pmu) + 8];
     snprintf(text, sizeof(text), "%s%s%s", row->formula->event[0] ? row->formula->event : "-",
              names_pmu ? " on " : "", names_pmu ? res->pmu : "");
@@ -40,9 +40,10 @@ static void put_row(const struct row *row, struct buffer *b) {
     prose_wrap(b, EVENTS_COLUMN, text);
 }
 
-static void put_rows(const struct rows *rows, struct buffer *b) {
+static void put_rows(const struct signal_rows *rows, struct buffer *b) {
     for (size_t i = 0; i < rows->n; i++) {
-        if (i == SIGNAL_DRAM_READ_BYTES)
+        if (i > 0 && i < SIGNAL_COUNT && signal_definitions[i].scope != SCOPE_CPU &&
+            signal_definitions[i - 1].scope == SCOPE_CPU)
             buffer_puts(b, "\n  For each socket or shared cache:\n");
         if (i == SIGNAL_COUNT)
             buffer_puts(b, "\n  Custom:\n");
@@ -50,7 +51,7 @@ static void put_rows(const struct rows *rows, struct buffer *b) {
     }
 }
 
-static void put_remarks(const struct rows *rows, struct buffer *b) {
+static void put_remarks(const struct signal_rows *rows, struct buffer *b) {
     struct remark notes[PLAN_MAX_SIGNALS], reasons[PLAN_MAX_SIGNALS], caveats[PLAN_MAX_SIGNALS];
     for (size_t i = 0; i < rows->n; i++) {
         const char *name = rows->at[i].name;
@@ -65,24 +66,31 @@ static void put_remarks(const struct rows *rows, struct buffer *b) {
     prose_list(b, "\nWhere the plan falls short:\n", caveats, rows->n);
 }
 
+static void put_group_signals(const struct plan *plan, const struct group_set *set, int group,
+                              struct buffer *line) {
+    for (size_t i = 0; i < plan->n_signals; i++)
+        if (set->formulas[i].group == group)
+            buffer_printf(line, "%s%s", line->size ? ", " : "", plan->signals[i].name);
+}
+
 static void put_groups(const struct plan *plan, const struct group_set *set, struct buffer *b) {
-    size_t n_rotating = 0, turn = 0;
+    size_t n_rotating = 0, slice = 0;
     for (size_t g = 0; g < set->n_groups; g++)
         n_rotating += set->groups[g].rotates;
     for (size_t g = 0; g < set->n_groups; g++) {
         _cleanup_(buffer_done) struct buffer names = {0};
         char when[32] = "always";
         if (set->groups[g].rotates)
-            snprintf(when, sizeof(when), "turn %zu of %zu", ++turn, n_rotating);
-        rows_list_group(plan, set, g, buffer_puts, &names);
+            snprintf(when, sizeof(when), "turn %zu of %zu", ++slice, n_rotating);
+        put_group_signals(plan, set, (int)g, &names);
         b->failed |= names.failed;
         buffer_printf(b, "  %-16s", when);
         prose_wrap(b, 18, names.data ?: "");
     }
 }
 
-/* One line for all the units that have the group of the signal `lead`. */
-static void put_shared_group(const struct plan *plan, size_t lead, struct buffer *b) {
+/* One line for all the uncore's group sets that have the group of the signal `lead`. */
+static void put_uncore_group(const struct plan *plan, size_t lead, struct buffer *b) {
     _cleanup_(buffer_done) struct buffer line = {0};
     struct cpuset readers = {0};
     char family[sizeof(plan->uncore->pmu)];
@@ -95,7 +103,7 @@ static void put_shared_group(const struct plan *plan, size_t lead, struct buffer
         if (n++ > 0)
             continue;
         host_pmu_family(u->pmu, family);
-        rows_list_group(plan, u, (size_t)group, buffer_puts, &line);
+        put_group_signals(plan, u, group, &line);
     }
     if (n == 0)
         return;
@@ -111,7 +119,7 @@ static void put_shared_group(const struct plan *plan, size_t lead, struct buffer
 int events_format_table(const struct survey *survey, struct buffer *b) {
     const struct plan *plan = survey->plan;
     for (size_t i = 0; i < plan->n_core_types; i++) {
-        _cleanup_(rows_freep) struct rows *rows = NULL;
+        _cleanup_(rows_freep) struct signal_rows *rows = NULL;
         int r = rows_new(survey, i, &rows);
         if (r < 0)
             return r;
@@ -124,6 +132,6 @@ int events_format_table(const struct survey *survey, struct buffer *b) {
     }
     buffer_puts(b, plan->n_uncore ? "\nGroups on shared PMUs:\n" : "");
     for (size_t lead = 0; lead < plan->n_signals; lead++)
-        put_shared_group(plan, lead, b);
+        put_uncore_group(plan, lead, b);
     return 0;
 }

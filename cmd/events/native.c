@@ -4,17 +4,19 @@
 
 #include "base/text.h"
 #include "cmd/events/events.h"
+#include "cmd/survey/json_output.h"
 #include "cmd/survey/prose.h"
+#include "collector/perf/plan/event_syntax.h"
 #include "collector/perf/plan/libpfm.h"
-#include "collector/perf/plan/resolve.h"
 
-struct listing {
+struct event_search {
     const char *pattern;
     bool json;
     struct buffer *b;
+    json_t *events; /* with `json`; NULL once memory has run out */
     int n_found;
     char family[64];   /* of the PMU being listed */
-    char heading[128]; /* the source of the last event shown */
+    char heading[128]; /* where the last event shown came from */
 };
 
 static bool matches(const char *pattern, const char *name, const char *description) {
@@ -29,21 +31,20 @@ static bool matches(const char *pattern, const char *name, const char *descripti
            strcasestr(description, pattern);
 }
 
-static void show(struct listing *l, const char *source, const char *name, const char *description) {
+static void show(struct event_search *l, const char *source, const char *name,
+                 const char *description) {
     if (!matches(l->pattern, name, description))
         return;
+    l->n_found++;
     if (l->json) {
-        buffer_printf(l->b, "%s\n  {\"event\": ", l->n_found++ ? "," : "");
-        text_append_json(l->b, name);
-        buffer_printf(l->b, ", \"source\": \"%s\", \"description\": ", source);
-        text_append_json(l->b, description);
-        buffer_puts(l->b, "}");
+        l->events = json_output_push(
+            l->events, json_pack("{so ss so}", "event", json_output_text(name), "source", source,
+                                 "description", json_output_text(description)));
         return;
     }
     if (strcmp(l->heading, source) != 0)
-        buffer_printf(l->b, "%sFrom %s:\n", l->n_found ? "\n" : "", source);
+        buffer_printf(l->b, "%sFrom %s:\n", l->heading[0] ? "\n" : "", source);
     snprintf(l->heading, sizeof(l->heading), "%s", source);
-    l->n_found++;
     buffer_puts(l->b, "  ");
     text_append_printable(l->b, name);
     buffer_puts(l->b, "\n      ");
@@ -51,7 +52,7 @@ static void show(struct listing *l, const char *source, const char *name, const 
 }
 
 static int show_sysfs_event(void *context, const char *name, const char *terms) {
-    struct listing *l = context;
+    struct event_search *l = context;
     char event[EVENT_MAX_TEXT + 1];
     snprintf(event, sizeof(event), "%s/%s/", l->family, name);
     show(l, "sysfs", event, terms);
@@ -65,8 +66,8 @@ static void show_libpfm_event(void *context, const char *table, const char *name
     show(context, source, name, description);
 }
 
-/* The first instance of a PMU speaks for the others. */
-static int list_sysfs(const struct survey *survey, struct listing *l) {
+/* A PMU's instances have the same events, so only the first is listed. */
+static int list_sysfs(const struct survey *survey, struct event_search *l) {
     const struct host *host = survey->host;
     for (const struct host_pmu *pmu = host->pmus; pmu < host->pmus + host->n_pmus; pmu++) {
         char family[sizeof(l->family)];
@@ -89,7 +90,7 @@ static bool is_first_use(const struct catalog_core *core, const struct catalog_e
     return false;
 }
 
-static void list_catalog(const struct catalog_core *core, struct listing *l) {
+static void list_catalog(const struct catalog_core *core, struct event_search *l) {
     char source[64], description[96];
     snprintf(source, sizeof(source), "the catalog (%s)", core->microarch);
     for (size_t id = 0; id < SIGNAL_COUNT; id++)
@@ -103,19 +104,18 @@ static void list_catalog(const struct catalog_core *core, struct listing *l) {
 
 int events_format_native(const struct survey *survey, const char *pattern, bool json,
                          struct buffer *b) {
-    struct listing l = {pattern ?: "", json, b};
-    buffer_puts(b, json ? "{\"events\": [" : "");
+    struct event_search l = {pattern ?: "", json, b, json ? json_array() : NULL};
     int r = list_sysfs(survey, &l);
     for (size_t i = 0; r >= 0 && i < survey->host->n_core_types; i++) {
         struct resolver resolver;
         r = resolver_init(&resolver, survey->kernel, survey->host, survey->catalog, i);
         if (resolver.known)
             list_catalog(resolver.known, &l);
-        if (resolver.known ? resolver.known->libpfm_pmu != NULL : resolver_trusts_libpfm(&resolver))
-            libpfm_list(resolver.known ? resolver.known->libpfm_pmu : NULL, show_libpfm_event, &l);
+        libpfm_list(&resolver, show_libpfm_event, &l);
     }
     if (!survey->host->imagined)
-        libpfm_list("perf", show_libpfm_event, &l);
-    buffer_puts(b, json ? "]}\n" : "");
+        libpfm_list(NULL, show_libpfm_event, &l);
+    if (json)
+        json_output_append(b, json_pack("{so}", "events", l.events));
     return r < 0 ? r : l.n_found;
 }

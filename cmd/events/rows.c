@@ -7,7 +7,8 @@ static const char *group_name(const struct plan *plan, const struct group_set *s
     return group < 0 ? NULL : plan->signals[set->groups[group].lead].name;
 }
 
-static void find_in_plan(const struct plan *plan, const struct group_set *set, struct row *row) {
+static void find_in_plan(const struct plan *plan, const struct group_set *set,
+                         struct signal_row *row) {
     row->formula = &row->resolution.formula;
     for (size_t i = 0; i < plan->n_signals; i++) {
         if (strcmp(plan->signals[i].name, row->name) != 0)
@@ -20,22 +21,20 @@ static void find_in_plan(const struct plan *plan, const struct group_set *set, s
     }
 }
 
-static int fill_row(const struct survey *survey, struct rows *rows, size_t index) {
+static int fill_row(const struct survey *survey, struct signal_rows *rows, size_t index) {
     const struct plan *plan = survey->plan;
-    struct row *row = &rows->at[index];
-    if (index < SIGNAL_COUNT) {
-        row->id = (int)index;
-        row->name = signal_definitions[index].name;
-        return resolve_builtin(&rows->resolver, (enum signal_id)index, &row->resolution);
-    }
-    size_t custom = index - SIGNAL_COUNT;
-    row->id = -1;
-    row->name = plan->signals[plan->n_signals - survey->config->n_custom + custom].name;
-    return resolve_custom(&rows->resolver, survey->config->custom[custom].event, &row->resolution);
+    struct signal_row *row = &rows->at[index];
+    bool is_custom = index >= SIGNAL_COUNT;
+    row->id = is_custom ? -1 : (int)index;
+    /* Custom signals come last, in the plan as in the rows. */
+    row->name = is_custom ? plan->signals[plan->n_signals - (rows->n - index)].name
+                          : signal_definitions[index].name;
+    const char *event = is_custom ? survey->config->custom[index - SIGNAL_COUNT].event : NULL;
+    return resolve_signal(&rows->resolver, row->id, event, &row->resolution);
 }
 
-int rows_new(const struct survey *survey, size_t core_type, struct rows **ret) {
-    _cleanup_(rows_freep) struct rows *rows = calloc(1, sizeof(*rows));
+int rows_new(const struct survey *survey, size_t core_type, struct signal_rows **ret) {
+    _cleanup_(rows_freep) struct signal_rows *rows = calloc(1, sizeof(*rows));
     if (!rows)
         return -ENOMEM;
     rows->set = &survey->plan->core_types[core_type];
@@ -52,18 +51,8 @@ int rows_new(const struct survey *survey, size_t core_type, struct rows **ret) {
     return 0;
 }
 
-void rows_free(struct rows *rows) {
+void rows_free(struct signal_rows *rows) {
     for (size_t i = 0; rows && i < rows->n; i++)
         resolution_done(&rows->at[i].resolution);
     free(rows);
-}
-
-void rows_list_group(const struct plan *plan, const struct group_set *set, size_t group,
-                     void (*append)(struct buffer *b, const char *text), struct buffer *b) {
-    const char *separator = "";
-    for (size_t i = 0; i < plan->n_signals; i++)
-        if (set->formulas[i].group == (int)group) {
-            buffer_puts(b, TAKE(separator, ", "));
-            append(b, plan->signals[i].name);
-        }
 }

@@ -18,7 +18,8 @@ static void wrap(struct buffer *b, int at, int indent, const char *text) {
             gap = "";
         }
         at += (int)strlen(gap) + length;
-        buffer_printf(b, "%s%.*s", TAKE(gap, " "), length, word);
+        buffer_printf(b, "%s%.*s", gap, length, word);
+        gap = " ";
         word += length;
     }
     buffer_puts(b, "\n");
@@ -45,7 +46,8 @@ bool prose_take_alike(struct remark *remarks, size_t n, struct buffer *line) {
 void prose_list(struct buffer *b, const char *heading, struct remark *remarks, size_t n) {
     _cleanup_(buffer_done) struct buffer line = {0};
     while (prose_take_alike(remarks, n, &line)) {
-        buffer_printf(b, "%s  ", TAKE(heading, ""));
+        buffer_printf(b, "%s  ", heading);
+        heading = "";
         wrap(b, 2, 6, line.data);
     }
     b->failed |= line.failed;

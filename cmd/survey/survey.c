@@ -19,7 +19,7 @@ static bool take_field(const char **text, int base, unsigned long *ret) {
 }
 
 /* As perf prints it, in either case, with or without the stepping. */
-static bool spell_x86_id(const char *text, char *id, size_t size) {
+static bool normalise_x86_id(const char *text, char *id, size_t size) {
     static const char *const vendors[] = {"GenuineIntel", "AuthenticAMD", "HygonGenuine",
                                           "CentaurHauls"};
     for (size_t i = 0; i < ARRAY_SIZE(vendors); i++) {
@@ -36,7 +36,7 @@ static bool spell_x86_id(const char *text, char *id, size_t size) {
     return false;
 }
 
-static bool spell_midr(const char *text, char *id, size_t size) {
+static bool normalise_midr(const char *text, char *id, size_t size) {
     const char *digits = strncasecmp(text, "0x", 2) == 0 ? text + 2 : text;
     size_t length = strlen(digits);
     if (length < 8 || length > 16 || strspn(digits, HEX) != length)
@@ -72,7 +72,7 @@ static int imagine_by_name(struct survey *survey, const char *name, struct probl
 
 static int imagine(struct survey *survey, const char *cpu, struct problem *problem) {
     char id[64];
-    int r = spell_x86_id(cpu, id, sizeof(id)) || spell_midr(cpu, id, sizeof(id))
+    int r = normalise_x86_id(cpu, id, sizeof(id)) || normalise_midr(cpu, id, sizeof(id))
                 ? imagine_by_id(survey, id)
                 : imagine_by_name(survey, cpu, problem);
     return r == -ENOMEM ? problem_set(problem, r, "out of memory") : r;

@@ -181,3 +181,18 @@ def test_a_bad_custom_event_is_named_with_its_line(tmp_path):
     done = run("events", config="custom_signals:\n- name: x\n  event: PAPI_NO\n", folder=tmp_path)
     assert done.returncode == 2
     assert "memstall.yml:3: custom_signals.event: PAPI_NO is not a PAPI preset" in done.stderr
+
+
+def test_without_libpfm4_only_its_own_names_fail_and_the_remedy_is_given(tmp_path):
+    (tmp_path / "libpfm.so.4").touch()
+    broken = {"sim": "model=skylakex,cgroups=0", "prefix": ["env", f"LD_LIBRARY_PATH={tmp_path}"]}
+    remedy = "install it (on Debian, as libpfm4)"
+    config = "custom_signals: [{name: a, event: minor-faults}, {name: c, event: PAPI_L3_TCM}]"
+    signals = by_name(events("--json", config=config, folder=tmp_path, **broken)["pmus"][0])
+    assert signals["custom_a"]["status"] == "unsupported"
+    assert remedy in signals["custom_a"]["reason"]
+    assert signals["custom_c"]["status"] == "counting"
+    done = run("events", "--native", **broken)
+    assert done.returncode == 0
+    assert remedy in done.stderr
+    assert "From sysfs:" in done.stdout and "From libpfm4" not in done.stdout

@@ -2,6 +2,7 @@
  * or has a reason. */
 #include <errno.h>
 
+#include "collector/perf/plan/event_syntax.h"
 #include "collector/perf/plan/resolve.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/sim/sim.h"
@@ -25,13 +26,13 @@ static const struct resolver *resolver_for(size_t model) {
 
 static void check_resolution(const char *text, size_t model, bool parses) {
     _cleanup_(resolution_done) struct resolution res = {0};
-    REQUIRE(resolve_custom(resolver_for(model), text, &res) == 0);
+    REQUIRE(resolve_signal(resolver_for(model), -1, text, &res) == 0);
     if (res.formula.status != STATUS_COUNTING) {
         REQUIRE(res.formula.reason[0]);
         return;
     }
     REQUIRE(parses && res.n_terms > 0 && res.formula.event[0]);
-    REQUIRE((res.place == PLACE_SHARED) == (res.n_instances > 0));
+    REQUIRE((res.counted_on == ON_UNCORE) == (res.n_instances > 0));
     for (const struct resolved_term *t = res.terms; t < res.terms + res.n_terms; t++)
         REQUIRE(t->factor > 0 && !(t->event.exclude_user && t->event.exclude_kernel));
 }

@@ -42,7 +42,8 @@ def boot(guest, tmp_path_factory):
             record replugged-$level
         done
 
-        echo "interval: 2s" >/etc/memstall/memstall.yml
+        echo "{interval: 2s, custom_signals: {name: minor, event: minor-faults}}" \\
+            >/etc/memstall/memstall.yml
         systemctl reload memstall
         record reloaded
         echo "interval: often" >/etc/memstall/memstall.yml
@@ -128,6 +129,7 @@ def test_it_survives_reloads_and_systemctl_reports_a_bad_one(boot):
     before, reloaded, refused, excluding = scrapes = [boot.scrape(name) for name in names]
     assert [scrape.total(SUCCESSFUL) for scrape in scrapes] == [1, 1, 0, 1]
     assert refused.total("memstall_sample_interval_seconds") == 2
+    assert refused.status("custom_minor") == "counting"  # so libpfm4 loads inside the sandbox
     assert int(boot.text("bad-reload")) != 0
     assert unit(boot, "refused")["ActiveState"] == "active"
     assert_none_fell(before, reloaded)

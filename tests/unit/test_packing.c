@@ -57,14 +57,14 @@ static unsigned below(uint64_t *seed, unsigned n) {
     return (unsigned)(random_next(seed) % n);
 }
 
-/* Events 0 and 1 are steady, as cycles and instructions are. */
+/* Events 0 and 1 are base, as cycles and instructions are. */
 static struct counter_pool random_pool(uint64_t *seed) {
     bool has_fixed = below(seed, 2), watchdog = below(seed, 2);
     struct counter_pool pool = {.n_general = (has_fixed ? 2 : 4) + below(seed, 2) + below(seed, 2),
                                 .fixed_taken = has_fixed && watchdog,
                                 .general_taken = !has_fixed && watchdog,
                                 .max_events = below(seed, 4) ? 0 : 1 + below(seed, 3),
-                                .steady = 3};
+                                .base = 3};
     pool.limit = pool.n_general - pool.general_taken;
     pool.preferred = pool.limit - below(seed, 2);
     for (int e = 0; e < N_EVENTS; e++) {
@@ -99,7 +99,8 @@ UNIT_TEST(a_group_fits_if_the_kernel_places_it_rightly_in_any_order) {
         event_set group = random_events(&seed, below(&seed, 5));
         unsigned expected = needed(&pool, group);
         n_impossible += expected == IMPOSSIBLE;
-        if (packing_counters_needed(&pool, group) != (expected == IMPOSSIBLE ? -1 : (int)expected))
+        if (assignment_counters_needed(&pool, group) !=
+            (expected == IMPOSSIBLE ? -1 : (int)expected))
             fail_msg("seed %d", (int)trial);
     }
     assert_in_range(n_impossible, 300, 2700);
@@ -111,12 +112,12 @@ static bool is_legal(const struct counter_pool *pool, const event_set *items, un
     event_set events = 0;
     for (unsigned i = 0; members >> i; i++)
         if (members >> i & 1) {
-            unsigned alone = (unsigned)packing_counters_needed(pool, items[i]);
+            unsigned alone = (unsigned)assignment_counters_needed(pool, items[i]);
             events |= items[i];
             counters = MAX(counters, alone);
             max_events = MAX(max_events, count_bits(items[i]));
         }
-    return count_bits(events) <= max_events && packing_fits(pool, events, counters);
+    return count_bits(events) <= max_events && assignment_fits(pool, events, counters);
 }
 
 UNIT_TEST(no_partition_has_fewer_groups) {
@@ -152,9 +153,9 @@ UNIT_TEST(no_partition_has_fewer_groups) {
 
 UNIT_TEST(a_search_too_large_to_finish_still_places_every_item) {
     struct counter_pool pool = {.n_general = 3, .limit = 3, .preferred = 3};
-    event_set items[PACKING_MAX_EVENTS / 2];
+    event_set items[POOL_MAX_EVENTS / 2];
     size_t group_of[ARRAY_SIZE(items)];
-    for (size_t e = 0; e < PACKING_MAX_EVENTS; e++)
+    for (size_t e = 0; e < POOL_MAX_EVENTS; e++)
         pool.events[e] = (struct counter_need){UINT32_MAX, -1};
     for (size_t i = 0; i < ARRAY_SIZE(items); i++)
         items[i] = (i < 24 ? 3ULL : 1ULL) << 2 * i;

@@ -5,7 +5,7 @@
 
 struct catalog;
 
-/* A YAML file; mk/catalog.mk makes initialisers of these. */
+/* A YAML file, as mk/catalog.mk embeds it; docs/contributing.md has the format. */
 struct catalog_file {
     const char *name; /* without folder or extension */
     const char *text;

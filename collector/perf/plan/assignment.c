@@ -1,17 +1,13 @@
-/* The counters that Linux will give a group's events. It takes the events with the fewest choices
- * first, by its own tables, and those with as many in the order in which they were opened. Each
- * gets a fixed counter or else the lowest free general one, and is never moved to make room. That
- * is perf_assign_events() in arch/x86/events/core.c. */
-#include "collector/perf/plan/packing.h"
+#include "collector/perf/plan/assignment.h"
 
 static unsigned rank(const struct counter_pool *pool, size_t event) {
     const struct counter_need *need = &pool->events[event];
     return 2 * count_bits(need->general & all_general(pool)) + need->is_cross_checked;
 }
 
-size_t packing_order(const struct counter_pool *pool, event_set events, size_t *order) {
+size_t assignment_order(const struct counter_pool *pool, event_set events, size_t *order) {
     size_t n = 0;
-    FOREACH_BIT(event, events) {
+    FOREACH_BIT (event, events) {
         size_t at = n++;
         for (; at > 0 && rank(pool, order[at - 1]) > rank(pool, event); at--)
             order[at] = order[at - 1];
@@ -42,13 +38,13 @@ static bool assign(const struct counter_pool *pool, const struct counter_need *n
 
 static bool assign_all(const struct counter_pool *pool, const struct counter_need *const *needs,
                        size_t n, struct counters_in_use *used) {
-    unsigned choices[PACKING_MAX_AT_ONCE + 1];
+    unsigned choices[POOL_MAX_AT_ONCE + 1];
     uint64_t present = 0;
     for (size_t i = 0; i < n; i++) {
         choices[i] = count_bits(linux_general(pool, needs[i])) + (needs[i]->fixed >= 0);
         present |= 1ULL << choices[i];
     }
-    FOREACH_BIT(fewest, present) {
+    FOREACH_BIT (fewest, present) {
         for (size_t i = 0; i < n; i++)
             if (choices[i] == fewest && !assign(pool, needs[i], used))
                 return false;
@@ -59,7 +55,7 @@ static bool assign_all(const struct counter_pool *pool, const struct counter_nee
 static bool extra_registers_suffice(const struct counter_pool *pool, event_set events) {
     uint64_t values[EXTRA_COUNT][2] = {0};
     unsigned used[EXTRA_COUNT] = {0};
-    FOREACH_BIT(event, events) {
+    FOREACH_BIT (event, events) {
         enum extra_register kind = pool->events[event].extra;
         uint64_t value = pool->events[event].extra_value;
         bool served = kind == EXTRA_NONE;
@@ -74,16 +70,16 @@ static bool extra_registers_suffice(const struct counter_pool *pool, event_set e
     return true;
 }
 
-int packing_counters_needed(const struct counter_pool *pool, event_set group) {
+int assignment_counters_needed(const struct counter_pool *pool, event_set group) {
     static const struct counter_need watchdog = {UINT32_MAX, -1};
-    if (count_bits(pool->steady) + count_bits(group) > PACKING_MAX_AT_ONCE ||
-        !extra_registers_suffice(pool, pool->steady | group))
+    if (count_bits(pool->base) + count_bits(group) > POOL_MAX_AT_ONCE ||
+        !extra_registers_suffice(pool, pool->base | group))
         return -1;
 
-    /* The watchdog is pinned, and so comes first. The steady events are opened before the group. */
-    size_t order[PACKING_MAX_AT_ONCE], n_ours = packing_order(pool, pool->steady, order);
-    n_ours += packing_order(pool, group, order + n_ours);
-    const struct counter_need *needs[PACKING_MAX_AT_ONCE + 1] = {&watchdog};
+    /* The watchdog is pinned, and so comes first. The base events are opened before the group. */
+    size_t order[POOL_MAX_AT_ONCE], n_ours = assignment_order(pool, pool->base, order);
+    n_ours += assignment_order(pool, group, order + n_ours);
+    const struct counter_need *needs[POOL_MAX_AT_ONCE + 1] = {&watchdog};
     size_t n = pool->general_taken;
     for (size_t i = 0; i < n_ours; i++)
         needs[n++] = &pool->events[order[i]];
@@ -91,4 +87,9 @@ int packing_counters_needed(const struct counter_pool *pool, event_set group) {
     struct counters_in_use used = {.fixed = pool->fixed_taken};
     return assign_all(pool, needs, n, &used) ? (int)count_bits(used.general) - pool->general_taken
                                              : -1;
+}
+
+bool assignment_fits(const struct counter_pool *pool, event_set group, unsigned counters) {
+    int needed = assignment_counters_needed(pool, group);
+    return needed >= 0 && (unsigned)needed <= counters;
 }

@@ -54,10 +54,10 @@ static double bytes_in(const char *unit) {
     static const struct {
         const char *unit;
         double bytes;
-    } uncore[] = {{"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}, {"MB", 1e6}};
-    for (size_t i = 0; unit && i < ARRAY_SIZE(uncore); i++)
-        if (strcmp(unit, uncore[i].unit) == 0)
-            return uncore[i].bytes;
+    } units[] = {{"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}, {"MB", 1e6}};
+    for (size_t i = 0; unit && i < ARRAY_SIZE(units); i++)
+        if (strcmp(unit, units[i].unit) == 0)
+            return units[i].bytes;
     return 1;
 }
 
@@ -129,8 +129,8 @@ static int apply_terms(struct encoder *e, struct event_terms *terms) {
     }
     for (int whole = 1; whole >= 0; whole--)
         for (const struct event_term *t = terms->at; t < terms->at + terms->n; t++) {
-            bool due = t != named && (strncmp(t->name, "config", 6) == 0) == whole;
-            int r = due ? apply_term(e, t) : 0;
+            bool applies = t != named && (strncmp(t->name, "config", 6) == 0) == whole;
+            int r = applies ? apply_term(e, t) : 0;
             if (r < 0)
                 return r;
         }

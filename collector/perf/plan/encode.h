@@ -1,7 +1,7 @@
 /* From perf's terms to the numbers of perf_event_attr, by a PMU's files in sysfs. */
 #pragma once
 
-#include "collector/perf/plan/plan.h"
+#include "collector/perf/plan/plan_types.h"
 
 /* Fills the type and config words of `event`. *scale turns its counts into the unit that sysfs
  * gives, or into bytes if that is a multiple of bytes. -EINVAL, described in `problem`, if the PMU

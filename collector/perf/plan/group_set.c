@@ -1,7 +1,6 @@
-#include <errno.h>
-#include <stdio.h>
+#include "collector/perf/plan/group_set.h"
 
-#include "collector/perf/plan/draft.h"
+#include <errno.h>
 
 int group_set_init(struct group_set *set, size_t n_signals, size_t max_groups) {
     set->formulas = calloc(n_signals + 1, sizeof(*set->formulas));
@@ -19,12 +18,6 @@ int group_set_init(struct group_set *set, size_t n_signals, size_t max_groups) {
 void group_set_done(struct group_set *set) {
     free(set->formulas);
     free(set->groups);
-}
-
-bool plan_event_same(const struct plan_event *a, const struct plan_event *b) {
-    return a->type == b->type && a->config == b->config && a->config1 == b->config1 &&
-           a->config2 == b->config2 && a->exclude_user == b->exclude_user &&
-           a->exclude_kernel == b->exclude_kernel;
 }
 
 /* Field by field, so that padding and the name's tail stay zero. */
@@ -58,7 +51,7 @@ bool group_set_add_signal(struct group_set *set, size_t group, size_t signal,
         return false;
 
     g->lead = group == set->n_groups ? signal : MIN(g->lead, signal);
-    g->hardware = resolution->place != PLACE_PER_CPU;
+    g->hardware = resolution->counted_on != ON_EACH_CPU;
     set->n_groups = MAX(set->n_groups, group + 1);
     struct formula *formula = &set->formulas[signal];
     *formula = resolution->formula;
@@ -73,31 +66,14 @@ bool group_set_add_signal(struct group_set *set, size_t group, size_t signal,
     return true;
 }
 
-/* `events` are the group's own, in their new order. */
-static void reorder_group(struct group_set *set, size_t n_signals, size_t group,
-                          const struct plan_event *const *events) {
+void group_set_reorder(struct group_set *set, size_t n_signals, size_t group,
+                       const struct plan_event *const *events) {
     struct plan_group *g = &set->groups[group];
     const struct plan_group old = *g;
     memset(g->events, 0, sizeof(g->events));
     for (size_t e = 0; e < g->n_events; e++)
         copy_event(&g->events[e], &old.events[find_event(&old, events[e])]);
-    for (struct formula *s = set->formulas; s < set->formulas + n_signals; s++)
-        for (size_t t = 0; s->group == (int)group && t < s->n_terms; t++)
-            s->terms[t].event = find_event(g, &old.events[s->terms[t].event]);
-}
-
-void group_set_finish(struct group_set *set, size_t n_signals, const struct core_counters *counters,
-                      const event_set *groups) {
-    for (size_t g = 0; g < set->n_groups; g++) {
-        const struct plan_event *events[PACKING_MAX_EVENTS];
-        size_t order[PACKING_MAX_EVENTS], n = packing_order(&counters->pool, groups[g], order);
-        for (size_t e = 0; e < n; e++)
-            events[e] = &counters->events[order[e]];
-        if (n == set->groups[g].n_events)
-            reorder_group(set, n_signals, g, events);
-        set->groups[g].exclude_guest = set->groups[g].hardware && set->guests != GUESTS_COUNTED;
-    }
-    for (struct formula *s = set->formulas; s < set->formulas + n_signals; s++)
-        if (s->may_be_misplaced && set->has_generic_driver && !s->caveat[0])
-            snprintf(s->caveat, sizeof(s->caveat), PLAN_GENERIC_DRIVER_WARNING);
+    for (struct formula *f = set->formulas; f < set->formulas + n_signals; f++)
+        for (size_t t = 0; f->group == (int)group && t < f->n_terms; t++)
+            f->terms[t].event = find_event(g, &old.events[f->terms[t].event]);
 }

@@ -1,20 +1,21 @@
-/* Native event names, through libpfm4, which is started only when one is asked for. */
+/* Native event names, through libpfm4, which is loaded only when one is asked for. */
 #pragma once
 
-#include "collector/perf/plan/plan.h"
+#include "collector/perf/plan/resolver.h"
 
-/* Encodes `name`, with its unit masks and modifiers, from the table `table` ("skx"), which need
- * not be this machine's; or, if that is NULL, from the tables that libpfm4 detects here.
- * -ENOENT if there is no such event; -EINVAL, described in `problem`, if the rest is wrong. */
-int libpfm_encode(const char *table, const char *name, struct plan_event *event,
+/* Encodes `name`, with its unit masks and modifiers, for the resolver's core type. -ENOENT if there
+ * is no such event or no libpfm4, and -EINVAL if the rest is wrong; `problem` describes both. */
+int libpfm_encode(const struct resolver *resolver, const char *name, struct plan_event *event,
                   struct problem *problem);
 
-/* Whether the installed libpfm4 has that table, and whether it finds that hardware here. */
-bool libpfm_has_table(const char *table);
-bool libpfm_detects(const char *table);
+/* Loads the library, which the other functions do by themselves. */
+int libpfm_load(struct problem *problem);
 
-/* Calls `fn` with each event and unit mask of `table` or, if that is NULL, of each core table that
- * libpfm4 detects here. */
+/* Whether the installed libpfm4 has a table such as "skx". */
+bool libpfm_has_table(const char *table);
+
+/* Calls `fn` with each event and unit mask of the resolver's core type or, with NULL for that, of
+ * the kernel's generic and software events. Lists nothing without libpfm4. */
 typedef void (*libpfm_event_fn)(void *context, const char *table, const char *name,
                                 const char *description);
-void libpfm_list(const char *table, libpfm_event_fn fn, void *context);
+void libpfm_list(const struct resolver *resolver, libpfm_event_fn fn, void *context);

@@ -1,98 +1,93 @@
-/* The `minimal` profile: as much of `default` as every kind of core can count at once. */
-#include <errno.h>
+#include "collector/perf/plan/minimal.h"
 
-#include "collector/perf/plan/draft.h"
+#include "collector/perf/plan/core_counters.h"
+#include "collector/perf/plan/resolve.h"
 
-struct load {
-    struct core_counters counters;
-    event_set group; /* everything but cycles and instructions */
+/* The events of the signals that are chosen so far. */
+struct minimal_choice {
+    struct core_counters counters[PLAN_MAX_CORE_TYPES];
+    event_set groups[PLAN_MAX_CORE_TYPES]; /* everything but cycles and instructions */
+    size_t n_core_types;
 };
 
-struct loads {
-    struct load cores[PLAN_MAX_CORE_TYPES];
-};
-
-/* Adds a built-in signal or, if `id` is -1, a custom `event`, to every kind of core. Returns on how
- * many it takes counters. */
-static int add_signal(const struct draft *draft, struct loads *loads, int id, const char *event) {
-    int n_cores = 0;
-    for (size_t i = 0; i < draft->host->n_core_types; i++) {
-        const struct resolver *resolver = &draft->cores[i].resolver;
-        struct load *load = &loads->cores[i];
+/* Adds a built-in signal or, if `id` is -1, a custom `event`. Returns on how many core types it
+ * takes counters. */
+static int add_signal(struct minimal_choice *choice, int id, const char *event) {
+    int n = 0;
+    for (size_t i = 0; i < choice->n_core_types; i++) {
+        struct core_counters *counters = &choice->counters[i];
         _cleanup_(resolution_done) struct resolution res = {0};
-        int r = id < 0 ? resolve_custom(resolver, event, &res)
-                       : resolve_builtin(resolver, (enum signal_id)id, &res);
+        int r = resolve_signal(counters->resolver, id, event, &res);
         if (r < 0)
             return r;
-        if (!is_planned_on(&res, PLACE_CORE))
+        if (!is_planned_on(&res, ON_CORE))
             continue;
-        n_cores++;
-        event_set events = core_counters_add(&load->counters, &res);
+        n++;
+        event_set events = core_counters_add(counters, &res);
         if (id == SIGNAL_CYCLES || id == SIGNAL_INSTRUCTIONS)
-            load->counters.pool.steady |= events;
-        else if (!core_counters_is_steady(&load->counters, id, events))
-            load->group |= events;
+            counters->pool.base |= events;
+        else if (!core_counters_is_base(counters, id, events))
+            choice->groups[i] |= events;
     }
-    return n_cores;
+    return n;
 }
 
-static bool all_fit(const struct draft *draft, const struct loads *loads) {
-    for (size_t i = 0; i < draft->host->n_core_types; i++) {
-        const struct load *load = &loads->cores[i];
-        if (load->group &&
-            !packing_fits(&load->counters.pool, load->group, load->counters.pool.preferred))
+static bool all_fit(const struct minimal_choice *choice) {
+    for (size_t i = 0; i < choice->n_core_types; i++) {
+        const struct counter_pool *pool = &choice->counters[i].pool;
+        if (choice->groups[i] && !assignment_fits(pool, choice->groups[i], pool->preferred))
             return false;
     }
     return true;
 }
 
+/* The first signal is of use alone, as local loads are where no remote ones can be counted. The
+ * second is taken only with the first. */
+static int add_if_fits(struct minimal_choice *choice, const struct ratio *ratio,
+                       bool wanted[SIGNAL_COUNT]) {
+    enum signal_id first = ratio->other_is_rest ? ratio->other : ratio->numerator;
+    enum signal_id second = ratio->other_is_rest ? ratio->numerator : ratio->other;
+    struct minimal_choice trial = *choice;
+    int r = add_signal(&trial, (int)first, NULL);
+    if (r <= 0)
+        return r;
+    r = add_signal(&trial, (int)second, NULL);
+    if (r < 0 || !all_fit(&trial))
+        return r;
+    wanted[first] = true;
+    wanted[second] |= r > 0;
+    *choice = trial;
+    return 0;
+}
+
 /* Northbridge events go through a core's counters, and so would make it multiplex. */
-static bool takes_no_core_counter(const struct draft *draft, enum signal_id id) {
-    const struct catalog_core *known = draft->cores[0].resolver.known;
+static bool takes_no_core_counter(const struct catalog_core *known, enum signal_id id) {
     if (signal_definitions[id].scope == SCOPE_CPU)
         return id == SIGNAL_PAGE_FAULTS || id == SIGNAL_CONTEXT_SWITCHES;
     return signal_definitions[id].in_default && known && known->entries[id].pmu;
 }
 
-static int add_configured(const struct draft *draft, struct loads *loads,
-                          const bool wanted[SIGNAL_COUNT]) {
-    int r = 0;
-    for (size_t i = 0; i < draft->host->n_core_types; i++)
-        core_counters_init(&loads->cores[i].counters, draft, i);
-    for (int id = 0; r >= 0 && id < SIGNAL_COUNT; id++)
-        if (wanted[id] && signal_definitions[id].scope == SCOPE_CPU)
-            r = add_signal(draft, loads, id, NULL);
-    for (size_t i = 0; r >= 0 && i < draft->config->n_custom; i++)
-        r = add_signal(draft, loads, -1, draft->config->custom[i].event);
-    return r;
-}
-
-int draft_choose_minimal(const struct draft *draft, bool wanted[SIGNAL_COUNT]) {
+int minimal_choose(const struct resolver *resolvers, const struct config *config,
+                   const struct plan_limits *limits, const struct ratios *ratios,
+                   bool wanted[SIGNAL_COUNT]) {
     wanted[SIGNAL_CYCLES] = wanted[SIGNAL_INSTRUCTIONS] = true;
     for (enum signal_id id = 0; id < SIGNAL_COUNT; id++)
-        wanted[id] |= takes_no_core_counter(draft, id);
+        wanted[id] |= takes_no_core_counter(resolvers[0].known, id);
 
-    _cleanup_free_ struct loads *loads = calloc(2, sizeof(*loads));
-    int r = loads ? add_configured(draft, loads, wanted) : -ENOMEM;
+    struct minimal_choice choice = {.n_core_types = resolvers[0].host->n_core_types};
+    int r = 0;
+    for (size_t i = 0; i < choice.n_core_types; i++)
+        core_counters_init(&choice.counters[i], &resolvers[i], &limits->sizes[i],
+                           config->max_counters);
+    for (int id = 0; r >= 0 && id < SIGNAL_COUNT; id++)
+        if (wanted[id] && signal_definitions[id].scope == SCOPE_CPU)
+            r = add_signal(&choice, id, NULL);
+    for (size_t i = 0; r >= 0 && i < config->n_custom; i++)
+        r = add_signal(&choice, -1, config->custom[i].event);
+
     const struct ratio *candidates[RATIOS_MAX];
-    size_t n = ratios_for_minimal(draft->ratios, candidates);
-    for (size_t i = 0; r >= 0 && i < n; i++) {
-        /* The first signal is of use alone, as local loads are where no remote ones can be counted.
-         * The second is taken only with the first. */
-        const struct ratio *ratio = candidates[i];
-        enum signal_id first = ratio->other_is_rest ? ratio->other : ratio->numerator;
-        enum signal_id second = ratio->other_is_rest ? ratio->numerator : ratio->other;
-        struct loads *trial = &loads[1];
-        *trial = *loads;
-        r = add_signal(draft, trial, (int)first, NULL);
-        if (r <= 0)
-            continue;
-        r = add_signal(draft, trial, (int)second, NULL);
-        if (r < 0 || !all_fit(draft, trial))
-            continue;
-        wanted[first] = true;
-        wanted[second] |= r > 0;
-        *loads = *trial;
-    }
+    size_t n = ratios_for_minimal(ratios, candidates);
+    for (size_t i = 0; r >= 0 && i < n; i++)
+        r = add_if_fits(&choice, candidates[i], wanted);
     return MIN(r, 0);
 }

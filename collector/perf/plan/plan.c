@@ -1,65 +1,77 @@
+/* Making a plan: list the signals, resolve each to events on each core type, reject what the limits
+ * forbid, and put the rest in the uncore's groups and in each core type's. */
 #include "collector/perf/plan/plan.h"
 
 #include <errno.h>
 #include <stdio.h>
 
-#include "collector/perf/plan/draft.h"
+#include "collector/perf/plan/event_syntax.h"
+#include "collector/perf/plan/group_set.h"
+#include "collector/perf/plan/groups.h"
+#include "collector/perf/plan/minimal.h"
+#include "collector/perf/plan/resolve.h"
+#include "collector/perf/plan/uncore_sets.h"
 
-static void draft_done(struct draft *draft) {
-    for (size_t core = 0; draft->cores && core < draft->host->n_core_types; core++)
-        for (size_t i = 0; draft->plan && i < draft->plan->n_signals; i++)
-            resolution_done(&draft->cores[core].signals[i]);
-    free(draft->cores);
+struct planner {
+    const struct host *host;
+    const struct config *config;
+    const struct plan_limits *limits;
+    const struct ratios *ratios;
+    struct plan *plan;
+    /* These two have one for each of the host's core types. */
+    struct resolver resolvers[PLAN_MAX_CORE_TYPES];
+    struct resolution (*signals)[PLAN_MAX_SIGNALS];
+};
+
+static void planner_done(struct planner *p) {
+    for (size_t type = 0; p->signals && type < p->host->n_core_types; type++)
+        for (size_t i = 0; i < p->plan->n_signals; i++)
+            resolution_done(&p->signals[type][i]);
+    free(p->signals);
 }
 
-/* Lists a built-in signal or, if `custom` is given, that one, and resolves it on every core. */
-static int add_signal(struct draft *draft, int id, const struct custom_signal *custom) {
-    size_t index = draft->plan->n_signals++;
-    struct plan_signal *signal = &draft->plan->signals[index];
+/* Lists a built-in signal or, if `id` is -1, a custom one, and resolves it on every core type. */
+static int add_signal(struct planner *p, int id, const struct custom_signal *custom) {
+    size_t index = p->plan->n_signals++;
+    struct plan_signal *signal = &p->plan->signals[index];
     snprintf(signal->name, sizeof(signal->name), "%s%s", custom ? "custom_" : "",
              custom ? custom->name : signal_definitions[id].name);
     signal->help = strdup(custom ? custom->help ?: custom->event : signal_definitions[id].help);
-    if (!signal->help)
-        return -ENOMEM;
     signal->id = id;
-    for (size_t i = 0; i < draft->host->n_core_types; i++) {
-        struct draft_core *core = &draft->cores[i];
-        int r = custom
-                    ? resolve_custom(&core->resolver, custom->event, &core->signals[index])
-                    : resolve_builtin(&core->resolver, (enum signal_id)id, &core->signals[index]);
-        if (r < 0)
-            return r;
-    }
-    signal->scope = draft->cores[0].signals[index].scope;
-    return 0;
+    int r = signal->help ? 0 : -ENOMEM;
+    for (size_t i = 0; r >= 0 && i < p->host->n_core_types; i++)
+        r = resolve_signal(&p->resolvers[i], id, custom ? custom->event : NULL,
+                           &p->signals[i][index]);
+    signal->scope = p->signals[0][index].scope;
+    return r;
 }
 
-static int wants_core_counters(const struct draft *draft, const bool wanted[SIGNAL_COUNT]) {
+static int wants_core_counters(const struct planner *p, const bool wanted[SIGNAL_COUNT]) {
     for (int id = 0; id < SIGNAL_COUNT; id++)
         if (wanted[id] && signal_definitions[id].scope == SCOPE_CPU && !signal_is_software(id))
             return 1;
-    for (size_t i = 0; i < draft->config->n_custom; i++) {
+    for (size_t i = 0; i < p->config->n_custom; i++) {
         _cleanup_(resolution_done) struct resolution res = {0};
-        int r = resolve_custom(&draft->cores[0].resolver, draft->config->custom[i].event, &res);
-        if (r < 0 || res.place == PLACE_CORE)
+        int r = resolve_signal(&p->resolvers[0], -1, p->config->custom[i].event, &res);
+        if (r < 0 || res.counted_on == ON_CORE)
             return r < 0 ? r : 1;
     }
     return 0;
 }
 
-static int list_signals(struct draft *draft) {
-    const struct config *config = draft->config;
+static int list_signals(struct planner *p) {
+    const struct config *config = p->config;
     bool wanted[SIGNAL_COUNT];
     memcpy(wanted, config->signals, sizeof(wanted));
-    int r =
-        config->minimal ? draft_choose_minimal(draft, wanted) : wants_core_counters(draft, wanted);
+    int r = config->minimal ? minimal_choose(p->resolvers, config, p->limits, p->ratios, wanted)
+                            : wants_core_counters(p, wanted);
     if (r > 0)
         wanted[SIGNAL_CYCLES] = wanted[SIGNAL_INSTRUCTIONS] = true;
     for (int id = 0; r >= 0 && id < SIGNAL_COUNT; id++)
         if (wanted[id])
-            r = add_signal(draft, id, NULL);
+            r = add_signal(p, id, NULL);
     for (size_t i = 0; r >= 0 && i < config->n_custom; i++)
-        r = add_signal(draft, -1, &config->custom[i]);
+        r = add_signal(p, -1, &config->custom[i]);
     return r;
 }
 
@@ -90,63 +102,64 @@ static int reject_refused(const struct resolver *resolver, int id, int error,
     }
 }
 
-static void apply_limits(struct draft *draft, size_t core_type) {
-    struct draft_core *core = &draft->cores[core_type];
-    for (size_t i = 0; i < draft->plan->n_signals; i++) {
-        struct resolution *res = &core->signals[i];
-        int error = abs(draft->limits->refused[core_type][i]);
+static void apply_limits(struct planner *p, size_t core_type) {
+    for (size_t i = 0; i < p->plan->n_signals; i++) {
+        struct resolution *res = &p->signals[core_type][i];
+        int error = abs(p->limits->refused[core_type][i]);
         if (res->formula.status != STATUS_COUNTING)
             continue;
-        if (draft->limits->paused && res->place != PLACE_PER_CPU)
+        if (p->limits->paused && res->counted_on != ON_EACH_CPU)
             resolution_reject(res, STATUS_PAUSED,
                               "the counters were released with SIGUSR1; SIGUSR2 takes them back");
         else if (error)
-            reject_refused(&core->resolver, draft->plan->signals[i].id, error, res);
+            reject_refused(&p->resolvers[core_type], p->plan->signals[i].id, error, res);
     }
 }
 
-static int make_core_set(struct draft *draft, size_t core_type) {
-    struct plan *plan = draft->plan;
-    const struct resolver *resolver = &draft->cores[core_type].resolver;
+static int make_core_set(struct planner *p, size_t core_type) {
+    struct plan *plan = p->plan;
+    const struct resolver *resolver = &p->resolvers[core_type];
     struct group_set *set = &plan->core_types[plan->n_core_types++];
     snprintf(set->pmu, sizeof(set->pmu), "%s",
              resolver->type->pmu ? resolver->type->pmu->name : "");
     snprintf(set->microarch, sizeof(set->microarch), "%s", resolver->microarch);
-    set->guests = draft->limits->guests;
+    set->guests = p->limits->guests;
     set->has_generic_driver = resolver->has_generic_driver;
     CPUSET_FOREACH (cpu, &resolver->type->cpus)
-        if (!host_excludes(draft->host, draft->config, cpu))
+        if (!host_excludes(p->host, p->config, cpu))
             cpuset_add(&set->cpus, cpu);
     int r = group_set_init(set, plan->n_signals, plan->n_signals);
     if (r < 0)
         return r;
 
-    draft_group_core(draft, core_type);
+    struct core_counters counters;
+    core_counters_init(&counters, resolver, &p->limits->sizes[core_type], p->config->max_counters);
+    groups_make(plan, core_type, p->signals[core_type], &counters,
+                &p->limits->core_types[core_type], p->ratios);
     for (size_t i = 0; i < plan->n_signals; i++) {
-        /* What belongs to a socket fares the same whichever kind of core is asked. */
+        /* An uncore signal has the same formula on every core type. */
         size_t owner = plan->signals[i].scope == SCOPE_CPU ? core_type : 0;
         if (set->formulas[i].group < 0)
-            set->formulas[i] = draft->cores[owner].signals[i].formula;
+            set->formulas[i] = p->signals[owner][i].formula;
     }
     return 0;
 }
 
-static int complete_draft(struct draft *draft, struct kernel *kernel,
-                          const struct catalog *catalog) {
-    size_t n_cores = draft->host->n_core_types;
-    draft->cores = calloc(n_cores, sizeof(*draft->cores));
-    draft->plan->core_types = calloc(n_cores, sizeof(*draft->plan->core_types));
-    int r = draft->cores && draft->plan->core_types ? 0 : -ENOMEM;
-    for (size_t i = 0; r >= 0 && i < n_cores; i++)
-        r = resolver_init(&draft->cores[i].resolver, kernel, draft->host, catalog, i);
+static int make_plan(struct planner *p, struct kernel *kernel, const struct catalog *catalog) {
+    size_t n_types = p->host->n_core_types;
+    p->signals = calloc(n_types, sizeof(*p->signals));
+    p->plan->core_types = calloc(n_types, sizeof(*p->plan->core_types));
+    int r = p->signals && p->plan->core_types ? 0 : -ENOMEM;
+    for (size_t i = 0; r >= 0 && i < n_types; i++)
+        r = resolver_init(&p->resolvers[i], kernel, p->host, catalog, i);
     if (r >= 0)
-        r = list_signals(draft);
-    for (size_t i = 0; r >= 0 && i < n_cores; i++)
-        apply_limits(draft, i);
+        r = list_signals(p);
+    for (size_t i = 0; r >= 0 && i < n_types; i++)
+        apply_limits(p, i);
     if (r >= 0)
-        r = draft_add_uncore(draft);
-    for (size_t i = 0; r >= 0 && i < n_cores; i++)
-        r = make_core_set(draft, i);
+        r = uncore_sets_make(p->plan, &p->resolvers[0], p->config, p->signals[0]);
+    for (size_t i = 0; r >= 0 && i < n_types; i++)
+        r = make_core_set(p, i);
     return r;
 }
 
@@ -159,20 +172,13 @@ int plan_build(struct kernel *kernel, const struct host *host, const struct cata
     if (r < 0)
         return r;
     _cleanup_(plan_freep) struct plan *plan = calloc(1, sizeof(*plan));
-    struct draft draft = {host, config, limits ?: &no_limits, plan, ratios};
-    r = plan ? complete_draft(&draft, kernel, catalog) : -ENOMEM;
-    draft_done(&draft);
+    struct planner planner = {host, config, limits ?: &no_limits, ratios, plan};
+    r = plan ? make_plan(&planner, kernel, catalog) : -ENOMEM;
+    planner_done(&planner);
     if (r < 0)
         return problem_set(problem, r, "cannot plan the counters: %s", strerror(-r));
     *ret = TAKE_PTR(plan);
     return 0;
-}
-
-size_t plan_find_signal(const struct plan *plan, enum signal_id id) {
-    for (size_t i = 0; i < plan->n_signals; i++)
-        if (plan->signals[i].id == (int)id)
-            return i;
-    return PLAN_NO_SIGNAL;
 }
 
 void plan_free(struct plan *plan) {
@@ -187,4 +193,29 @@ void plan_free(struct plan *plan) {
     free(plan->core_types);
     free(plan->uncore);
     free(plan);
+}
+
+static int check_event(const char *event, struct catalog **catalog, struct problem *problem) {
+    struct event_spec spec;
+    const struct catalog_entry *entry;
+    int id, r = event_spec_parse(event, &spec, problem);
+    if (r < 0 || spec.form != EVENT_PRESET)
+        return r;
+    if (!*catalog && (r = catalog_load(catalog, problem)) < 0)
+        return r;
+    if (catalog_preset(*catalog, NULL, spec.text, &id, &entry) < 0)
+        return problem_set(problem, -EINVAL, "%s is not a PAPI preset", spec.text);
+    return 0;
+}
+
+int plan_check_config(const struct config *config, struct problem *problem) {
+    _cleanup_(catalog_freep) struct catalog *catalog = NULL;
+    for (size_t i = 0; i < config->n_custom; i++) {
+        struct problem cause;
+        int r = check_event(config->custom[i].event, &catalog, &cause);
+        if (r < 0)
+            return problem_set(problem, r, "%s:%u: custom_signals.event: %s",
+                               config->path ?: "configuration", config->custom[i].line, cause.text);
+    }
+    return 0;
 }

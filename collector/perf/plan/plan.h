@@ -12,9 +12,6 @@ int plan_build(struct kernel *kernel, const struct host *host, const struct cata
 void plan_free(struct plan *plan);
 DEFINE_CLEANUP(struct plan *, plan_free)
 
-/* The index of a built-in signal, or PLAN_NO_SIGNAL. */
-size_t plan_find_signal(const struct plan *plan, enum signal_id id);
-
 /* Finds custom events that would be wrong on any machine, such as bad syntax or an unknown preset,
  * and describes them as config_load() would. */
 int plan_check_config(const struct config *config, struct problem *problem);

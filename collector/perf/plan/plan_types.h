@@ -120,3 +120,18 @@ struct plan_limits {
     enum plan_guests guests;
     bool paused; /* plan nothing that is `hardware`; those signals get STATUS_PAUSED */
 };
+
+/* Whether they count the same, whatever their names. */
+static inline bool plan_event_same(const struct plan_event *a, const struct plan_event *b) {
+    return a->type == b->type && a->config == b->config && a->config1 == b->config1 &&
+           a->config2 == b->config2 && a->exclude_user == b->exclude_user &&
+           a->exclude_kernel == b->exclude_kernel;
+}
+
+/* The index of a built-in signal, or PLAN_NO_SIGNAL. */
+static inline size_t plan_find_signal(const struct plan *plan, enum signal_id id) {
+    for (size_t i = 0; i < plan->n_signals; i++)
+        if (plan->signals[i].id == (int)id)
+            return i;
+    return PLAN_NO_SIGNAL;
+}

@@ -1,234 +1,281 @@
 #include "collector/perf/plan/resolve.h"
 
 #include <errno.h>
-#include <stdarg.h>
 #include <stdio.h>
 
-enum {
-    ARM_L1D_CACHE_REFILL = 0x03,
-    ARM_L1D_CACHE = 0x04,
-    ARM_INST_RETIRED = 0x08,
-    ARM_CPU_CYCLES = 0x11,
-    ARM_LISTED_RANGES = 0x403f, /* a PMU can advertise only events made of these bits */
+#include "collector/perf/plan/encode.h"
+#include "collector/perf/plan/event_syntax.h"
+#include "collector/perf/plan/libpfm.h"
+#include "collector/perf/plan/resolve_uncore.h"
+
+#define CUSTOM_NOTE "As configured."
+#define GENERIC_NOTE                                                                               \
+    "One of the kernel's generic events, whose meaning changes with the CPU: cache-misses counts " \
+    "the last level on Intel, L2 on AMD and L1 on Arm."
+/* The mode, interrupt, enable, guest and host bits, which the kernel sets itself. */
+#define X86_CONTROL_BITS 0x30000530000ULL
+#define X86_COUNTER_MASK "config:24-31"
+#define X86_COUNTER_MASK_BITS 0xff000000ULL
+#define NORTHBRIDGE_EVENTS 0xe0 /* on family 10h, those with all these bits */
+
+/* A custom event while it is being resolved. */
+struct custom_event {
+    const struct resolver *resolver;
+    const char *text;
+    struct event_spec spec;
+    struct resolution *res;
+    struct problem problem; /* why the event is unsupported, with -EINVAL */
 };
 
+/* Uncore PMUs by the start of their names, for when the host lacks them. */
 static const struct {
-    const char *name, *note;
-    uint64_t config;
-} kernel_signals[SIGNAL_COUNT] = {
-    [SIGNAL_PAGE_FAULTS] = {"page-faults", "Counted by the kernel.", PERF_COUNT_SW_PAGE_FAULTS},
-    [SIGNAL_MAJOR_PAGE_FAULTS] = {"major-faults", "Counted by the kernel.",
-                                  PERF_COUNT_SW_PAGE_FAULTS_MAJ},
-    [SIGNAL_CONTEXT_SWITCHES] = {"context-switches", "Counted by the kernel.",
-                                 PERF_COUNT_SW_CONTEXT_SWITCHES},
-    [SIGNAL_MIGRATIONS] = {"cpu-migrations", "Counted by the kernel, on the CPU that is moved to.",
-                           PERF_COUNT_SW_CPU_MIGRATIONS},
+    const char *prefix, *module;
+} uncore_families[] = {
+    {"uncore_", "intel_uncore"}, {"amd_l3", "amd_uncore"},   {"amd_df", "amd_uncore"},
+    {"amd_umc", "amd_uncore"},   {"power", "rapl"},          {"cstate_", "intel_cstate"},
+    {"arm_cmn", "arm_cmn"},      {"arm_dsu", "arm_dsu_pmu"},
 };
 
-void resolution_done(struct resolution *resolution) {
-    free(TAKE_PTR(resolution->instances));
-    resolution->n_instances = 0;
+static const char *uncore_module(const char *pmu) {
+    for (size_t i = 0; i < ARRAY_SIZE(uncore_families); i++)
+        if (strncmp(pmu, uncore_families[i].prefix, strlen(uncore_families[i].prefix)) == 0)
+            return uncore_families[i].module;
+    return NULL;
 }
 
-int resolution_reject(struct resolution *resolution, enum signal_status status, const char *format,
-                      ...) {
-    va_list args;
-    va_start(args, format);
-    vsnprintf(resolution->formula.reason, sizeof(resolution->formula.reason), format, args);
-    va_end(args);
-    resolution->formula.status = status;
+/* Makes the resolution one event, under the name that the user wrote, for the caller to encode. */
+static struct plan_event *only_event(struct custom_event *c) {
+    struct resolved_term *term = &c->res->terms[0];
+    c->res->n_terms = 1;
+    term->factor = 1;
+    snprintf(term->event.name, sizeof(term->event.name), "%s", c->text);
+    return &term->event;
+}
+
+static int apply_modifiers(struct custom_event *c, const struct event_modifiers *modifiers) {
+    struct resolution *res = c->res;
+    if (modifiers->counter_mask && res->n_terms > 0 &&
+        (res->n_terms > 1 || res->counted_on != ON_CORE || host_core_is_arm(c->resolver->type)))
+        return problem_set(&c->problem, -EINVAL,
+                           "a counter mask needs a single event of an x86 core's PMU");
+    for (struct resolved_term *t = res->terms; t < res->terms + res->n_terms; t++) {
+        t->event.exclude_user = modifiers->exclude_user;
+        t->event.exclude_kernel = modifiers->exclude_kernel;
+        uint64_t config[EVENT_CONFIG_WORDS] = {t->event.config};
+        if (modifiers->counter_mask)
+            event_format_apply(X86_COUNTER_MASK, modifiers->counter_mask, config);
+        t->event.config = config[0];
+    }
     return 0;
 }
 
-static const struct catalog_core *identify(const struct catalog *catalog,
-                                           const struct host_core_type *type) {
-    /* Arm's PMUs go by many names in sysfs. */
-    const char *pmu = host_core_is_arm(type) ? "armv8_pmuv3" : type->pmu ? type->pmu->name : "cpu";
-    return type->id[0] ? catalog_match(catalog, type->id, pmu) : NULL;
+static int resolve_on_uncore(struct custom_event *c, const char *pmu, const char *terms) {
+    const struct event_modifiers *modifiers = &c->spec.modifiers;
+    const struct catalog_entry entry = {
+        FIDELITY_DIRECT,   CUSTOM_NOTE, {{.name = c->text, .factor = 1, .terms = terms}}, 1, pmu,
+        uncore_module(pmu)};
+    int r = resolve_uncore(c->resolver, &entry, c->res);
+    const char *found = c->res->n_instances > 0 ? c->res->instances[0].pmu->name : pmu;
+    c->res->scope = strncmp(found, "amd_l3", 6) == 0 ? SCOPE_CACHE : SCOPE_SOCKET;
+    if (r >= 0 && (modifiers->exclude_user || modifiers->exclude_kernel || modifiers->counter_mask))
+        return problem_set(&c->problem, -EINVAL,
+                           "%s is shared by several CPUs and takes no modifiers", pmu);
+    if (c->res->n_instances == 0)
+        c->res->n_terms = 0;
+    if (c->res->n_instances == 0 && c->resolver->host->imagined)
+        resolve_reject_unmatched(c->resolver, pmu, c->res);
+    return r;
 }
 
-/* Kinds of core that the catalog cannot tell apart are told apart by their PMUs. */
-static void name_microarch(struct resolver *r, size_t index) {
-    const char *name = r->known ? r->known->microarch : "generic";
-    bool alone = true;
-    for (size_t i = 0; i < r->host->n_core_types; i++) {
-        const struct host_core_type *other = &r->host->core_types[i];
-        alone &= i == index || !other->pmu || identify(r->catalog, other) != r->known;
+/* "cpu" is any core's PMU. The core's own comes before another core type's. */
+static const struct host_pmu *find_pmu(const struct resolver *r, const char *pattern) {
+    bool any = strcmp(pattern, "cpu") == 0 ||
+               (r->host->imagined && host_core_is_arm(r->type) && strncmp(pattern, "armv", 4) == 0);
+    if (r->type->pmu && (any || host_pmu_matches(r->type->pmu, pattern)))
+        return r->type->pmu;
+    for (size_t i = 0; i < r->host->n_pmus; i++)
+        if (host_pmu_matches(&r->host->pmus[i], pattern))
+            return &r->host->pmus[i];
+    return NULL;
+}
+
+static int resolve_terms(struct custom_event *c) {
+    const struct resolver *resolver = c->resolver;
+    const char *name = c->spec.pmu;
+    const struct host_pmu *pmu = find_pmu(resolver, name);
+    if (pmu ? pmu->kind == PMU_SHARED : uncore_module(name) != NULL)
+        return resolve_on_uncore(c, name, c->spec.text);
+
+    bool of_core =
+        pmu ? pmu->kind == PMU_CORE : strncmp(name, "cpu", 3) == 0 || strncmp(name, "armv", 4) == 0;
+    c->res->counted_on = of_core ? ON_CORE : ON_EACH_CPU;
+    if (of_core && !resolver->type->pmu)
+        return resolve_reject_no_pmu(resolver, c->res);
+    if (of_core && pmu != resolver->type->pmu)
+        return problem_set(&c->problem, -EINVAL, "this core type has the PMU %s, not %s",
+                           resolver->type->pmu->name, name);
+    if (!pmu)
+        return resolve_reject_unmatched(resolver, name, c->res);
+    if (!of_core)
+        snprintf(c->res->pmu, sizeof(c->res->pmu), "%s", pmu->name);
+    int r = encode_terms(resolver->kernel, pmu, c->spec.text, only_event(c),
+                         &c->res->terms[0].factor, &c->problem);
+    return r < 0 ? r : apply_modifiers(c, &c->spec.modifiers);
+}
+
+/* A signal may be built on a counter mask or a factor, which a second mask would make wrong. */
+static int modify_signal(struct custom_event *c, const struct event_modifiers *modifiers) {
+    const struct resolved_term *term = &c->res->terms[0];
+    if (modifiers->counter_mask && c->res->n_terms == 1 && c->res->counted_on == ON_CORE &&
+        (term->factor != 1 || (term->event.config & X86_COUNTER_MASK_BITS)))
+        return problem_set(&c->problem, -EINVAL,
+                           "this is %s with a counter mask or a factor of its own; put the mask on "
+                           "a native event",
+                           term->event.name);
+    for (size_t i = 0; i < c->res->n_terms; i++) {
+        struct plan_event *event = &c->res->terms[i].event;
+        size_t used = strlen(event->name);
+        snprintf(event->name + used, sizeof(event->name) - used, "%s", strchrnul(c->text, ':'));
     }
-    const char *suffix = r->type->pmu ? r->type->pmu->name : "no_pmu";
-    size_t size = sizeof(r->microarch);
-    if (alone)
-        snprintf(r->microarch, size, "%s", name);
-    else if (snprintf(r->microarch, size, "%s-%s", name, suffix) >= (int)size)
-        snprintf(r->microarch, size, "%.24s-%zu", name, index);
+    return apply_modifiers(c, modifiers);
 }
 
-static int note_advertised(void *context, const char *name, const char *terms) {
-    (void)name;
-    uint64_t *advertised = context;
-    uint64_t code = strncmp(terms, "event=", 6) == 0 ? strtoull(terms + 6, NULL, 0) : UINT64_MAX;
-    if (!(code & ~(uint64_t)ARM_LISTED_RANGES))
-        advertised[code > 63] |= 1ULL << code % 64;
-    return 0;
+/* One of our signals with modifiers, such as l3_misses:u, which means the same on every CPU. */
+static int resolve_signal_name(struct custom_event *c) {
+    char name[EVENT_MAX_TEXT + 1];
+    int length = (int)strcspn(c->spec.text, ":");
+    snprintf(name, sizeof(name), "%.*s", length, c->spec.text);
+    int id = signal_find(name);
+    if (id < 0 || signal_definitions[id].scope != SCOPE_CPU)
+        return -ENOENT;
+    struct event_modifiers modifiers;
+    int r = event_modifiers_parse(c->spec.text + length, &modifiers, &c->problem);
+    if (r >= 0)
+        r = resolve_builtin(c->resolver, (enum signal_id)id, c->res);
+    return r < 0 ? r : modify_signal(c, &modifiers);
 }
 
-int resolver_init(struct resolver *resolver, struct kernel *kernel, const struct host *host,
-                  const struct catalog *catalog, size_t core_type) {
-    const struct host_core_type *type = &host->core_types[core_type];
-    *resolver = (struct resolver){kernel, host, catalog, type, identify(catalog, type)};
-    name_microarch(resolver, core_type);
-    if (!type->pmu || !host_core_is_arm(type))
-        return resolver_read_trust(resolver);
-    return host_pmu_list_events(kernel, type->pmu, note_advertised, resolver->advertised);
+/* How much of `text` spells `name`, taking ':' for '.'; 0 unless it is all of `name`. */
+static size_t spelled_length(const char *text, const char *name) {
+    size_t n = 0;
+    for (; name[n]; n++)
+        if (strncasecmp(text + n, name + n, 1) != 0 && !(text[n] == ':' && name[n] == '.'))
+            return 0;
+    return text[n] == '\0' || text[n] == ':' ? n : 0;
 }
 
-/* An Arm PMU counts zero for an event that it lacks. It has no way to advertise most event numbers,
- * so those are believed where it advertises cache events, as real cores do and emulators do not. */
-static bool arm_vouches_for(const struct resolver *r, uint64_t code) {
-    if (code & ~(uint64_t)ARM_LISTED_RANGES)
-        return r->advertised[0] >> ARM_L1D_CACHE & r->advertised[0] >> ARM_L1D_CACHE_REFILL & 1;
-    return r->advertised[code > 63] >> code % 64 & 1;
-}
-
-int resolve_reject_no_pmu(const struct resolver *resolver, struct resolution *resolution) {
-    return resolution_reject(
-        resolution, STATUS_NO_PMU, "%s",
-        resolver->host->under_hypervisor
-            ? "this virtual machine has no PMU; have the hypervisor expose "
-              "one (QEMU: -cpu host,pmu=on), or use an instance type with one"
-            : "the kernel found no PMU on this CPU; in a virtual machine, have "
-              "the hypervisor expose one, and otherwise see `dmesg | grep -i "
-              "pmu` and the firmware's settings");
-}
-
-int resolve_reject_unmatched(const struct resolver *resolver, const char *pattern,
-                             struct resolution *resolution) {
-    return resolution_reject(resolution, STATUS_NO_PMU,
-                             resolver->host->imagined
-                                 ? "only the machine itself can tell whether it has the PMU %s"
-                                 : "no PMU matches %s; `memstall doctor` lists those of this host",
-                             pattern);
-}
-
-static void check_core_events(const struct resolver *r, struct resolution *res) {
-    if (!r->type->pmu) {
-        resolve_reject_no_pmu(r, res);
-        return;
-    }
-    if (!host_core_is_arm(r->type) || r->host->imagined)
-        return;
-    for (const struct resolved_term *t = res->terms; t < res->terms + res->n_terms; t++)
-        if (t->event.type == r->type->pmu->type && !arm_vouches_for(r, t->event.config)) {
-            resolution_reject(
-                res, STATUS_UNSUPPORTED,
-                "the PMU does not advertise %s, which would count zero; emulators and "
-                "hypervisors often offer only some events",
-                t->event.name);
-            res->formula.fidelity = FIDELITY_UNSUPPORTED;
-            res->n_terms = 0;
+/* The catalog's events go by their vendors' names too, also on CPUs that libpfm4 does not know. */
+static int resolve_catalog_name(struct custom_event *c) {
+    const struct catalog_core *known = c->resolver->known;
+    for (size_t id = 0; known && id < SIGNAL_COUNT; id++)
+        for (size_t i = 0; i < known->entries[id].n_events; i++) {
+            struct catalog_entry entry = {
+                FIDELITY_DIRECT, CUSTOM_NOTE, {known->entries[id].events[i]}, 1};
+            size_t length = spelled_length(c->spec.text, known->entries[id].events[i].name);
+            struct event_modifiers modifiers;
+            if (entry.events[0].terms || length == 0 ||
+                event_modifiers_parse(c->spec.text + length, &modifiers, NULL) < 0)
+                continue;
+            resolve_entry(c->resolver, &entry, c->res);
+            only_event(c);
+            return apply_modifiers(c, &modifiers);
         }
+    return -ENOENT;
 }
 
-static void describe_events(struct resolution *res) {
-    char *text = res->formula.event;
-    size_t size = sizeof(res->formula.event), used = 0;
-    for (size_t i = 0; i < res->n_terms && used < size; i++) {
-        double factor = res->terms[i].factor;
-        const char *sign = factor < 0 ? (i ? " - " : "-") : (i ? " + " : "");
-        used += (size_t)snprintf(text + used, size - used, "%s%s", sign, res->terms[i].event.name);
-        factor = MAX(factor, -factor);
-        if (factor != 1 && used < size)
-            used += (size_t)snprintf(text + used, size - used, factor < 1 ? " / %g" : " * %g",
-                                     factor < 1 ? 1 / factor : factor);
+/* libpfm4 gives perf_event_attr's type. The PMU of that type decides where the event counts. */
+static int find_pmu_by_type(struct custom_event *c, struct plan_event *event) {
+    const struct resolver *resolver = c->resolver;
+    const struct host_pmu *own = resolver->type->pmu;
+    if (event->type == PERF_TYPE_HARDWARE || event->type == PERF_TYPE_HW_CACHE) {
+        if (own && resolver->host->n_core_types > 1)
+            event->config |= (uint64_t)own->type << PERF_PMU_TYPE_SHIFT;
+        c->res->formula.fidelity = FIDELITY_APPROXIMATE;
+        c->res->formula.note = GENERIC_NOTE;
+        return 0;
     }
-}
-
-void resolve_finish(const struct resolver *resolver, struct resolution *resolution) {
-    struct formula *formula = &resolution->formula;
-    bool on_core = resolution->place == PLACE_CORE || resolution->place == PLACE_NORTHBRIDGE;
-    if (on_core && formula->status == STATUS_COUNTING)
-        check_core_events(resolver, resolution);
-    if (resolution->n_terms == 0)
-        formula->fidelity = FIDELITY_UNSUPPORTED;
-    formula->note = formula->note ?: "";
-    formula->group = -1;
-    describe_events(resolution);
-}
-
-static void add_term(struct resolution *res, const char *name, uint32_t type, uint64_t config,
-                     double factor) {
-    struct resolved_term *term = &res->terms[res->n_terms++];
-    snprintf(term->event.name, sizeof(term->event.name), "%s", name);
-    term->event.type = type;
-    term->event.config = config;
-    term->factor = factor;
-}
-
-void resolve_entry(const struct resolver *resolver, const struct catalog_entry *entry,
-                   struct resolution *resolution) {
-    const struct host_pmu *pmu = resolver->type->pmu;
-    resolution->formula.fidelity = entry->fidelity;
-    resolution->formula.note = entry->note;
-    resolution->n_terms = 0;
-    if (entry->fidelity == FIDELITY_UNSUPPORTED)
-        resolution_reject(resolution, STATUS_UNSUPPORTED, "%s", entry->note ?: "");
-    for (size_t i = 0; i < entry->n_events; i++) {
-        const struct catalog_event *e = &entry->events[i];
-        add_term(resolution, e->name, pmu ? pmu->type : PERF_TYPE_RAW, e->config, e->factor);
-        resolution->terms[i].event.config1 = e->config1;
+    for (size_t i = 0; i < resolver->host->n_pmus; i++) {
+        const struct host_pmu *pmu = &resolver->host->pmus[i];
+        if (pmu->type != event->type || pmu->kind == PMU_CORE)
+            continue;
+        char terms[96];
+        snprintf(terms, sizeof(terms), "config=%#llx,config1=%#llx",
+                 (unsigned long long)event->config, (unsigned long long)event->config1);
+        if (pmu->kind == PMU_SHARED)
+            return resolve_on_uncore(c, pmu->name, terms);
+        c->res->counted_on = ON_EACH_CPU;
+        snprintf(c->res->pmu, sizeof(c->res->pmu), "%s", pmu->name);
+        return 0;
     }
+    if (event->type != PERF_TYPE_RAW && (!own || event->type != own->type))
+        return problem_set(&c->problem, -EINVAL, "this host has no PMU for %s", c->text);
+    event->type = own ? own->type : PERF_TYPE_RAW;
+    event->config &= host_core_is_arm(resolver->type) ? UINT16_MAX : ~X86_CONTROL_BITS;
+    return 0;
 }
 
-/* Of the kernel's generic events, only cycles and instructions mean the same on every CPU. */
-static void resolve_generic(const struct resolver *r, enum signal_id id, struct resolution *res) {
-    const struct host_pmu *pmu = r->type->pmu;
-    bool cycles = id == SIGNAL_CYCLES;
-    if (!cycles && id != SIGNAL_INSTRUCTIONS) {
-        /* The catalog knows a hybrid's kinds of core by their PMUs. */
-        bool is_hybrid = r->type->is_mixed || catalog_match(r->catalog, r->type->id, "cpu_core");
-        res->formula.note =
-            is_hybrid ? "No PMU tells this CPU's kinds of core apart, and their events differ."
-                      : "This CPU is not in the catalog, and no generic event surely means this.";
-        if (!pmu && (res->scope == SCOPE_CPU || is_hybrid))
-            resolve_reject_no_pmu(r, res);
-        else
-            resolution_reject(res, STATUS_UNSUPPORTED,
-                              "this CPU (%s) is not in the catalog; count its own events as custom "
-                              "signals, which `memstall events --native` helps to find",
-                              r->type->id[0] ? r->type->id : "unidentified");
-        return;
-    }
-    res->formula.fidelity = FIDELITY_DIRECT;
-    res->formula.note = "A generic event, which means the same on every CPU.";
-    if (pmu && host_core_is_arm(r->type)) {
-        add_term(res, cycles ? "CPU_CYCLES" : "INST_RETIRED", pmu->type,
-                 cycles ? ARM_CPU_CYCLES : ARM_INST_RETIRED, 1);
-        return;
-    }
-    uint64_t config = cycles ? PERF_COUNT_HW_CPU_CYCLES : PERF_COUNT_HW_INSTRUCTIONS;
-    if (pmu && r->host->n_core_types > 1)
-        config |= (uint64_t)pmu->type << PERF_PMU_TYPE_SHIFT;
-    add_term(res, cycles ? "cpu-cycles" : "instructions", PERF_TYPE_HARDWARE, config, 1);
+/* An Arm PMU lists the architecture's events, also on cores that libpfm4 does not know. */
+static int resolve_listed_name(struct custom_event *c) {
+    const struct host_pmu *pmu = c->resolver->type->pmu;
+    char *colon = strchrnul(c->spec.text, ':');
+    struct event_modifiers modifiers;
+    if (!pmu || !host_core_is_arm(c->resolver->type) ||
+        event_modifiers_parse(colon, &modifiers, NULL) < 0)
+        return -ENOENT;
+    *colon = '\0';
+    struct plan_event *event = only_event(c);
+    int r =
+        encode_terms(c->resolver->kernel, pmu, c->spec.text, event, &c->res->terms[0].factor, NULL);
+    return r == -EINVAL ? -ENOENT : r < 0 ? r : apply_modifiers(c, &modifiers);
 }
 
-int resolve_builtin(const struct resolver *resolver, enum signal_id id, struct resolution *ret) {
-    const struct catalog_entry *entry = resolver->known ? &resolver->known->entries[id] : NULL;
-    int r = 0;
-    ret->scope = signal_definitions[id].scope;
-    ret->place = ret->scope == SCOPE_CPU ? PLACE_CORE : PLACE_NORTHBRIDGE;
-    if (kernel_signals[id].name) {
-        ret->place = PLACE_PER_CPU;
-        ret->formula.fidelity = FIDELITY_DIRECT;
-        ret->formula.note = kernel_signals[id].note;
-        snprintf(ret->pmu, sizeof(ret->pmu), "software");
-        add_term(ret, kernel_signals[id].name, PERF_TYPE_SOFTWARE, kernel_signals[id].config, 1);
-    } else if (!entry)
-        resolve_generic(resolver, id, ret);
-    else if (entry->pmu && entry->n_events > 0)
-        r = resolve_shared(resolver, entry, ret);
-    else
-        resolve_entry(resolver, entry, ret);
-    resolve_check_successors(resolver, id, NULL, ret);
+static int resolve_name(struct custom_event *c) {
+    int r = resolve_signal_name(c);
+    if (r == -ENOENT)
+        r = resolve_catalog_name(c);
+    if (r != -ENOENT)
+        return r;
+    r = libpfm_encode(c->resolver, c->spec.text, only_event(c), &c->problem);
+    if (r != -ENOENT)
+        return r < 0 ? r : find_pmu_by_type(c, &c->res->terms[0].event);
+    r = resolve_listed_name(c);
+    return r == -ENOENT ? -EINVAL : r; /* libpfm_encode() has said why */
+}
+
+static int resolve_preset_name(struct custom_event *c) {
+    int r = resolve_preset(c->resolver, c->spec.text, c->res);
+    if (r == -ENOENT)
+        return problem_set(&c->problem, -EINVAL, "%s is not a PAPI preset", c->spec.text);
+    return r < 0 ? r : modify_signal(c, &c->spec.modifiers);
+}
+
+/* Summed over CPUs, these would count each node's traffic once for each of its cores. */
+static bool is_northbridge_event(const struct resolver *resolver, const struct resolution *res) {
+    return strncmp(resolver->type->id, "AuthenticAMD-16-", 16) == 0 && res->counted_on == ON_CORE &&
+           res->n_terms > 0 && res->terms[0].event.type == PERF_TYPE_RAW &&
+           (res->terms[0].event.config & NORTHBRIDGE_EVENTS) == NORTHBRIDGE_EVENTS;
+}
+
+int resolve_signal(const struct resolver *resolver, int id, const char *event,
+                   struct resolution *ret) {
+    if (id >= 0)
+        return resolve_builtin(resolver, (enum signal_id)id, ret);
+    struct custom_event c = {resolver, event, .res = ret};
+    ret->formula.fidelity = FIDELITY_DIRECT;
+    ret->formula.note = CUSTOM_NOTE;
+    int r = event_spec_parse(event, &c.spec, &c.problem);
+    if (r >= 0)
+        r = c.spec.form == EVENT_TERMS    ? resolve_terms(&c)
+            : c.spec.form == EVENT_PRESET ? resolve_preset_name(&c)
+                                          : resolve_name(&c);
+    if (r == -EINVAL) {
+        ret->n_terms = 0;
+        r = resolution_reject(ret, STATUS_UNSUPPORTED, "%s", c.problem.text);
+    }
+    if (is_northbridge_event(resolver, ret)) {
+        ret->counted_on = ON_NORTHBRIDGE;
+        ret->scope = SCOPE_SOCKET;
+    }
     resolve_finish(resolver, ret);
     return r;
 }

@@ -1,10 +1,10 @@
-/* Signals on PMUs that several CPUs share, of which a host may have many instances. */
+#include "collector/perf/plan/resolve_uncore.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 
 #include "collector/perf/plan/encode.h"
-#include "collector/perf/plan/resolve.h"
 
 static int encode_instance(const struct resolver *resolver, const struct catalog_entry *entry,
                            const struct host_pmu *pmu, struct resolution *res,
@@ -61,7 +61,8 @@ static int try_entry(const struct resolver *resolver, const struct catalog_entry
     res->pmu_counters = entry->pmu_counters;
     res->n_instances = 0;
 
-    /* A glob may also catch PMUs of another kind; a sum over a named kind must be whole. */
+    /* A glob may also match PMUs that lack the event, which are skipped. Under a plain name every
+     * instance must have it, or the sum would be too low. */
     bool is_glob = strpbrk(entry->pmu, "*?["), failed = false;
     struct problem problem = {0};
     for (const struct host_pmu *pmu = host->pmus; pmu < host->pmus + host->n_pmus; pmu++) {
@@ -85,16 +86,16 @@ static int try_entry(const struct resolver *resolver, const struct catalog_entry
     return host->imagined ? 0 : reject_missing(resolver, entry, res);
 }
 
-int resolve_shared(const struct resolver *resolver, const struct catalog_entry *entry,
+int resolve_uncore(const struct resolver *resolver, const struct catalog_entry *entry,
                    struct resolution *resolution) {
-    resolution->place = PLACE_SHARED;
+    resolution->counted_on = ON_UNCORE;
     resolution->instances = calloc(resolver->host->n_pmus + 1, sizeof(*resolution->instances));
     if (!resolution->instances)
         return -ENOMEM;
     const struct resolution blank = *resolution;
     int r = try_entry(resolver, entry, resolution);
 
-    /* If no alternative serves either, the first choice's reason stands. */
+    /* If the host has no alternative either, the first entry's reason is reported. */
     while (r >= 0 && resolution->formula.status != STATUS_COUNTING && (entry = entry->otherwise)) {
         struct resolution other = blank;
         r = entry->pmu ? try_entry(resolver, entry, &other) : 0;

@@ -1,7 +1,6 @@
-/* The counters of a kind of core, as the catalog, the host and the configuration leave them. */
-#include <stdio.h>
+#include "collector/perf/plan/core_counters.h"
 
-#include "collector/perf/plan/draft.h"
+#include <stdio.h>
 
 #define ASSUMED_COUNTERS 4 /* on an unknown CPU; the sampler splits what the kernel refuses */
 #define INTEL_FIXED_CYCLES 1
@@ -41,14 +40,11 @@ static unsigned general_counters(const struct resolver *resolver, unsigned found
     return known && counters_are_split(resolver->host) ? known->general_counters_smt : most;
 }
 
-void core_counters_init(struct core_counters *counters, const struct draft *draft,
-                        size_t core_type) {
-    const struct resolver *resolver = &draft->cores[core_type].resolver;
-    const struct plan_pmu_size *size = &draft->limits->sizes[core_type];
+void core_counters_init(struct core_counters *counters, const struct resolver *resolver,
+                        const struct plan_pmu_size *size, int max_counters) {
     const struct catalog_core *known = resolver->known;
-    *counters = (struct core_counters){.resolver = resolver,
-                                       .max_counters = draft->config->max_counters,
-                                       .lacks_fixed = size->lacks_fixed};
+    *counters = (struct core_counters){
+        .resolver = resolver, .max_counters = max_counters, .lacks_fixed = size->lacks_fixed};
     struct counter_pool *pool = &counters->pool;
     pool->n_general = general_counters(resolver, size->general_counters);
     if (resolver->host->nmi_watchdog) {
@@ -59,8 +55,8 @@ void core_counters_init(struct core_counters *counters, const struct draft *draf
     set_limits(counters);
 }
 
-/* Constraints go with the event code and sometimes the unit mask, so the catalog's nearest event
- * also speaks for a custom one. */
+/* Constraints go with the event code and sometimes the unit mask, so a custom event gets those of
+ * the catalog's nearest event. */
 static struct counter_need need_from_catalog(const struct resolver *resolver,
                                              const struct plan_event *event) {
     struct counter_need need = {ANY_COUNTER, -1};
@@ -125,7 +121,7 @@ static struct counter_need find_need(const struct resolver *resolver,
 }
 
 /* Linux guards Haswell's retired-memory events, which leak into the sibling thread's counters, by
- * giving each thread half the counters while either uses one. Siblings take their turns apart, so
+ * giving each thread half the counters while either uses one. Siblings rotate independently, so
  * every group must fit in half. */
 static bool halves_counters(const struct resolver *resolver, const struct plan_event *event) {
     uint64_t code = event_code(event->config);
@@ -140,7 +136,7 @@ event_set core_counters_add(struct core_counters *counters, const struct resolut
         size_t i = 0;
         while (i < counters->n_events && !plan_event_same(&counters->events[i], event))
             i++;
-        if (i == PACKING_MAX_EVENTS)
+        if (i == POOL_MAX_EVENTS)
             return 0;
         if (i == counters->n_events) {
             counters->events[counters->n_events++] = *event;
@@ -157,39 +153,40 @@ event_set core_counters_add(struct core_counters *counters, const struct resolut
 
 bool core_counters_may_misplace(const struct core_counters *counters, event_set events) {
     uint64_t unenforced = 0;
-    FOREACH_BIT(event, events) {
+    FOREACH_BIT (event, events) {
         unenforced |= counters->pool.events[event].unenforced;
     }
     return unenforced & all_general(&counters->pool);
 }
 
-/* Where stalls are counted in slots, their whole is counted in the same turns as they are. */
+/* Where stalls are counted in slots, dispatch_cycles must be counted in the same slices as they
+ * are. */
 static bool counts_stalls_in_slots(const struct catalog_core *known) {
     const struct catalog_entry *stalls = &known->entries[SIGNAL_DISPATCH_STALL_CYCLES];
     return stalls->n_events > 0 && stalls->events[0].factor < 1;
 }
 
-bool core_counters_is_steady(const struct core_counters *counters, int id, event_set events) {
+bool core_counters_is_base(const struct core_counters *counters, int id, event_set events) {
     const struct catalog_core *known = counters->resolver->known;
     if (id == SIGNAL_DISPATCH_CYCLES && known && counts_stalls_in_slots(known))
         return false;
-    return !(events & ~counters->pool.steady);
+    return !(events & ~counters->pool.base);
 }
 
-bool core_counters_fit_in_place_of_steady(const struct core_counters *counters, event_set events) {
+bool core_counters_fit_without_base(const struct core_counters *counters, event_set events) {
     struct counter_pool alone = counters->pool;
-    alone.steady = 0;
+    alone.base = 0;
     /* The kernel runs both at once whenever it can, which must not break max_counters. */
-    int together = packing_counters_needed(&counters->pool, events);
+    int together = assignment_counters_needed(&counters->pool, events);
     int most = together < 0 ? (int)alone.n_general : together;
-    return packing_fits(&alone, events, alone.limit) &&
+    return assignment_fits(&alone, events, alone.limit) &&
            (counters->max_counters <= 0 || most <= counters->max_counters);
 }
 
 void core_counters_obstacle(const struct core_counters *counters, event_set events, char *text,
                             size_t size) {
     const struct counter_pool *pool = &counters->pool;
-    int needed = packing_counters_needed(pool, events);
+    int needed = assignment_counters_needed(pool, events);
     int max_counters = counters->max_counters;
     bool watchdog = pool->general_taken || pool->fixed_taken;
     struct counter_pool unwatched = *pool;
@@ -199,7 +196,7 @@ void core_counters_obstacle(const struct core_counters *counters, event_set even
     if (max_counters > 0 && needed > max_counters)
         snprintf(text, size, "that takes %d general counters in all, and max_counters is %d",
                  needed, max_counters);
-    else if (watchdog && packing_fits(&unwatched, events, pool->limit + pool->general_taken))
+    else if (watchdog && assignment_fits(&unwatched, events, pool->limit + pool->general_taken))
         snprintf(text, size, "the NMI watchdog holds a counter (`sysctl kernel.nmi_watchdog=0`)");
     else if (needed >= 0 && counters->halved)
         snprintf(text, size, "with SMT on, this CPU lets a thread use only half its counters");

@@ -1,0 +1,131 @@
+#include "collector/perf/plan/resolve_builtin.h"
+
+#include <stdio.h>
+
+#include "collector/perf/plan/resolve_uncore.h"
+
+#define ARM_INST_RETIRED 0x08
+#define ARM_CPU_CYCLES 0x11
+
+static const struct {
+    const char *name, *note;
+    uint64_t config;
+} software_events[SIGNAL_COUNT] = {
+    [SIGNAL_PAGE_FAULTS] = {"page-faults", "Counted by the kernel.", PERF_COUNT_SW_PAGE_FAULTS},
+    [SIGNAL_MAJOR_PAGE_FAULTS] = {"major-faults", "Counted by the kernel.",
+                                  PERF_COUNT_SW_PAGE_FAULTS_MAJ},
+    [SIGNAL_CONTEXT_SWITCHES] = {"context-switches", "Counted by the kernel.",
+                                 PERF_COUNT_SW_CONTEXT_SWITCHES},
+    [SIGNAL_MIGRATIONS] = {"cpu-migrations", "Counted by the kernel, on the CPU that is moved to.",
+                           PERF_COUNT_SW_CPU_MIGRATIONS},
+};
+
+static bool has_event(const struct catalog_entry *entry, const struct catalog_event *event) {
+    for (const struct catalog_event *e = entry->events; e < entry->events + entry->n_events; e++)
+        if (e->config == event->config && e->config1 == event->config1 &&
+            e->factor == event->factor)
+            return true;
+    return false;
+}
+
+static bool has_same_events(const struct catalog_entry *a, const struct catalog_entry *b) {
+    bool is_same = b && a->n_events == b->n_events;
+    for (size_t i = 0; is_same && i < a->n_events; i++)
+        is_same = has_event(b, &a->events[i]);
+    return is_same;
+}
+
+static const struct catalog_entry *find_entry(const struct catalog *catalog,
+                                              const struct catalog_core *core, int id,
+                                              const char *preset) {
+    const struct catalog_entry *entry = NULL;
+    if (preset && catalog_preset(catalog, core, preset, &id, &entry) < 0)
+        return NULL;
+    return id >= 0 ? &core->entries[id] : entry;
+}
+
+/* KVM hands a guest's event codes to the hardware as they are, and a named model runs on any later
+ * CPU of its vendor. So only events that all of those share are sure to mean what they should.
+ * Checks `preset` if it is given, and otherwise the signal `id`. */
+static void check_successors(const struct resolver *r, int id, const char *preset,
+                             struct resolution *res) {
+    if (!r->is_named_model || res->counted_on != ON_CORE || res->formula.status != STATUS_COUNTING)
+        return;
+    const struct catalog_entry *own = find_entry(r->catalog, r->known, id, preset);
+    const struct catalog_core *later = r->known->successor;
+    while (later && has_same_events(own, find_entry(r->catalog, later, id, preset)))
+        later = later->successor;
+    if (later)
+        resolution_reject(res, STATUS_UNSUPPORTED,
+                          "this virtual machine has a named CPU model, so its hardware may be a "
+                          "later CPU, where other events count this; give it the host's own model "
+                          "(QEMU: -cpu host, libvirt: host-passthrough)");
+}
+
+/* Of the kernel's generic events, only cycles and instructions mean the same on every CPU. */
+static void resolve_generic(const struct resolver *r, enum signal_id id, struct resolution *res) {
+    const struct host_pmu *pmu = r->type->pmu;
+    bool cycles = id == SIGNAL_CYCLES;
+    if (!cycles && id != SIGNAL_INSTRUCTIONS) {
+        /* The catalog knows a hybrid CPU's core types by their PMUs. */
+        bool is_hybrid = r->type->is_mixed || catalog_match(r->catalog, r->type->id, "cpu_core");
+        res->formula.note =
+            is_hybrid ? "No PMU tells this CPU's core types apart, and their events differ."
+                      : "This CPU is not in the catalog, and no generic event surely means this.";
+        if (!pmu && (res->scope == SCOPE_CPU || is_hybrid))
+            resolve_reject_no_pmu(r, res);
+        else
+            resolution_reject(res, STATUS_UNSUPPORTED,
+                              "this CPU (%s) is not in the catalog; count its own events as custom "
+                              "signals, which `memstall events --native` helps to find",
+                              r->type->id[0] ? r->type->id : "unidentified");
+        return;
+    }
+    res->formula.fidelity = FIDELITY_DIRECT;
+    res->formula.note = "A generic event, which means the same on every CPU.";
+    if (pmu && host_core_is_arm(r->type)) {
+        resolution_add_term(res, cycles ? "CPU_CYCLES" : "INST_RETIRED", pmu->type,
+                            cycles ? ARM_CPU_CYCLES : ARM_INST_RETIRED, 1);
+        return;
+    }
+    uint64_t config = cycles ? PERF_COUNT_HW_CPU_CYCLES : PERF_COUNT_HW_INSTRUCTIONS;
+    if (pmu && r->host->n_core_types > 1)
+        config |= (uint64_t)pmu->type << PERF_PMU_TYPE_SHIFT;
+    resolution_add_term(res, cycles ? "cpu-cycles" : "instructions", PERF_TYPE_HARDWARE, config, 1);
+}
+
+int resolve_builtin(const struct resolver *resolver, enum signal_id id, struct resolution *ret) {
+    const struct catalog_entry *entry = resolver->known ? &resolver->known->entries[id] : NULL;
+    int r = 0;
+    ret->scope = signal_definitions[id].scope;
+    ret->counted_on = ret->scope == SCOPE_CPU ? ON_CORE : ON_NORTHBRIDGE;
+    if (signal_is_software(id)) {
+        ret->counted_on = ON_EACH_CPU;
+        ret->formula.fidelity = FIDELITY_DIRECT;
+        ret->formula.note = software_events[id].note;
+        snprintf(ret->pmu, sizeof(ret->pmu), "software");
+        resolution_add_term(ret, software_events[id].name, PERF_TYPE_SOFTWARE,
+                            software_events[id].config, 1);
+    } else if (!entry)
+        resolve_generic(resolver, id, ret);
+    else if (entry->pmu && entry->n_events > 0)
+        r = resolve_uncore(resolver, entry, ret);
+    else
+        resolve_entry(resolver, entry, ret);
+    check_successors(resolver, id, NULL, ret);
+    resolve_finish(resolver, ret);
+    return r;
+}
+
+int resolve_preset(const struct resolver *resolver, const char *name, struct resolution *ret) {
+    const struct catalog_entry *entry;
+    int id, r = catalog_preset(resolver->catalog, resolver->known, name, &id, &entry);
+    if (r < 0)
+        return r;
+    if (id >= 0)
+        r = resolve_builtin(resolver, (enum signal_id)id, ret);
+    else
+        resolve_entry(resolver, entry, ret);
+    check_successors(resolver, id, name, ret);
+    return r;
+}

@@ -1,0 +1,23 @@
+/* One core type of a host: which of the catalog's it is, and what its kernel and its hypervisor
+ * can be trusted with. */
+#pragma once
+
+#include "collector/perf/plan/plan_types.h"
+
+struct resolver {
+    struct kernel *kernel;
+    const struct host *host;
+    const struct catalog *catalog;
+    const struct host_core_type *type;
+    const struct catalog_core *known; /* NULL for a CPU outside the catalog */
+    char microarch[32];
+    uint64_t advertised[2];  /* on Arm, the events from 0 and from 0x4000 that the PMU lists */
+    bool has_generic_driver; /* the kernel does not know this CPU, and confines no event */
+    bool is_named_model;     /* a virtual CPU, whose hardware may be a later one than it says */
+};
+
+int resolver_init(struct resolver *resolver, struct kernel *kernel, const struct host *host,
+                  const struct catalog *catalog, size_t core_type);
+
+/* An Arm PMU counts zero for an event that it lacks. This tells whether it has the event `code`. */
+bool resolver_arm_has_event(const struct resolver *resolver, uint64_t code);
