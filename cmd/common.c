@@ -18,7 +18,7 @@ int command_load_config(const char *path, struct config **ret) {
     return EXIT_SUCCESS;
 }
 
-void command_hush_sampler(void) {
+void command_log_only_errors(void) {
     if (strcmp(log_get_level(), "debug") != 0)
         log_set_level("error");
 }

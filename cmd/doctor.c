@@ -5,7 +5,7 @@
 #include "cmd/daemon/affinity.h"
 #include "cmd/options.h"
 
-static int examine(const struct host_options *host, const struct config *config) {
+static int run_checks(const struct host_options *host, const struct config *config) {
     _cleanup_(kernel_freep) struct kernel *kernel = NULL;
     struct problem problem = {"out of memory"};
     int r = kernel_new(host->procfs, host->sysfs, &kernel);
@@ -17,9 +17,11 @@ static int examine(const struct host_options *host, const struct config *config)
     struct affinity affinity;
     affinity_init(&affinity);
     affinity_update(&affinity, survey.host, config);
-    _cleanup_(buffer_done) struct buffer text = {0};
-    bool can_run = doctor_examine(&survey, &text);
-    return command_print(&text) ?: can_run ? EXIT_SUCCESS : EXIT_FAILURE;
+    struct findings findings = {0};
+    doctor_run(&survey, &findings);
+    int status = command_print(&findings.text);
+    buffer_done(&findings.text);
+    return findings.has_failure ? EXIT_FAILURE : status;
 }
 
 int command_doctor(int argc, char **argv) {
@@ -32,6 +34,6 @@ int command_doctor(int argc, char **argv) {
     if (options_parse(argc, argv, &usage, NULL, &host, &status) < 0)
         return status;
     _cleanup_(config_freep) struct config *config = NULL;
-    command_hush_sampler();
-    return command_load_config(host.config_file, &config) ?: examine(&host, config);
+    command_log_only_errors();
+    return command_load_config(host.config_file, &config) ?: run_checks(&host, config);
 }

@@ -3,6 +3,7 @@
 #include "cmd/commands.h"
 #include "cmd/common.h"
 #include "cmd/options.h"
+#include "cmd/verify/native.h"
 
 struct verify_options {
     bool json, require_hardware;
@@ -17,21 +18,12 @@ static int exit_status(const struct verify_report *report, bool require_hardware
     return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-static int print_report(const struct verify_report *report, const struct verify_options *options) {
-    _cleanup_(buffer_done) struct buffer text = {0};
-
-    if (options->json)
-        verify_format_json(report, &text);
-    else
-        verify_format_table(report, &text);
-    return command_print(&text) ?: exit_status(report, options->require_hardware);
-}
-
 static int verify(const struct host_options *host, const struct config *config,
                   const struct verify_options *options) {
     _cleanup_(kernel_freep) struct kernel *kernel = NULL;
     _cleanup_free_ struct runner *runner = NULL;
     _cleanup_free_ struct verify_report *report = NULL;
+    _cleanup_(buffer_done) struct buffer text = {0};
     struct problem problem;
 
     int r = kernel_new(host->procfs, host->sysfs, &kernel);
@@ -45,7 +37,11 @@ static int verify(const struct host_options *host, const struct config *config,
         log_error("%s", problem.text);
         return EXIT_FAILURE;
     }
-    return print_report(report, options);
+    if (options->json)
+        verify_format_json(report, &text);
+    else
+        verify_format_table(report, &text);
+    return command_print(&text) ?: exit_status(report, options->require_hardware);
 }
 
 int command_verify(int argc, char **argv) {
@@ -68,6 +64,6 @@ int command_verify(int argc, char **argv) {
     if (options_parse(argc, argv, &usage, flags, &host, &status) < 0)
         return status;
     _cleanup_(config_freep) struct config *config = NULL;
-    command_hush_sampler();
+    command_log_only_errors();
     return command_load_config(host.config_file, &config) ?: verify(&host, config, &options);
 }

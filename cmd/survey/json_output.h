@@ -18,3 +18,5 @@ json_t *json_output_push(json_t *array, json_t *item);
 
 /* Appends `document`, in ASCII and with a final newline, and frees it. NULL sets b->failed. */
 void json_output_append(struct buffer *b, json_t *document);
+/* The same, with at most that many significant digits in a real. */
+void json_output_append_rounded(struct buffer *b, json_t *document, unsigned digits);

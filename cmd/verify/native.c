@@ -1,31 +1,43 @@
-/* Runs the jobs on this machine. They are the load under test, so they bypass the kernel seam. */
 #include "cmd/verify/native.h"
 
 #include <errno.h>
 #include <linux/mempolicy.h>
+#include <pthread.h>
 #include <sched.h>
-#include <string.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "cmd/verify/loops.h"
+#include "cmd/verify/worker.h"
 
 #define PLACEMENT_PROBES 64
+#define TOUCH_BATCH_PAGES 1024
+
+struct native_runner {
+    struct runner runner;
+    struct job job;
+    size_t page_size;
+    char *memory;
+    size_t size;
+    void *cursors[JOB_MAX_CHAINS];
+    bool is_realtime;
+};
 
 /* A struct cpuset is laid out as the kernel's masks are. */
 static int set_affinity(const struct cpuset *cpus) {
     return syscall(SYS_sched_setaffinity, 0, sizeof(*cpus), cpus) < 0 ? -errno : 0;
 }
 
-int native_move_to(int cpu) {
+static int move_to(int cpu) {
     struct cpuset only = {0};
 
     cpuset_add(&only, cpu);
     return set_affinity(&only);
 }
 
-static size_t memory_size(const struct native *n) {
+static size_t memory_size(const struct native_runner *n) {
     switch (n->job.kind) {
     case JOB_TLB_SWEEP:
     case JOB_JUMPS:
@@ -40,7 +52,7 @@ static size_t memory_size(const struct native *n) {
 }
 
 /* A preference, checked afterwards: binding to a full node would call the OOM killer. */
-static int place_memory(struct native *n, struct problem *problem) {
+static int place_memory(struct native_runner *n, struct problem *problem) {
     struct cpuset nodes = {0};
 
     cpuset_add(&nodes, n->job.node);
@@ -59,7 +71,7 @@ static int place_memory(struct native *n, struct problem *problem) {
     return 0;
 }
 
-static int map_memory(struct native *n, struct problem *problem) {
+static int map_memory(struct native_runner *n, struct problem *problem) {
     enum job_kind kind = n->job.kind;
     bool wants_huge_pages = kind == JOB_CHASE || kind == JOB_READ || kind == JOB_COPY;
     int protection = kind == JOB_TLB_SWEEP ? PROT_READ : PROT_READ | PROT_WRITE;
@@ -74,11 +86,11 @@ static int map_memory(struct native *n, struct problem *problem) {
 }
 
 static int prepare(struct runner *runner, const struct job *job, struct problem *problem) {
-    struct native *n = (struct native *)runner;
+    struct native_runner *n = (struct native_runner *)runner;
 
     n->job = *job;
     n->size = memory_size(n);
-    int r = native_move_to(job->cpu);
+    int r = move_to(job->cpu);
     if (r < 0)
         return problem_set(problem, r, "cannot move to CPU %d: %s", job->cpu, strerror(-r));
     r = n->size ? map_memory(n, problem) : 0;
@@ -98,54 +110,141 @@ static int prepare(struct runner *runner, const struct job *job, struct problem 
 }
 
 static void release(struct runner *runner) {
-    struct native *n = (struct native *)runner;
+    struct native_runner *n = (struct native_runner *)runner;
 
     if (n->memory)
         munmap(TAKE_PTR(n->memory), n->size);
     set_affinity(&runner->cpus);
 }
 
-static double seconds_on(clockid_t clock) {
-    struct timespec t;
-
-    clock_gettime(clock, &t);
-    return (double)t.tv_sec + (double)t.tv_nsec / NS_PER_S;
+static int touch_pages(struct native_runner *n) {
+    for (uint64_t done = 0; done < n->job.operations; done += TOUCH_BATCH_PAGES) {
+        for (size_t offset = 0; offset < n->size; offset += n->page_size)
+            *(volatile char *)(n->memory + offset) = 1;
+        if (madvise(n->memory, n->size, MADV_DONTNEED) < 0)
+            return -errno;
+    }
+    return 0;
 }
 
-static int run(struct runner *runner, double *own_share) {
-    double wall = seconds_on(CLOCK_MONOTONIC), own = seconds_on(CLOCK_PROCESS_CPUTIME_ID);
-    int r = native_execute((struct native *)runner);
+static void *echo(void *argument) {
+    int fd = *(const int *)argument;
+    char byte;
 
-    own = seconds_on(CLOCK_PROCESS_CPUTIME_ID) - own;
-    *own_share = own / (seconds_on(CLOCK_MONOTONIC) - wall);
+    while (read(fd, &byte, 1) == 1 && write(fd, &byte, 1) == 1)
+        continue;
+    return NULL;
+}
+
+static int ping_pong(uint64_t rounds) {
+    pthread_t thread;
+    int ends[2];
+    char byte = 0;
+
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+        return -errno;
+    _cleanup_close_ int ours = ends[0], theirs = ends[1];
+    int r = -pthread_create(&thread, NULL, echo, &theirs);
+    if (r < 0)
+        return r;
+    for (uint64_t i = 0; i < rounds && r == 0; i++)
+        if (write(ours, &byte, 1) != 1 || read(ours, &byte, 1) != 1)
+            r = -EIO;
+    shutdown(ours, SHUT_WR);
+    pthread_join(thread, NULL);
     return r;
 }
 
-static void rest(__attribute__((unused)) struct runner *runner, uint64_t ns) {
+/* JOB_HOP, and JOB_HANDOVER, which writes its ring over there and follows it back here. */
+static int hop(struct native_runner *n) {
+    uint64_t step = n->size ? n->size / JOB_NODE_BYTES : 1;
+
+    for (uint64_t done = 0; done < n->job.operations; done += step) {
+        int r = move_to(n->job.other_cpu);
+        if (r < 0)
+            return r;
+        if (n->size)
+            loop_link(n->memory, n->size, n->cursors, 1);
+        r = move_to(n->job.cpu);
+        if (r < 0)
+            return r;
+        if (n->size)
+            loop_chase(n->cursors, 1, step);
+    }
+    return 0;
+}
+
+static int run_pass(struct native_runner *n) {
+    const struct job *job = &n->job;
+
+    switch (job->kind) {
+    case JOB_LOOP:
+        loop_counted(job->operations);
+        break;
+    case JOB_CHASE:
+        loop_chase(n->cursors, job->chains, job->operations);
+        break;
+    case JOB_TLB_SWEEP:
+        loop_sweep(n->memory, job->size, n->page_size, job->operations);
+        break;
+    case JOB_JUMPS:
+        for (uint64_t done = 0; done < job->operations; done += job->size)
+            ((void (*)(void))n->memory)();
+        break;
+    case JOB_READ:
+        for (uint64_t done = 0; done < job->operations; done += job->size / JOB_LINE_BYTES)
+            loop_read(n->memory, job->size);
+        break;
+    case JOB_COPY:
+        for (uint64_t done = 0; done < job->operations; done += job->size / JOB_LINE_BYTES)
+            loop_copy(n->memory + job->size, n->memory, job->size);
+        break;
+    case JOB_TOUCH:
+        return touch_pages(n);
+    case JOB_PING_PONG:
+        return ping_pong(job->operations);
+    case JOB_HANDOVER:
+    case JOB_HOP:
+        return hop(n);
+    }
+    return 0;
+}
+
+static int run(struct runner *runner, double *cpu_share) {
+    uint64_t wall_ns = monotonic_ns(), cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+    int r = run_pass((struct native_runner *)runner);
+
+    cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - cpu_ns;
+    *cpu_share = (double)cpu_ns / (double)(monotonic_ns() - wall_ns);
+    return r;
+}
+
+static void sleep_for(UNUSED struct runner *runner, uint64_t ns) {
     usleep(ns / NS_PER_US);
 }
 
-/* The lowest real-time priority. Where that is refused, `own_share` shows what others took. */
-static void claim(struct runner *runner, bool claimed) {
-    struct native *n = (struct native *)runner;
+/* A process that was started with another policy keeps it. */
+static bool set_priority(struct runner *runner, int priority) {
+    struct native_runner *n = (struct native_runner *)runner;
+    struct sched_param param = {priority};
 
-    if (claimed && sched_getscheduler(0) == SCHED_OTHER)
-        n->is_realtime =
-            sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){JOB_PRIORITY}) == 0;
-    else if (!claimed && TAKE(n->is_realtime, false))
-        sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){0});
+    if (priority > 0 && sched_getscheduler(0) == SCHED_OTHER)
+        n->is_realtime = sched_setscheduler(0, SCHED_FIFO, &param) == 0;
+    else if (priority == 0 && n->is_realtime)
+        n->is_realtime = sched_setscheduler(0, SCHED_OTHER, &param) < 0;
+    return sched_getparam(0, &param) == 0 && param.sched_priority >= priority;
 }
 
 int runner_new_native(struct runner **ret) {
-    _cleanup_free_ struct native *n = calloc(1, sizeof(*n));
+    _cleanup_free_ struct native_runner *n = calloc(1, sizeof(*n));
 
     if (!n)
         return -ENOMEM;
     n->runner = (struct runner){.prepare = prepare,
                                 .release = release,
                                 .run = run,
-                                .rest = rest,
-                                .claim = claim,
+                                .sleep = sleep_for,
+                                .set_priority = set_priority,
                                 .new_worker = worker_new_native};
     n->page_size = sysconf(_SC_PAGESIZE);
     if (syscall(SYS_sched_getaffinity, 0, sizeof(n->runner.cpus), &n->runner.cpus) < 0)

@@ -1,21 +1,7 @@
-/* The runner for this machine, as its two files see it. */
+/* Runs the jobs on this machine. They are the load under test, so they bypass the kernel seam. */
 #pragma once
 
 #include "cmd/verify/runner.h"
 
-#define TOUCH_BATCH_PAGES 1024
-
-struct native {
-    struct runner runner;
-    struct job job;
-    size_t page_size;
-    char *memory;
-    size_t size;
-    void *cursors[JOB_MAX_CHAINS];
-    bool is_realtime;
-};
-
-int native_move_to(int cpu);
-
-/* Does the operations of the prepared job once. */
-int native_execute(struct native *n);
+/* Free it with free(). */
+int runner_new_native(struct runner **ret);

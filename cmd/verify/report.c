@@ -1,57 +1,47 @@
-/* A report as a table for people, and as JSON. */
+#include "cmd/verify/report.h"
+
 #include <math.h>
-#include <stdio.h>
 
-#include "base/text.h"
+#include "cmd/survey/json_output.h"
 #include "cmd/survey/prose.h"
-#include "cmd/verify/verify.h"
 
+#define JSON_DIGITS 6
 #define ROW "%-28s %-15s %-12s %8s %-23s %s\n"
 #define COMPARISON_ROW "%-28s %-15s %8s %-16s %8s %8s %s\n"
 
 static const char *const verdict_names[] = {
     [VERDICT_NOT_CHECKED] = "not checked", [VERDICT_PASS] = "pass", [VERDICT_FAIL] = "fail"};
 
-static const char *divisor_name(const struct check *check) {
-    if (check->expected->per >= 0)
-        return signal_definitions[check->expected->per].name;
-    return check->expected->per == PER_NANOSECOND ? "nanosecond" : check->workload->operation;
+static void put_check_row(struct buffer *b, const char *name, const struct check *c) {
+    char expected[32], measured[32] = "-";
+
+    snprintf(expected, sizeof(expected), "%g to %g", c->min, c->max);
+    if (!isnan(c->measured))
+        snprintf(measured, sizeof(measured), "%.3f", c->measured);
+    buffer_printf(b, ROW, name, c->workload, expected, measured, c->per, verdict_names[c->verdict]);
 }
 
-static void put_rows(struct buffer *b, const char *name, const struct graded_signal *signal) {
-    if (signal->n_checks == 0)
-        buffer_printf(b, ROW, name, "-", "-", "-", "-", verdict_names[signal->verdict]);
-    for (size_t i = 0; i < signal->n_checks; i++) {
-        const struct check *check = &signal->checks[i];
-        char expected[32], measured[32] = "-";
+/* Each signal's first reason follows the table. */
+static void put_checks(struct buffer *b, const struct graded_core *core) {
+    struct remark reasons[SIGNAL_COUNT];
 
-        snprintf(expected, sizeof(expected), "%g to %g", check->expected->min,
-                 check->expected->max);
-        if (!isnan(check->measured))
-            snprintf(measured, sizeof(measured), "%.3f", check->measured);
-        buffer_printf(b, ROW, name, check->workload->name, expected, measured, divisor_name(check),
-                      verdict_names[check->verdict]);
+    buffer_printf(b, ROW, "SIGNAL", "WORKLOAD", "EXPECTED", "MEASURED", "PER", "VERDICT");
+    for (int id = 0; id < SIGNAL_COUNT; id++) {
+        const struct graded_signal *signal = &core->signals[id];
+        const char *name = signal_definitions[id].name, *reason = signal->reason;
+
+        if (signal->n_checks == 0)
+            buffer_printf(b, ROW, name, "-", "-", "-", "-", verdict_names[signal->verdict]);
+        for (size_t i = 0; i < signal->n_checks; i++) {
+            put_check_row(b, name, &signal->checks[i]);
+            reason = *reason ? reason : signal->checks[i].reason;
+        }
+        reasons[id] = (struct remark){name, reason};
     }
+    prose_list(b, "\nWhat could not be measured:\n", reasons, SIGNAL_COUNT);
 }
 
-/* Why one of a signal's rows has no verdict or no figure; empty if all have both. */
-static const char *gap_of(const struct graded_signal *signal) {
-    const char *reason = signal->reason;
-
-    for (size_t i = 0; i < signal->n_checks && !*reason; i++)
-        reason = signal->checks[i].reason;
-    return reason;
-}
-
-static void put_gaps(struct buffer *b, const struct graded_core *core) {
-    struct remark gaps[SIGNAL_COUNT];
-
-    for (int id = 0; id < SIGNAL_COUNT; id++)
-        gaps[id] = (struct remark){signal_definitions[id].name, gap_of(&core->signals[id])};
-    prose_list(b, "\nWhat could not be measured:\n", gaps, SIGNAL_COUNT);
-}
-
-static void put_comparison_row(struct buffer *b, const char *name, const struct comparison *c) {
+static void put_comparison_row(struct buffer *b, const char *name, const struct check *c) {
     char alone[32], expected[48], measured[32] = "-", coverage[32] = "-";
 
     snprintf(alone, sizeof(alone), "%.3f", c->alone);
@@ -60,17 +50,17 @@ static void put_comparison_row(struct buffer *b, const char *name, const struct 
         snprintf(measured, sizeof(measured), "%.3f", c->measured);
         snprintf(coverage, sizeof(coverage), "%.0f%%", 100 * c->coverage);
     }
-    buffer_printf(b, COMPARISON_ROW, name, c->workload->name, alone, expected, measured, coverage,
+    buffer_printf(b, COMPARISON_ROW, name, c->workload, alone, expected, measured, coverage,
                   verdict_names[c->verdict]);
 }
 
 static void put_comparisons(struct buffer *b, const struct graded_core *core) {
-    struct remark gaps[SIGNAL_COUNT] = {0};
+    struct remark reasons[SIGNAL_COUNT] = {0};
     size_t rows = 0;
 
     for (int id = 0; id < SIGNAL_COUNT; id++)
         for (size_t i = 0; i < core->signals[id].n_comparisons; i++) {
-            const struct comparison *c = &core->signals[id].comparisons[i];
+            const struct check *c = &core->signals[id].comparisons[i];
 
             if (rows++ == 0)
                 buffer_printf(b, "\nUnder the daemon's plan, in a cgroup:\n\n" COMPARISON_ROW,
@@ -78,9 +68,9 @@ static void put_comparisons(struct buffer *b, const struct graded_core *core) {
                               "VERDICT");
             put_comparison_row(b, signal_definitions[id].name, c);
             if (*c->reason)
-                gaps[id] = (struct remark){signal_definitions[id].name, c->reason};
+                reasons[id] = (struct remark){signal_definitions[id].name, c->reason};
         }
-    prose_list(b, "\nWhat could not be compared:\n", gaps, SIGNAL_COUNT);
+    prose_list(b, "\nWhat could not be compared:\n", reasons, SIGNAL_COUNT);
 }
 
 void verify_format_table(const struct verify_report *report, struct buffer *b) {
@@ -90,11 +80,8 @@ void verify_format_table(const struct verify_report *report, struct buffer *b) {
         buffer_puts(b, core->microarch);
         if (core->cpu >= 0)
             buffer_printf(b, ", on CPU %d", core->cpu);
-        buffer_printf(b, "\n\n" ROW, "SIGNAL", "WORKLOAD", "EXPECTED", "MEASURED", "PER",
-                      "VERDICT");
-        for (int id = 0; id < SIGNAL_COUNT; id++)
-            put_rows(b, signal_definitions[id].name, &core->signals[id]);
-        put_gaps(b, core);
+        buffer_puts(b, "\n\n");
+        put_checks(b, core);
         put_comparisons(b, core);
         buffer_puts(b, "\n");
     }
@@ -106,89 +93,76 @@ void verify_format_table(const struct verify_report *report, struct buffer *b) {
                   report->totals[VERDICT_NOT_CHECKED]);
 }
 
-/* Every object has a last member that is no string, so a comma always follows. */
-static void put_text(struct buffer *b, const char *key, const char *text) {
-    buffer_printf(b, "\"%s\": ", key);
-    text_append_json(b, text);
-    buffer_puts(b, ", ");
+/* Rounds first, so that a figure such as 0.9999999 is written as the whole number. */
+static json_t *figure_to_json(double value) {
+    char text[32];
+
+    snprintf(text, sizeof(text), "%.*g", JSON_DIGITS, value);
+    return json_output_number(strtod(text, NULL));
 }
 
-static void put_number(struct buffer *b, const char *key, double value, const char *after) {
-    if (isfinite(value))
-        buffer_printf(b, "\"%s\": %.6g%s", key, value, after);
-    else
-        buffer_printf(b, "\"%s\": null%s", key, after);
-}
+/* clang-format off */
+static json_t *checks_to_json(const struct check *checks, size_t n, bool are_comparisons) {
+    json_t *array = json_array();
 
-/* The members that checks and comparisons start with, and those that they end with. */
-static void open_row(struct buffer *b, const struct workload *workload, enum verdict verdict,
-                     const char *reason, const char *per) {
-    buffer_puts(b, "\n      {");
-    put_text(b, "workload", workload->name);
-    put_text(b, "verdict", verdict_names[verdict]);
-    put_text(b, "reason", reason);
-    put_text(b, "per", per);
-}
-
-static void close_row(struct buffer *b, double min, double max, double measured) {
-    buffer_printf(b, "\"expected\": {\"min\": %g, \"max\": %g}, ", min, max);
-    put_number(b, "measured", measured, "}");
-}
-
-static void put_check(struct buffer *b, const struct check *check) {
-    open_row(b, check->workload, check->verdict, check->reason, divisor_name(check));
-    close_row(b, check->expected->min, check->expected->max, check->measured);
-}
-
-static void put_comparison(struct buffer *b, const struct comparison *c) {
-    open_row(b, c->workload, c->verdict, c->reason, c->workload->operation);
-    put_number(b, "alone", c->alone, ", ");
-    put_number(b, "coverage", c->coverage, ", ");
-    close_row(b, c->min, c->max, c->measured);
-}
-
-static void put_signal(struct buffer *b, const char *name, const struct graded_signal *signal) {
-    buffer_puts(b, "\n    {");
-    put_text(b, "name", name);
-    put_text(b, "verdict", verdict_names[signal->verdict]);
-    put_text(b, "reason", signal->reason);
-    put_text(b, "event", signal->event);
-    put_text(b, "fidelity", fidelity_name(signal->fidelity));
-    buffer_puts(b, "\"checks\": [");
-    for (size_t i = 0; i < signal->n_checks; i++) {
-        buffer_puts(b, i ? "," : "");
-        put_check(b, &signal->checks[i]);
+    for (const struct check *c = checks; c < checks + n; c++) {
+        json_t *row = json_pack("{s:s, s:s, s:o, s:s, s:o, s:o, s:{s:o, s:o}, s:o}",
+            "workload", c->workload,
+            "verdict", verdict_names[c->verdict],
+            "reason", json_output_text(c->reason),
+            "per", c->per,
+            "alone", figure_to_json(c->alone),
+            "coverage", figure_to_json(c->coverage),
+            "expected", "min", figure_to_json(c->min), "max", figure_to_json(c->max),
+            "measured", figure_to_json(c->measured));
+        if (!are_comparisons) {
+            json_object_del(row, "alone");
+            json_object_del(row, "coverage");
+        }
+        array = json_output_push(array, row);
     }
-    buffer_puts(b, "], \"comparisons\": [");
-    for (size_t i = 0; i < signal->n_comparisons; i++) {
-        buffer_puts(b, i ? "," : "");
-        put_comparison(b, &signal->comparisons[i]);
-    }
-    buffer_puts(b, "]}");
+    return array;
+}
+
+static json_t *signal_to_json(const char *name, const struct graded_signal *signal) {
+    return json_pack("{s:s, s:s, s:o, s:o, s:s, s:o, s:o}",
+        "name", name,
+        "verdict", verdict_names[signal->verdict],
+        "reason", json_output_text(signal->reason),
+        "event", json_output_text(signal->event),
+        "fidelity", fidelity_name(signal->fidelity),
+        "checks", checks_to_json(signal->checks, signal->n_checks, false),
+        "comparisons", checks_to_json(signal->comparisons, signal->n_comparisons, true));
+}
+
+static json_t *core_to_json(const struct graded_core *core) {
+    json_t *signals = json_array();
+
+    for (int id = 0; id < SIGNAL_COUNT; id++)
+        signals = json_output_push(signals,
+                                   signal_to_json(signal_definitions[id].name, &core->signals[id]));
+    return json_pack("{s:o, s:o, s:i, s:o}",
+        "microarch", json_output_text(core->microarch),
+        "id", json_output_text(core->id),
+        "cpu", core->cpu,
+        "signals", signals);
 }
 
 void verify_format_json(const struct verify_report *report, struct buffer *b) {
-    buffer_puts(b, "{");
-    put_text(b, "version", MEMSTALL_VERSION);
-    put_text(b, "kernel", report->kernel_release);
-    buffer_printf(b, "\"hypervisor\": %s, \"passed\": %u, \"failed\": %u, \"not_checked\": %u, ",
-                  report->under_hypervisor ? "true" : "false", report->totals[VERDICT_PASS],
-                  report->totals[VERDICT_FAIL], report->totals[VERDICT_NOT_CHECKED]);
-    buffer_printf(b, "\"hardware_checked\": %u, \"compared\": %u, ", report->n_hardware_checked,
-                  report->n_compared);
-    buffer_puts(b, "\"core_types\": [");
-    for (size_t i = 0; i < report->n_cores; i++) {
-        const struct graded_core *core = &report->cores[i];
+    json_t *cores = json_array();
 
-        buffer_puts(b, i ? ",\n  {" : "\n  {");
-        put_text(b, "microarch", core->microarch);
-        put_text(b, "id", core->id);
-        buffer_printf(b, "\"cpu\": %d, \"signals\": [", core->cpu);
-        for (int id = 0; id < SIGNAL_COUNT; id++) {
-            buffer_puts(b, id ? "," : "");
-            put_signal(b, signal_definitions[id].name, &core->signals[id]);
-        }
-        buffer_puts(b, "]}");
-    }
-    buffer_puts(b, "]}\n");
+    for (size_t i = 0; i < report->n_cores; i++)
+        cores = json_output_push(cores, core_to_json(&report->cores[i]));
+    json_t *document = json_pack("{s:s, s:o, s:b, s:i, s:i, s:i, s:i, s:i, s:o}",
+        "version", MEMSTALL_VERSION,
+        "kernel", json_output_text(report->kernel_release),
+        "hypervisor", report->under_hypervisor,
+        "passed", (int)report->totals[VERDICT_PASS],
+        "failed", (int)report->totals[VERDICT_FAIL],
+        "not_checked", (int)report->totals[VERDICT_NOT_CHECKED],
+        "hardware_checked", (int)report->n_hardware_checked,
+        "compared", (int)report->n_compared,
+        "core_types", cores);
+    json_output_append_rounded(b, document, JSON_DIGITS);
 }
+/* clang-format on */

@@ -1,13 +1,8 @@
-/* What executes the workloads. The product runs them on this machine; tests simulate them. */
+/* What runs the workloads: this machine in the product, and a simulated one in tests. */
 #pragma once
-
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 
 #include "base/cpuset.h"
 #include "base/problem.h"
-#include "cmd/verify/worker.h"
 
 #define JOB_LINE_BYTES 64
 /* Between the nodes of a chase: two lines, since many cores fetch lines in pairs. */
@@ -29,14 +24,34 @@ enum job_kind {
     JOB_HOP,       /* a move to `other_cpu`, and back */
 };
 
+/* A workload, sized and placed for one machine. */
 struct job {
     enum job_kind kind;
-    uint64_t operations; /* in each run; a multiple of whatever the job goes round */
+    uint64_t operations; /* in one pass; a multiple of whatever the job goes round */
     size_t size;         /* a power of two */
     unsigned chains;     /* JOB_CHASE */
     int cpu, other_cpu;
     int node; /* the NUMA node of its memory, or -1 for any */
 };
+
+/* A second process that runs the job in a cgroup of its own, so that the first is free to run the
+ * collector. */
+struct worker {
+    const char *cgroup; /* its path in the hierarchy */
+
+    /* Begins that many passes of the job. */
+    int (*start)(struct worker *worker, unsigned passes);
+    /* Waits for them for at most `ns`. Returns 0 if they are still going. Returns 1 if they are
+     * done, with the share of the time for which the worker had the CPU. */
+    int (*wait)(struct worker *worker, uint64_t ns, double *cpu_share);
+    /* Ends the process, and removes the cgroup. */
+    void (*free)(struct worker *worker);
+};
+
+static inline void worker_free(struct worker *worker) {
+    worker->free(worker);
+}
+DEFINE_CLEANUP(struct worker *, worker_free)
 
 struct runner {
     struct cpuset cpus; /* those that jobs may use */
@@ -45,17 +60,15 @@ struct runner {
     int (*prepare)(struct runner *runner, const struct job *job, struct problem *problem);
     void (*release)(struct runner *runner);
 
-    /* Does the operations once, and gives the share of that time for which it had the CPU. */
-    int (*run)(struct runner *runner, double *own_share);
-    void (*rest)(struct runner *runner, uint64_t ns);
+    /* Does one pass of the job, and gives the share of that time for which it had the CPU. */
+    int (*run)(struct runner *runner, double *cpu_share);
+    void (*sleep)(struct runner *runner, uint64_t ns);
 
-    /* Keeps other tasks off the CPU, as far as it can, or lets them back. */
-    void (*claim)(struct runner *runner, bool claimed);
+    /* Takes a real-time priority, to keep other tasks off the CPU, or with 0 gives it up. Returns
+     * whether the process now has at least that priority. */
+    bool (*set_priority)(struct runner *runner, int priority);
 
     /* Hands the prepared job to a worker, in a new cgroup of the hierarchy at `mount`. */
     int (*new_worker)(struct runner *runner, const char *mount, struct worker **ret,
                       struct problem *problem);
 };
-
-/* The runner for this machine; free it with free(). */
-int runner_new_native(struct runner **ret);

@@ -1,76 +1,24 @@
 #include "cmd/verify/verify.h"
 
 #include <errno.h>
-#include <stdio.h>
 
-#include "cmd/verify/trial.h"
+#include "cmd/verify/grade.h"
+#include "collector/metrics/levels.h"
 
-static void conclude(struct graded_signal *signal) {
-    const char *reason = "no workload makes it count";
-
-    for (size_t i = 0; i < signal->n_checks; i++) {
-        const struct check *check = &signal->checks[i];
-        /* A dead counter would meet an upper bound too. */
-        bool vouches = check->expected->min > 0;
-
-        if (vouches || check->verdict == VERDICT_FAIL)
-            signal->verdict = MAX(signal->verdict, check->verdict);
-        if (vouches && *check->reason)
-            reason = check->reason;
-    }
-    /* Two counts that agree may be equally wrong, so a comparison can only fail a signal. */
-    for (size_t i = 0; i < signal->n_comparisons; i++)
-        if (signal->comparisons[i].verdict == VERDICT_FAIL)
-            signal->verdict = VERDICT_FAIL;
-    if (signal->verdict != VERDICT_NOT_CHECKED)
-        return;
-    if (!*signal->reason)
-        SET_TEXT(signal->reason, reason);
-    for (size_t i = 0; i < signal->n_checks; i++)
-        signal->checks[i].verdict = VERDICT_NOT_CHECKED;
-    for (size_t i = 0; i < signal->n_comparisons; i++)
-        signal->comparisons[i].verdict = VERDICT_NOT_CHECKED;
-}
-
-static void add_to_totals(struct verify_report *report, int id,
-                          const struct graded_signal *signal) {
-    bool is_software = id >= SIGNAL_PAGE_FAULTS && id <= SIGNAL_MIGRATIONS;
-    bool is_compared = false;
-
-    for (size_t i = 0; i < signal->n_comparisons; i++)
-        is_compared |= signal->comparisons[i].verdict != VERDICT_NOT_CHECKED;
-    report->totals[signal->verdict]++;
-    report->n_compared += is_compared;
-    report->n_hardware_checked += !is_software && signal->verdict != VERDICT_NOT_CHECKED;
-}
-
-/* The last one, since the first CPUs tend to take the interrupts. */
-static int choose_cpu(const struct metrics *table, const char *microarch,
-                      const struct cpuset *allowed) {
-    struct metric_block cpus = level_block(table, LEVEL_CPU);
-    int last = -1;
-
-    for (size_t row = 0; row < cpus.n_rows; row++) {
-        int cpu = (int)strtol(block_label(&cpus, row, "cpu"), NULL, 10);
-
-        if (strcmp(block_label(&cpus, row, "microarch"), microarch) == 0 &&
-            cpuset_has(allowed, cpu))
-            last = cpu;
-    }
-    return last;
-}
-
-/* Its events are open, whatever has come of that so far. */
+/* Its events are open, whether or not they have counted yet. */
 static bool is_open(enum signal_status status) {
     return status == STATUS_COUNTING || status == STATUS_UNCONFIRMED || status == STATUS_STARVED ||
            status == STATUS_IMPLAUSIBLE;
 }
 
-static void describe_core(const struct metrics *table, size_t core_type, struct graded_core *core) {
+/* Gives a reason to each signal that cannot be counted. */
+static void describe_signals(const struct metrics *table, struct graded_core *core) {
     for (int id = 0; id < SIGNAL_COUNT; id++) {
-        struct signal_report report = signal_report_at(table, core_type * SIGNAL_COUNT + id);
         struct graded_signal *signal = &core->signals[id];
+        struct signal_report report;
 
+        if (!signal_report_find(table, signal_definitions[id].name, core->microarch, &report))
+            continue;
         signal->fidelity = report.fidelity;
         SET_TEXT(signal->event, report.event);
         if (!is_open(report.status))
@@ -81,53 +29,97 @@ static void describe_core(const struct metrics *table, size_t core_type, struct 
     }
 }
 
-static void describe_host(struct kernel *kernel, const struct host *host,
-                          struct verify_report *report) {
-    _cleanup_free_ char *release = NULL;
+/* The last one, since the first CPUs tend to take the interrupts. -1 if there is none. */
+static int choose_cpu(const struct metrics *table, const char *microarch,
+                      const struct cpuset *allowed) {
+    struct metric_block cpus = level_block(table, LEVEL_CPU);
 
-    if (kernel_read_text(kernel, &release, "%s/sys/kernel/osrelease", kernel->procfs) >= 0)
-        SET_TEXT(report->kernel_release, release);
-    report->under_hypervisor = host->under_hypervisor;
-    for (size_t i = 0; i < report->n_cores; i++)
-        for (size_t j = 0; j < host->n_core_types; j++)
-            if (cpuset_has(&host->core_types[j].cpus, report->cores[i].cpu))
-                SET_TEXT(report->cores[i].id, host->core_types[j].id);
+    for (size_t row = cpus.n_rows; row-- > 0;) {
+        int cpu = (int)strtol(block_label(&cpus, row, "cpu"), NULL, 10);
+
+        if (cpuset_has(allowed, cpu) &&
+            strcmp(block_label(&cpus, row, "microarch"), microarch) == 0)
+            return cpu;
+    }
+    return -1;
 }
 
-static struct cpuset find_allowed_cpus(const struct meter *meter, const struct host *host) {
-    struct cpuset allowed = {0};
+/* Each core type has one report for the cycles. */
+static void describe_cores(const struct metrics *table, const struct host *host,
+                           const struct cpuset *allowed, struct verify_report *report) {
+    for (size_t i = 0; i < signal_report_count(table) && report->n_cores < HOST_MAX_CORE_TYPES;
+         i++) {
+        struct signal_report cycles = signal_report_at(table, i);
 
-    CPUSET_FOREACH (cpu, &host->online)
-        if (cpuset_has(&meter->runner->cpus, cpu) && !host_excludes(host, meter->base, cpu))
-            cpuset_add(&allowed, cpu);
-    return allowed;
+        if (signal_find(cycles.signal) != SIGNAL_CYCLES)
+            continue;
+        struct graded_core *core = &report->cores[report->n_cores++];
+        SET_TEXT(core->microarch, cycles.microarch);
+        core->cpu = choose_cpu(table, core->microarch, allowed);
+        for (size_t type = 0; type < host->n_core_types; type++)
+            if (cpuset_has(&host->core_types[type].cpus, core->cpu))
+                SET_TEXT(core->id, host->core_types[type].id);
+        describe_signals(table, core);
+    }
 }
 
 /* Fills in what is known before any workload runs, and where each core type's will run. */
-static int survey(struct meter *meter, struct verify_report *report, struct setting *settings,
-                  struct problem *problem) {
+static int describe_host(const struct measure_context *c, struct verify_report *report,
+                         struct environment *envs, struct problem *problem) {
     _cleanup_(host_freep) struct host *host = NULL;
-    int r = meter_read(meter, problem);
+    _cleanup_free_ char *release = NULL;
+    struct cpuset allowed = {0};
 
-    if (r >= 0)
-        r = host_discover(meter->kernel, &host, problem);
+    int r = host_discover(c->kernel, &host, problem);
     if (r < 0)
         return r;
-    struct cpuset allowed = find_allowed_cpus(meter, host);
+    if (kernel_read_text(c->kernel, &release, "%s/sys/kernel/osrelease", c->kernel->procfs) >= 0)
+        SET_TEXT(report->kernel_release, release);
+    report->under_hypervisor = host->under_hypervisor;
 
-    report->n_cores = MIN(signal_report_count(meter->table) / SIGNAL_COUNT, HOST_MAX_CORE_TYPES);
-    for (size_t i = 0; i < report->n_cores; i++) {
-        SET_TEXT(report->cores[i].microarch,
-                 signal_report_at(meter->table, i * SIGNAL_COUNT).microarch);
-        int cpu = report->cores[i].cpu =
-            choose_cpu(meter->table, report->cores[i].microarch, &allowed);
-
-        describe_core(meter->table, i, &report->cores[i]);
-        if (cpu >= 0)
-            setting_find(meter->kernel, host, &allowed, cpu, &settings[i]);
-    }
-    describe_host(meter->kernel, host, report);
+    CPUSET_FOREACH (cpu, &host->online)
+        if (cpuset_has(&c->runner->cpus, cpu) && !host_excludes(host, c->config, cpu))
+            cpuset_add(&allowed, cpu);
+    describe_cores(counting_table(c->counting), host, &allowed, report);
+    for (size_t i = 0; i < report->n_cores; i++)
+        if (report->cores[i].cpu >= 0)
+            environment_find(c->kernel, host, &allowed, report->cores[i].cpu, &envs[i]);
     return 0;
+}
+
+static void set_verdict(struct graded_signal *signal) {
+    const char *reason = "no workload makes it count";
+
+    for (const struct check *c = signal->checks; c < signal->checks + signal->n_checks; c++) {
+        /* A dead counter would meet an upper bound too. */
+        bool needs_counts = c->min > 0;
+
+        if (needs_counts || c->verdict == VERDICT_FAIL)
+            signal->verdict = MAX(signal->verdict, c->verdict);
+        if (needs_counts && *c->reason)
+            reason = c->reason;
+    }
+    /* Two counts that agree may be equally wrong, so a comparison can only fail a signal. */
+    for (size_t i = 0; i < signal->n_comparisons; i++)
+        if (signal->comparisons[i].verdict == VERDICT_FAIL)
+            signal->verdict = VERDICT_FAIL;
+    if (signal->verdict != VERDICT_NOT_CHECKED)
+        return;
+    if (!*signal->reason)
+        SET_TEXT(signal->reason, reason);
+    for (size_t i = 0; i < VERIFY_MAX_CHECKS; i++)
+        signal->checks[i].verdict = signal->comparisons[i].verdict = VERDICT_NOT_CHECKED;
+}
+
+static void add_to_totals(struct verify_report *report, int id,
+                          const struct graded_signal *signal) {
+    bool is_compared = false;
+
+    for (size_t i = 0; i < signal->n_comparisons; i++)
+        is_compared |= signal->comparisons[i].verdict != VERDICT_NOT_CHECKED;
+    report->totals[signal->verdict]++;
+    report->n_compared += is_compared;
+    report->n_hardware_checked += !signal_is_software(id) && signal->verdict != VERDICT_NOT_CHECKED;
 }
 
 /* Under a hypervisor, a signal shows nothing until each of its events has counted. That may take
@@ -143,48 +135,47 @@ static bool was_graded_too_early(const struct graded_signal *signal) {
     return false;
 }
 
-static void run_workloads(struct meter *meter, struct graded_core *core, const bool *is_selected,
-                          const struct setting *setting) {
-    for (int id = 0; id < SIGNAL_COUNT; id++)
-        if (is_selected[id])
-            core->signals[id].n_checks = core->signals[id].n_comparisons = 0;
-    for (size_t i = 0; i < n_workloads; i++)
-        trial_run(&(struct trial){meter, core, &workloads[i], is_selected}, setting);
-}
+/* The first round grades every signal, and the second those that were graded too early. */
+static void grade_core(const struct measure_context *c, const struct environment *env,
+                       struct graded_signal *signals) {
+    bool selected[SIGNAL_COUNT];
 
-static void grade_core(struct meter *meter, struct verify_report *report, size_t core_type,
-                       const struct setting *setting) {
-    struct graded_core *core = &report->cores[core_type];
-    bool is_selected[SIGNAL_COUNT];
-
-    memset(is_selected, true, sizeof(is_selected));
-    run_workloads(meter, core, is_selected, setting);
-    for (int id = 0; id < SIGNAL_COUNT; id++)
-        is_selected[id] = was_graded_too_early(&core->signals[id]);
-    run_workloads(meter, core, is_selected, setting);
-
-    for (int id = 0; id < SIGNAL_COUNT; id++) {
-        conclude(&core->signals[id]);
-        add_to_totals(report, id, &core->signals[id]);
+    for (int round = 0; round < 2; round++) {
+        for (int id = 0; id < SIGNAL_COUNT; id++) {
+            selected[id] = round == 0 || was_graded_too_early(&signals[id]);
+            if (selected[id])
+                signals[id].n_checks = signals[id].n_comparisons = 0;
+        }
+        for (size_t i = 0; i < n_workloads; i++)
+            grade_workload(c, &workloads[i], env, selected, signals);
     }
 }
 
 int verify_run(struct kernel *kernel, struct runner *runner, const struct config *config,
                struct verify_report **ret, struct problem *problem) {
-    _cleanup_(meter_done) struct meter meter = {.kernel = kernel, .runner = runner, .base = config};
     _cleanup_free_ struct verify_report *report = calloc(1, sizeof(*report));
-    struct setting settings[HOST_MAX_CORE_TYPES] = {0};
+    _cleanup_(counting_freep) struct counting *counting = NULL;
+    struct environment envs[HOST_MAX_CORE_TYPES] = {0};
 
     if (!report)
         return problem_set(problem, -ENOMEM, "out of memory");
-    int r = meter_start(&meter, problem);
+    int r = counting_new(kernel, config, &counting, problem);
+    struct measure_context context = {kernel, config, counting, runner};
+    if (r >= 0)
+        r = describe_host(&context, report, envs, problem);
     if (r < 0)
         return r;
-    r = survey(&meter, report, settings, problem);
-    if (r < 0)
-        return r;
-    for (size_t i = 0; i < report->n_cores; i++)
-        grade_core(&meter, report, i, &settings[i]);
+
+    for (size_t i = 0; i < report->n_cores; i++) {
+        struct graded_core *core = &report->cores[i];
+
+        context.microarch = core->microarch;
+        grade_core(&context, &envs[i], core->signals);
+        for (int id = 0; id < SIGNAL_COUNT; id++) {
+            set_verdict(&core->signals[id]);
+            add_to_totals(report, id, &core->signals[id]);
+        }
+    }
     *ret = TAKE_PTR(report);
     return 0;
 }

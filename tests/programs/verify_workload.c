@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cmd/verify/native.h"
 #include "cmd/verify/workloads.h"
-#include "config/signals.h"
 
 static int fail(const char *why) {
     fprintf(stderr, "verify_workload: %s\n", why);
@@ -15,11 +15,10 @@ static int fail(const char *why) {
 }
 
 static void print_expectations(const struct workload *workload, const struct job *job) {
-    const struct expectation *all = workload->expectations;
     const char *comma = "";
 
     printf("{\"operations\": %" PRIu64 ", \"expected\": {", job->operations);
-    for (const struct expectation *e = all; e < all + WORKLOAD_MAX_CHECKS && e->max > 0; e++)
+    for (const struct expectation *e = workload->expectations; e->max > 0; e++)
         if (e->per == PER_OPERATION) {
             printf("%s\"%s\": [%g, %g]", comma, signal_definitions[e->signal].name, e->min, e->max);
             comma = ", ";
@@ -29,18 +28,18 @@ static void print_expectations(const struct workload *workload, const struct job
 
 static int run(struct runner *runner, const struct job *job) {
     struct problem problem;
-    double own_share;
+    double cpu_share;
 
     if (runner->prepare(runner, job, &problem) < 0)
         return fail(problem.text);
-    int r = runner->run(runner, &own_share);
+    int r = runner->run(runner, &cpu_share);
     runner->release(runner);
     return r < 0 ? fail(strerror(-r)) : EXIT_SUCCESS;
 }
 
 int main(int argc, char **argv) {
     _cleanup_free_ struct runner *runner = NULL;
-    struct setting setting = {.near_node = -1, .far_node = -1, .free_bytes = SIZE_MAX};
+    struct environment env = {.near_node = -1, .far_node = -1, .free_bytes = SIZE_MAX};
     const struct workload *workload = NULL;
 
     for (size_t i = 0; i < n_workloads && (argc == 3 || argc == 6); i++)
@@ -51,12 +50,13 @@ int main(int argc, char **argv) {
     if (runner_new_native(&runner) < 0)
         return fail("cannot start");
     for (int level = 1; level + 2 < argc; level++)
-        setting.cache_bytes[level] = strtoull(argv[level + 2], NULL, 10);
+        env.cache_bytes[level] = strtoull(argv[level + 2], NULL, 10);
 
-    struct job job = {.cpu = cpuset_next(&runner->cpus, 0), .node = -1, .chains = 1};
-    const char *obstacle = workload->fit(&setting, &job);
-    if (obstacle)
-        return fail(obstacle);
+    struct job job;
+    env.cpu = cpuset_next(&runner->cpus, 0);
+    const char *refusal = workload_make_job(workload, &env, &job);
+    if (refusal)
+        return fail(refusal);
     job.operations = strtoull(argv[2], NULL, 10) ?: job.operations;
     print_expectations(workload, &job);
     return run(runner, &job);

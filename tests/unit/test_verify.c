@@ -1,17 +1,18 @@
 /* verify on simulated machines: each signal counted alone. */
 #include "base/log.h"
+#include "tests/support/sim_runner.h"
 #include "tests/support/unit.h"
-#include "tests/support/verify_player.h"
 
 static const struct sim_machine server = {"skylakex", .sockets = 2, .smt = true, .watchdog = true};
 
-UNIT_TEST(an_honest_pmu_passes_every_signal_that_it_has) {
+UNIT_TEST(a_correct_pmu_passes_every_signal_that_it_has) {
     for (size_t m = 0; sim_model_name(m); m++) {
         const char *model = sim_model_name(m);
         bool desktop = strcmp(model, "haswell") == 0 || strcmp(model, "skylake") == 0 ||
                        strncmp(model, "alderlake", 9) == 0;
-        struct player p = player_on((struct sim_machine){model, .sockets = desktop ? 1 : 2});
-        _cleanup_free_ struct verify_report *report = player_verify(&p);
+        struct sim_runner r =
+            sim_runner_on((struct sim_machine){model, .sockets = desktop ? 1 : 2});
+        _cleanup_free_ struct verify_report *report = sim_runner_verify(&r);
 
         for (size_t core = 0; core < report->n_cores; core++)
             for (int id = 0; id < SIGNAL_COUNT; id++) {
@@ -29,9 +30,9 @@ UNIT_TEST(a_pmu_that_miscounts_fails) {
     static const double factors[] = {0.9, 1.1, 1e-6};
 
     for (size_t i = 0; i < ARRAY_SIZE(factors); i++) {
-        struct player p = player_on(server);
-        sim_faults(p.sim)->count_factor = factors[i];
-        _cleanup_free_ struct verify_report *report = player_verify(&p);
+        struct sim_runner r = sim_runner_on(server);
+        sim_faults(r.sim)->count_factor = factors[i];
+        _cleanup_free_ struct verify_report *report = sim_runner_verify(&r);
 
         assert_verdict(report, 0, SIGNAL_INSTRUCTIONS, VERDICT_FAIL);
         assert_verdict(report, 0, SIGNAL_LOADS, VERDICT_FAIL);
@@ -45,11 +46,11 @@ UNIT_TEST(no_dead_counter_passes) {
         static const char *const models[] = {"icelakex", "amdfam10h"};
         if (id == SIGNAL_CONTEXT_SWITCHES || id == SIGNAL_L1D_ACCESSES)
             continue;
-        struct player p =
-            player_on((struct sim_machine){models[id >= SIGNAL_DRAM_LOCAL_REQUESTS], .sockets = 2});
-        p.wrong_signal = id;
-        p.wrong_factor = 0;
-        _cleanup_free_ struct verify_report *report = player_verify(&p);
+        struct sim_runner r = sim_runner_on(
+            (struct sim_machine){models[id >= SIGNAL_DRAM_LOCAL_REQUESTS], .sockets = 2});
+        r.wrong_signal = id;
+        r.wrong_factor = 0;
+        _cleanup_free_ struct verify_report *report = sim_runner_verify(&r);
 
         assert_verdict(report, 0, id,
                        id == SIGNAL_MAJOR_PAGE_FAULTS ? VERDICT_NOT_CHECKED : VERDICT_FAIL);
@@ -58,10 +59,10 @@ UNIT_TEST(no_dead_counter_passes) {
 }
 
 UNIT_TEST(a_socket_counted_twice_fails) {
-    struct player p = player_on(server);
-    p.wrong_signal = SIGNAL_DRAM_READ_BYTES;
-    p.wrong_factor = 2;
-    _cleanup_free_ struct verify_report *report = player_verify(&p);
+    struct sim_runner r = sim_runner_on(server);
+    r.wrong_signal = SIGNAL_DRAM_READ_BYTES;
+    r.wrong_factor = 2;
+    _cleanup_free_ struct verify_report *report = sim_runner_verify(&r);
 
     assert_verdict(report, 0, SIGNAL_DRAM_READ_BYTES, VERDICT_FAIL);
     assert_int_equal(report->totals[VERDICT_FAIL], 1);
@@ -71,17 +72,17 @@ UNIT_TEST(a_socket_counted_twice_fails) {
  * Intel's support article 000099741, and John McCalpin's "Memory directories in Intel processors".
  */
 UNIT_TEST(a_xeon_that_reads_its_memory_directory_before_a_store_passes) {
-    struct player p = player_on(server);
-    p.has_memory_directory = true;
-    _cleanup_free_ struct verify_report *report = player_verify(&p);
+    struct sim_runner r = sim_runner_on(server);
+    r.has_memory_directory = true;
+    _cleanup_free_ struct verify_report *report = sim_runner_verify(&r);
 
     assert_verdict(report, 0, SIGNAL_DRAM_READ_BYTES, VERDICT_PASS);
     assert_int_equal(report->totals[VERDICT_FAIL], 0);
 }
 
 UNIT_TEST(without_a_pmu_only_the_kernels_signals_pass) {
-    struct player p = player_on((struct sim_machine){.no_pmu = true, .no_uncore = true});
-    _cleanup_free_ struct verify_report *report = player_verify(&p);
+    struct sim_runner r = sim_runner_on((struct sim_machine){.no_pmu = true, .no_uncore = true});
+    _cleanup_free_ struct verify_report *report = sim_runner_verify(&r);
 
     assert_verdict(report, 0, SIGNAL_PAGE_FAULTS, VERDICT_PASS);
     assert_int_equal(report->totals[VERDICT_PASS], 3);
@@ -89,8 +90,8 @@ UNIT_TEST(without_a_pmu_only_the_kernels_signals_pass) {
 }
 
 UNIT_TEST(an_upper_bound_alone_is_no_pass) {
-    struct player p = player_on((struct sim_machine){"skylakex", .sockets = 1});
-    _cleanup_free_ struct verify_report *report = player_verify(&p);
+    struct sim_runner r = sim_runner_on((struct sim_machine){"skylakex", .sockets = 1});
+    _cleanup_free_ struct verify_report *report = sim_runner_verify(&r);
     const struct graded_signal *remote = &report->cores[0].signals[SIGNAL_L3_REMOTE_DRAM_LOADS];
 
     assert_verdict(report, 0, SIGNAL_L3_REMOTE_DRAM_LOADS, VERDICT_NOT_CHECKED);
@@ -100,9 +101,9 @@ UNIT_TEST(an_upper_bound_alone_is_no_pass) {
 }
 
 UNIT_TEST(a_cpu_shared_with_other_work_gives_no_verdict) {
-    struct player p = player_on(server);
-    p.own_share = 0.5;
-    _cleanup_free_ struct verify_report *report = player_verify(&p);
+    struct sim_runner r = sim_runner_on(server);
+    r.cpu_share = 0.5;
+    _cleanup_free_ struct verify_report *report = sim_runner_verify(&r);
 
     assert_verdict(report, 0, SIGNAL_INSTRUCTIONS, VERDICT_NOT_CHECKED);
     assert_non_null(strstr(report->cores[0].signals[SIGNAL_INSTRUCTIONS].reason, "taskset"));
@@ -110,9 +111,9 @@ UNIT_TEST(a_cpu_shared_with_other_work_gives_no_verdict) {
 }
 
 UNIT_TEST(counters_held_by_another_program_give_no_verdict) {
-    struct player p = player_on(server);
-    sim_rival_start(p.sim, sim_cpu_count(p.sim) - 1, SIM_PINNED, SIM_ALL);
-    _cleanup_free_ struct verify_report *report = player_verify(&p);
+    struct sim_runner r = sim_runner_on(server);
+    sim_rival_start(r.sim, sim_cpu_count(r.sim) - 1, SIM_PINNED, SIM_ALL);
+    _cleanup_free_ struct verify_report *report = sim_runner_verify(&r);
 
     assert_verdict(report, 0, SIGNAL_L3_MISSES, VERDICT_NOT_CHECKED);
     assert_int_equal(report->totals[VERDICT_FAIL], 0);
@@ -120,9 +121,9 @@ UNIT_TEST(counters_held_by_another_program_give_no_verdict) {
 
 UNIT_TEST(light_traffic_from_other_cpus_is_taken_off_and_heavy_traffic_gives_no_verdict) {
     for (int heavy = 0; heavy < 2; heavy++) {
-        struct player p = player_on(server);
-        sim_spawn(p.sim, &(struct sim_work){.cpu = 0, .profile.l3_mpki = heavy ? 20 : 2});
-        _cleanup_free_ struct verify_report *report = player_verify(&p);
+        struct sim_runner r = sim_runner_on(server);
+        sim_spawn(r.sim, &(struct sim_work){.cpu = 0, .profile.l3_mpki = heavy ? 20 : 2});
+        _cleanup_free_ struct verify_report *report = sim_runner_verify(&r);
 
         assert_verdict(report, 0, SIGNAL_DRAM_READ_BYTES,
                        heavy ? VERDICT_NOT_CHECKED : VERDICT_PASS);
@@ -133,20 +134,20 @@ UNIT_TEST(light_traffic_from_other_cpus_is_taken_off_and_heavy_traffic_gives_no_
 }
 
 UNIT_TEST(a_workload_that_cannot_be_set_up_is_not_checked) {
-    struct player p = player_on(server);
-    p.refuses_memory = true;
-    _cleanup_free_ struct verify_report *report = player_verify(&p);
+    struct sim_runner r = sim_runner_on(server);
+    r.refuses_memory = true;
+    _cleanup_free_ struct verify_report *report = sim_runner_verify(&r);
 
     assert_verdict(report, 0, SIGNAL_INSTRUCTIONS, VERDICT_PASS);
     assert_string_equal(report->cores[0].signals[SIGNAL_L3_MISSES].reason, "no memory");
 }
 
 UNIT_TEST(a_core_type_outside_the_affinity_mask_is_not_checked) {
-    struct player p = player_on((struct sim_machine){"alderlake-p"});
-    for (int cpu = 0; cpu < sim_cpu_count(p.sim); cpu++)
-        if (sim_place(p.sim, cpu)->core_type == 1)
-            cpuset_remove(&p.runner.cpus, cpu);
-    _cleanup_free_ struct verify_report *report = player_verify(&p);
+    struct sim_runner r = sim_runner_on((struct sim_machine){"alderlake-p"});
+    for (int cpu = 0; cpu < sim_cpu_count(r.sim); cpu++)
+        if (sim_place(r.sim, cpu)->core_type == 1)
+            cpuset_remove(&r.runner.cpus, cpu);
+    _cleanup_free_ struct verify_report *report = sim_runner_verify(&r);
 
     assert_int_equal(report->n_cores, 2);
     for (size_t core = 0; core < 2; core++)
@@ -157,19 +158,19 @@ UNIT_TEST(a_core_type_outside_the_affinity_mask_is_not_checked) {
 }
 
 /* Two sockets of two CPUs each, of which the second socket's are nohz_full. */
-static struct player player_with_nohz_full(void) {
-    struct player p = player_on((struct sim_machine){"skylakex", .sockets = 2, .cores = 2});
+static struct sim_runner runner_with_nohz_full(void) {
+    struct sim_runner r = sim_runner_on((struct sim_machine){"skylakex", .sockets = 2, .cores = 2});
 
-    assert_int_equal(sim_place(p.sim, 2)->socket + sim_place(p.sim, 3)->socket, 2);
-    sim_write_file(p.sim, "/sys/devices/system/cpu/nohz_full", "2-3\n");
-    return p;
+    assert_int_equal(sim_place(r.sim, 2)->socket + sim_place(r.sim, 3)->socket, 2);
+    sim_write_file(r.sim, "/sys/devices/system/cpu/nohz_full", "2-3\n");
+    return r;
 }
 
 UNIT_TEST(nohz_full_cpus_run_no_workload_but_their_sockets_memory_is_used) {
-    struct player p = player_with_nohz_full();
-    _cleanup_free_ struct verify_report *report = player_verify(&p);
+    struct sim_runner r = runner_with_nohz_full();
+    _cleanup_free_ struct verify_report *report = sim_runner_verify(&r);
 
-    assert_false(cpuset_has(&p.used_cpus, 2) || cpuset_has(&p.used_cpus, 3));
+    assert_false(cpuset_has(&r.used_cpus, 2) || cpuset_has(&r.used_cpus, 3));
     assert_int_equal(report->totals[VERDICT_FAIL], 0);
     assert_verdict(report, 0, SIGNAL_MIGRATIONS, VERDICT_PASS);
     assert_verdict(report, 0, SIGNAL_L3_REMOTE_DRAM_LOADS, VERDICT_PASS);
@@ -179,11 +180,11 @@ UNIT_TEST(nohz_full_cpus_run_no_workload_but_their_sockets_memory_is_used) {
 
 UNIT_TEST(a_chosen_nohz_full_cpu_is_used_only_if_the_configuration_allows_it) {
     for (int allowed = 0; allowed < 2; allowed++) {
-        struct player p = player_with_nohz_full();
-        p.runner.cpus = (struct cpuset){0};
-        cpuset_add(&p.runner.cpus, 3);
-        p.config = allowed ? "cpus: {include_nohz_full: true}" : "";
-        _cleanup_free_ struct verify_report *report = player_verify(&p);
+        struct sim_runner r = runner_with_nohz_full();
+        r.runner.cpus = (struct cpuset){0};
+        cpuset_add(&r.runner.cpus, 3);
+        r.config = allowed ? "cpus: {include_nohz_full: true}" : "";
+        _cleanup_free_ struct verify_report *report = sim_runner_verify(&r);
 
         assert_verdict(report, 0, SIGNAL_L3_MISSES, allowed ? VERDICT_PASS : VERDICT_NOT_CHECKED);
         assert_int_equal(report->n_compared > 0, allowed);
@@ -193,9 +194,34 @@ UNIT_TEST(a_chosen_nohz_full_cpu_is_used_only_if_the_configuration_allows_it) {
     }
 }
 
+UNIT_TEST(json_has_six_digits_null_for_no_figure_and_any_bytes_as_text) {
+    _cleanup_free_ struct verify_report *report = malloc(sizeof(*report));
+    _cleanup_(buffer_done) struct buffer text = {0};
+    struct graded_signal *signal = &report->cores[0].signals[0];
+
+    *report = (struct verify_report){"6.1-\xff\"\n", .n_cores = 1};
+    signal->n_checks = signal->n_comparisons = 1;
+    signal->checks[0] = (struct check){"w", "load", VERDICT_PASS, 0.99, 0.99999999, 2.0 / 3};
+    signal->comparisons[0] = (struct check){"w", "load", .measured = NAN, .coverage = INFINITY};
+    verify_format_json(report, &text);
+
+    static const char *const in_order[] = {"\"kernel\": \"6.1-\\u00FF\\\"\\n\",",
+                                           "\"min\": 0.99,",
+                                           "\"max\": 1\n",
+                                           "\"measured\": 0.666667\n",
+                                           "\"coverage\": null,",
+                                           "\"measured\": null\n"};
+    const char *at = text.data;
+    for (size_t i = 0; i < ARRAY_SIZE(in_order); i++) {
+        at = strstr(at, in_order[i]);
+        assert_non_null(at);
+    }
+    assert_true(strstr(text.data, "\"alone\"") > strstr(text.data, "\"comparisons\""));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(an_honest_pmu_passes_every_signal_that_it_has),
+        cmocka_unit_test(a_correct_pmu_passes_every_signal_that_it_has),
         cmocka_unit_test(a_pmu_that_miscounts_fails),
         cmocka_unit_test(no_dead_counter_passes),
         cmocka_unit_test(a_socket_counted_twice_fails),
@@ -210,6 +236,7 @@ int main(void) {
         cmocka_unit_test(a_core_type_outside_the_affinity_mask_is_not_checked),
         cmocka_unit_test(nohz_full_cpus_run_no_workload_but_their_sockets_memory_is_used),
         cmocka_unit_test(a_chosen_nohz_full_cpu_is_used_only_if_the_configuration_allows_it),
+        cmocka_unit_test(json_has_six_digits_null_for_no_figure_and_any_bytes_as_text),
     };
 
     log_set_level("error");

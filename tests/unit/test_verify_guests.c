@@ -1,11 +1,11 @@
 /* verify in simulated virtual machines, where a signal has no series until its events have counted.
  */
 #include "base/log.h"
+#include "tests/support/sim_runner.h"
 #include "tests/support/unit.h"
-#include "tests/support/verify_player.h"
 
-static struct player player_in_guest(const char *model, unsigned sockets) {
-    return player_on(
+static struct sim_runner runner_in_guest(const char *model, unsigned sockets) {
+    return sim_runner_on(
         (struct sim_machine){model, .sockets = sockets, .guest = true, .no_uncore = true});
 }
 
@@ -14,11 +14,11 @@ UNIT_TEST(a_guest_gets_the_verdicts_of_the_same_machine_without_a_hypervisor) {
 
     for (size_t m = 0; m < ARRAY_SIZE(models); m++)
         for (unsigned sockets = 1; sockets <= 2; sockets++) {
-            struct player p =
-                player_on((struct sim_machine){models[m], .sockets = sockets, .no_uncore = true});
-            _cleanup_free_ struct verify_report *metal = player_verify(&p);
-            p = player_in_guest(models[m], sockets);
-            _cleanup_free_ struct verify_report *guest = player_verify(&p);
+            struct sim_runner r = sim_runner_on(
+                (struct sim_machine){models[m], .sockets = sockets, .no_uncore = true});
+            _cleanup_free_ struct verify_report *metal = sim_runner_verify(&r);
+            r = runner_in_guest(models[m], sockets);
+            _cleanup_free_ struct verify_report *guest = sim_runner_verify(&r);
 
             assert_true(guest->under_hypervisor);
             for (int id = 0; id < SIGNAL_COUNT; id++)
@@ -29,10 +29,10 @@ UNIT_TEST(a_guest_gets_the_verdicts_of_the_same_machine_without_a_hypervisor) {
 }
 
 UNIT_TEST(a_filtered_signal_fails_and_the_others_are_still_compared) {
-    struct player p = player_in_guest("sapphirerapids", 1);
-    sim_filter_signal(p.sim, SIGNAL_L3_MISSES);
-    sim_filter_signal(p.sim, SIGNAL_L3_LOCAL_DRAM_LOADS);
-    _cleanup_free_ struct verify_report *report = player_verify(&p);
+    struct sim_runner r = runner_in_guest("sapphirerapids", 1);
+    sim_filter_signal(r.sim, SIGNAL_L3_MISSES);
+    sim_filter_signal(r.sim, SIGNAL_L3_LOCAL_DRAM_LOADS);
+    _cleanup_free_ struct verify_report *report = sim_runner_verify(&r);
     const struct graded_signal *l2 = &report->cores[0].signals[SIGNAL_L2_MISSES];
 
     assert_verdict(report, 0, SIGNAL_L3_MISSES, VERDICT_FAIL);
@@ -45,8 +45,9 @@ UNIT_TEST(a_filtered_signal_fails_and_the_others_are_still_compared) {
 }
 
 UNIT_TEST(a_guest_with_few_counters_passes) {
-    struct player p = player_on((struct sim_machine){"neoverse-n1", .guest = true, .counters = 2});
-    _cleanup_free_ struct verify_report *report = player_verify(&p);
+    struct sim_runner r =
+        sim_runner_on((struct sim_machine){"neoverse-n1", .guest = true, .counters = 2});
+    _cleanup_free_ struct verify_report *report = sim_runner_verify(&r);
     const struct graded_signal *l3 = &report->cores[0].signals[SIGNAL_L3_MISSES];
 
     assert_int_equal(report->totals[VERDICT_FAIL], 0);

@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 
 #include "cmd/verify/loops.h"
+#include "cmd/verify/native.h"
 #include "tests/support/unit.h"
 
 #define RING_BYTES (1 << 20)
@@ -20,9 +21,11 @@ UNIT_TEST(a_ring_visits_every_node_once_and_no_stride_repeats) {
     for (int i = 0; i < RING_NODES; i++) {
         char *from = cursor;
 
-        assert_false(TAKE(seen[(from - memory) / JOB_NODE_BYTES], true));
+        assert_false(seen[(from - memory) / JOB_NODE_BYTES]);
+        seen[(from - memory) / JOB_NODE_BYTES] = true;
         loop_chase(&cursor, 1, 1);
-        repeats += TAKE(stride, (char *)cursor - from) == (char *)cursor - from;
+        repeats += stride == (char *)cursor - from;
+        stride = (char *)cursor - from;
     }
     assert_ptr_equal(cursor, memory);
     assert_true(repeats < RING_NODES / 100);
@@ -78,17 +81,17 @@ UNIT_TEST(every_job_runs_and_leaves_the_scheduling_as_it_was) {
     assert_int_equal(runner_new_native(&runner), 0);
     for (size_t i = 0; i < ARRAY_SIZE(jobs); i++) {
         struct job job = jobs[i];
-        double own_share = 0;
+        double cpu_share = 0;
 
         job.cpu = job.other_cpu = cpuset_next(&runner->cpus, 0);
         job.node = -1;
         assert_int_equal(runner->prepare(runner, &job, NULL), 0);
         assert_int_equal(sched_getcpu(), job.cpu);
         long before = faults();
-        runner->claim(runner, true);
-        assert_int_equal(runner->run(runner, &own_share), 0);
-        runner->claim(runner, false);
-        assert_true(own_share > 0);
+        runner->set_priority(runner, JOB_PRIORITY);
+        assert_int_equal(runner->run(runner, &cpu_share), 0);
+        runner->set_priority(runner, 0);
+        assert_true(cpu_share > 0);
         /* Each operation of these is the first use of a small page. */
         if (job.kind == JOB_TLB_SWEEP || job.kind == JOB_TOUCH)
             assert_true(faults() - before >= (long)job.operations);

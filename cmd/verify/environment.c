@@ -1,25 +1,20 @@
-/* Finds what the workloads are sized and placed by. */
-#include <stdio.h>
-#include <string.h>
-
-#include "cmd/verify/workloads.h"
-#include "collector/host/host.h"
+#include "cmd/verify/environment.h"
 
 #define CACHE_FILE "%s/devices/system/cpu/cpu%d/cache/index%d/%s"
 
-static void read_caches(struct kernel *k, struct setting *s) {
+static void read_caches(struct kernel *k, struct environment *env) {
     long long level;
 
-    for (int i = 0; kernel_read_number(k, &level, CACHE_FILE, k->sysfs, s->cpu, i, "level") >= 0;
+    for (int i = 0; kernel_read_number(k, &level, CACHE_FILE, k->sysfs, env->cpu, i, "level") >= 0;
          i++) {
         _cleanup_free_ char *type = NULL, *size = NULL;
 
-        if (level < 1 || level >= (long long)ARRAY_SIZE(s->cache_bytes) ||
-            kernel_read_text(k, &type, CACHE_FILE, k->sysfs, s->cpu, i, "type") < 0 ||
-            kernel_read_text(k, &size, CACHE_FILE, k->sysfs, s->cpu, i, "size") < 0)
+        if (level < 1 || level >= (long long)ARRAY_SIZE(env->cache_bytes) ||
+            kernel_read_text(k, &type, CACHE_FILE, k->sysfs, env->cpu, i, "type") < 0 ||
+            kernel_read_text(k, &size, CACHE_FILE, k->sysfs, env->cpu, i, "size") < 0)
             continue;
         if (strcmp(type, "Instruction") != 0)
-            s->cache_bytes[level] = strtoul(size, NULL, 10) * 1024; /* always as "32K" */
+            env->cache_bytes[level] = strtoul(size, NULL, 10) * 1024; /* always as "32K" */
     }
 }
 
@@ -32,16 +27,16 @@ static size_t read_free_bytes(struct kernel *k) {
     return value ? strtoul(value, NULL, 10) * 1024 : 0;
 }
 
-void setting_find(struct kernel *kernel, const struct host *host, const struct cpuset *allowed,
-                  int cpu, struct setting *ret) {
+void environment_find(struct kernel *kernel, const struct host *host, const struct cpuset *allowed,
+                      int cpu, struct environment *ret) {
     const struct host_cpu *home = &host->cpus[cpu];
 
-    *ret = (struct setting){.cpu = cpu,
-                            .other_cpu = -1,
-                            .far_cpu = -1,
-                            .near_node = -1,
-                            .far_node = -1,
-                            .free_bytes = read_free_bytes(kernel)};
+    *ret = (struct environment){.cpu = cpu,
+                                .other_cpu = -1,
+                                .far_cpu = -1,
+                                .near_node = -1,
+                                .far_node = -1,
+                                .free_bytes = read_free_bytes(kernel)};
     read_caches(kernel, ret);
 
     CPUSET_FOREACH (other, &host->online) {

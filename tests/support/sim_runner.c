@@ -1,4 +1,4 @@
-#include "tests/support/verify_player.h"
+#include "tests/support/sim_runner.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -11,13 +11,13 @@
 #define TLB_ENTRIES 2048
 
 /* The simulated caches hold 32 KiB, 1 MiB and 32 MiB. */
-static void play_chase(const struct player *p, double *each) {
+static void model_chase(const struct sim_runner *r, double *each) {
     static const double latencies[] = {5, 14, 50, 250};
-    const struct job *job = &p->job;
+    const struct job *job = &r->job;
     bool handover = job->kind == JOB_HANDOVER;
     int level =
         handover ? 3 : (job->size > 32 << 10) + (job->size > 1 << 20) + (job->size > 32 << 20);
-    bool far = job->node >= 0 && job->node != sim_place(p->sim, job->cpu)->node;
+    bool far = job->node >= 0 && job->node != sim_place(r->sim, job->cpu)->node;
     double cycles = each[SIGNAL_CYCLES] = latencies[level] / MIN(job->chains, FILL_BUFFERS);
 
     each[SIGNAL_LOADS] = 1;
@@ -39,10 +39,10 @@ static void play_chase(const struct player *p, double *each) {
 }
 
 /* What one operation does. */
-static void play(const struct player *p, double *each) {
+static void model_operation(const struct sim_runner *r, double *each) {
     each[SIGNAL_CYCLES] = 40;
     each[SIGNAL_INSTRUCTIONS] = 5;
-    switch (p->job.kind) {
+    switch (r->job.kind) {
     case JOB_LOOP:
         each[SIGNAL_CYCLES] = 3;
         each[SIGNAL_INSTRUCTIONS] = 8;
@@ -52,10 +52,10 @@ static void play(const struct player *p, double *each) {
         break;
     case JOB_CHASE:
     case JOB_HANDOVER:
-        play_chase(p, each);
+        model_chase(r, each);
         break;
     case JOB_TLB_SWEEP:
-        each[p->job.size > TLB_ENTRIES ? SIGNAL_DTLB_MISSES : SIGNAL_DTLB_L2_HITS] = 1;
+        each[r->job.size > TLB_ENTRIES ? SIGNAL_DTLB_MISSES : SIGNAL_DTLB_L2_HITS] = 1;
         each[SIGNAL_DTLB_WALK_CYCLES] = 28 * each[SIGNAL_DTLB_MISSES];
         break;
     case JOB_JUMPS:
@@ -65,7 +65,7 @@ static void play(const struct player *p, double *each) {
         each[SIGNAL_DRAM_READ_BYTES] = JOB_LINE_BYTES;
         break;
     case JOB_COPY:
-        each[SIGNAL_DRAM_READ_BYTES] = JOB_LINE_BYTES * (1 + p->has_memory_directory);
+        each[SIGNAL_DRAM_READ_BYTES] = JOB_LINE_BYTES * (1 + r->has_memory_directory);
         each[SIGNAL_DRAM_WRITE_BYTES] = JOB_LINE_BYTES;
         each[SIGNAL_SHARED_L3_ACCESSES] = each[SIGNAL_SHARED_L3_MISSES] = 1;
         each[SIGNAL_DRAM_LOCAL_REQUESTS] = 2;
@@ -76,7 +76,7 @@ static void play(const struct player *p, double *each) {
         break;
     case JOB_PING_PONG:
     case JOB_HOP:
-        each[SIGNAL_MIGRATIONS] = p->job.kind == JOB_HOP;
+        each[SIGNAL_MIGRATIONS] = r->job.kind == JOB_HOP;
         each[SIGNAL_CYCLES] = 26000;
         break;
     }
@@ -84,140 +84,140 @@ static void play(const struct player *p, double *each) {
 }
 
 /* Starts the job's task, and gives the time that its operations take. */
-static struct sim_task *spawn(struct player *p, const char *cgroup, uint64_t *ret_ns) {
-    const struct sim_work work = {cgroup, .cpu = p->job.cpu};
+static struct sim_task *spawn(struct sim_runner *r, const char *cgroup, uint64_t *ret_ns) {
+    const struct sim_work work = {cgroup, .cpu = r->job.cpu};
     double each[SIGNAL_COUNT] = {0};
 
-    play(p, each);
+    model_operation(r, each);
     double ns = each[SIGNAL_CYCLES] / GHZ;
-    each[p->wrong_signal] *= p->wrong_factor;
-    struct sim_task *task = p->job.kind == JOB_PING_PONG
-                                ? sim_spawn_storm(p->sim, &work, &work, (uint64_t)(ns / 2))
-                                : sim_spawn(p->sim, &work);
+    each[r->wrong_signal] *= r->wrong_factor;
+    struct sim_task *task = r->job.kind == JOB_PING_PONG
+                                ? sim_spawn_storm(r->sim, &work, &work, (uint64_t)(ns / 2))
+                                : sim_spawn(r->sim, &work);
     for (int signal = 0; signal < SIGNAL_COUNT; signal++)
         task->rates[signal] = each[signal] / ns;
-    *ret_ns = (uint64_t)(ns * (double)p->job.operations);
+    *ret_ns = (uint64_t)(ns * (double)r->job.operations);
     return task;
 }
 
-static int run(struct runner *runner, double *own_share) {
-    struct player *p = (struct player *)runner;
+static int run(struct runner *runner, double *cpu_share) {
+    struct sim_runner *r = (struct sim_runner *)runner;
     uint64_t ns;
-    struct sim_task *task = spawn(p, NULL, &ns);
+    struct sim_task *task = spawn(r, NULL, &ns);
 
-    sim_advance(p->sim, ns);
-    sim_task_exit(p->sim, task);
-    *own_share = p->own_share;
+    sim_advance(r->sim, ns);
+    sim_task_exit(r->sim, task);
+    *cpu_share = r->cpu_share;
     return 0;
 }
 
-struct played_worker {
+struct sim_worker {
     struct worker worker;
-    struct player *player;
+    struct sim_runner *owner;
     char cgroup[32];
     struct sim_task *task;
     uint64_t end_ns;
 };
 
-static int start_runs(struct worker *worker, unsigned runs) {
-    struct played_worker *w = (struct played_worker *)worker;
+static int start_passes(struct worker *worker, unsigned passes) {
+    struct sim_worker *w = (struct sim_worker *)worker;
     uint64_t ns;
 
-    w->task = spawn(w->player, w->cgroup, &ns);
-    if (w->player->workers_made <= w->player->disturbed_workers)
+    w->task = spawn(w->owner, w->cgroup, &ns);
+    if (w->owner->workers_made <= w->owner->disturbed_workers)
         ns *= 2;
-    w->end_ns = sim_now(w->player->sim) + runs * ns;
+    w->end_ns = sim_now(w->owner->sim) + passes * ns;
     return 0;
 }
 
-static int wait_for_runs(struct worker *worker, uint64_t ns, double *own_share) {
-    struct played_worker *w = (struct played_worker *)worker;
-    struct sim *sim = w->player->sim;
+static int wait_for_passes(struct worker *worker, uint64_t ns, double *cpu_share) {
+    struct sim_worker *w = (struct sim_worker *)worker;
+    struct sim *sim = w->owner->sim;
 
     sim_advance_to(sim, MIN(sim_now(sim) + ns, w->end_ns));
     if (sim_now(sim) < w->end_ns)
         return 0;
     sim_task_exit(sim, w->task);
-    *own_share = w->player->worker_share;
+    *cpu_share = w->owner->worker_share;
     return 1;
 }
 
 static void free_worker(struct worker *worker) {
-    struct played_worker *w = (struct played_worker *)worker;
+    struct sim_worker *w = (struct sim_worker *)worker;
 
-    sim_cgroup_remove(w->player->sim, w->cgroup);
+    sim_cgroup_remove(w->owner->sim, w->cgroup);
     free(w);
 }
 
 static int new_worker(struct runner *runner, UNUSED const char *mount, struct worker **ret,
                       struct problem *problem) {
-    struct player *p = (struct player *)runner;
+    struct sim_runner *r = (struct sim_runner *)runner;
 
-    assert_int_equal(p->prepared, 1);
-    if (p->refuses_cgroups)
+    assert_int_equal(r->prepared, 1);
+    if (r->refuses_cgroups)
         return problem_set(problem, -EACCES, "no cgroup may be made");
-    struct played_worker *w = sim_alloc(sizeof(*w));
-    *w = (struct played_worker){{w->cgroup, start_runs, wait_for_runs, free_worker}, p};
-    snprintf(w->cgroup, sizeof(w->cgroup), "/memstall-verify-%u", ++p->workers_made);
-    sim_cgroup_create(p->sim, w->cgroup);
+    struct sim_worker *w = sim_alloc(sizeof(*w));
+    *w = (struct sim_worker){{w->cgroup, start_passes, wait_for_passes, free_worker}, r};
+    snprintf(w->cgroup, sizeof(w->cgroup), "/memstall-verify-%u", ++r->workers_made);
+    sim_cgroup_create(r->sim, w->cgroup);
     *ret = &w->worker;
     return 0;
 }
 
 static int prepare(struct runner *runner, const struct job *job, struct problem *problem) {
-    struct player *p = (struct player *)runner;
+    struct sim_runner *r = (struct sim_runner *)runner;
 
     assert_true(cpuset_has(&runner->cpus, job->cpu));
-    assert_int_equal(p->prepared++, 0);
-    p->job = *job;
-    cpuset_add(&p->used_cpus, job->cpu);
+    assert_int_equal(r->prepared++, 0);
+    r->job = *job;
+    cpuset_add(&r->used_cpus, job->cpu);
     if (job->kind == JOB_HOP || job->kind == JOB_HANDOVER)
-        cpuset_add(&p->used_cpus, job->other_cpu);
-    return p->refuses_memory && job->size ? problem_set(problem, -ENOMEM, "no memory") : 0;
+        cpuset_add(&r->used_cpus, job->other_cpu);
+    return r->refuses_memory && job->size ? problem_set(problem, -ENOMEM, "no memory") : 0;
 }
 
 static void release(struct runner *runner) {
-    ((struct player *)runner)->prepared--;
+    ((struct sim_runner *)runner)->prepared--;
 }
 
-static void rest(struct runner *runner, uint64_t ns) {
-    sim_advance(((struct player *)runner)->sim, ns);
+static void sleep_for(struct runner *runner, uint64_t ns) {
+    sim_advance(((struct sim_runner *)runner)->sim, ns);
 }
 
-static void claim(__attribute__((unused)) struct runner *runner,
-                  __attribute__((unused)) bool claimed) {
+static bool set_priority(UNUSED struct runner *runner, UNUSED int priority) {
+    return true;
 }
 
-struct player player_on(struct sim_machine machine) {
-    struct player p = {{.prepare = prepare,
-                        .release = release,
-                        .run = run,
-                        .rest = rest,
-                        .claim = claim,
-                        .new_worker = new_worker},
-                       sim_new(&machine),
-                       .wrong_factor = 1,
-                       .own_share = 1,
-                       .worker_share = 1,
-                       .config = ""};
+struct sim_runner sim_runner_on(struct sim_machine machine) {
+    struct sim_runner r = {{.prepare = prepare,
+                            .release = release,
+                            .run = run,
+                            .sleep = sleep_for,
+                            .set_priority = set_priority,
+                            .new_worker = new_worker},
+                           sim_new(&machine),
+                           .wrong_factor = 1,
+                           .cpu_share = 1,
+                           .worker_share = 1,
+                           .config = ""};
 
-    sim_write_file(p.sim, "/proc/meminfo", "MemTotal: 67108864 kB\nMemAvailable:   33554432 kB\n");
-    for (int cpu = 0; cpu < sim_cpu_count(p.sim); cpu++)
-        cpuset_add(&p.runner.cpus, cpu);
-    return p;
+    sim_write_file(r.sim, "/proc/meminfo", "MemTotal: 67108864 kB\nMemAvailable:   33554432 kB\n");
+    for (int cpu = 0; cpu < sim_cpu_count(r.sim); cpu++)
+        cpuset_add(&r.runner.cpus, cpu);
+    return r;
 }
 
-struct verify_report *player_verify(struct player *p) {
+struct verify_report *sim_runner_verify(struct sim_runner *r) {
     _cleanup_(config_freep) struct config *config = NULL;
     struct verify_report *report = NULL;
     struct problem problem;
 
-    assert_int_equal(config_parse("test", p->config, strlen(p->config), &config, &problem), 0);
-    if (verify_run(sim_kernel(p->sim), &p->runner, config, &report, &problem) < 0)
+    assert_int_equal(config_parse("test", r->config, strlen(r->config), &config, &problem), 0);
+    if (verify_run(sim_kernel(r->sim), &r->runner, config, &report, &problem) < 0)
         fail_msg("%s", problem.text);
-    assert_int_equal(p->prepared, 0);
-    assert_int_equal(sim_open_descriptors(p->sim), 0);
-    sim_free(p->sim);
+    assert_int_equal(r->prepared, 0);
+    assert_int_equal(sim_open_descriptors(r->sim), 0);
+    sim_free(r->sim);
     return report;
 }
 

@@ -1,66 +1,67 @@
-/* The doctor's findings on the CPUs: what they are, their PMUs, and whether counters open. */
+#include "cmd/doctor/cpus.h"
+
 #include <errno.h>
 
-#include "cmd/doctor/doctor.h"
 #include "collector/perf/plan/resolve.h"
 
 #define COUNT_CUSTOM "so only cycles and instructions are known; count more as custom signals"
 
 /* Says why the catalog has no one entry for these CPUs. */
-static void say_unmatched(const struct resolver *resolver, const char *cpus, struct buffer *b) {
+static void explain_unmatched(const struct resolver *resolver, const char *cpus,
+                              struct findings *f) {
     const struct host_core_type *type = resolver->type;
     const struct catalog_core *big = catalog_match(resolver->catalog, type->id, "cpu_core");
     const struct catalog_core *little = catalog_match(resolver->catalog, type->id, "cpu_atom");
     const char *name = resolver->microarch;
     if (big && little)
-        doctor_say(b, FINDING_WARNING, "CPU",
-                   "%s (%s), CPUs %s: a hybrid model, with %s and %s cores. Without the PMUs "
-                   "cpu_core and cpu_atom the kernel does not say which is which%s",
-                   name, type->id, cpus, big->microarch, little->microarch,
-                   type->pmu ? ", " COUNT_CUSTOM : "");
+        findings_add(f, SEVERITY_WARNING, "CPU",
+                     "%s (%s), CPUs %s: a hybrid model, with %s and %s cores. Without the PMUs "
+                     "cpu_core and cpu_atom the kernel does not say which is which%s",
+                     name, type->id, cpus, big->microarch, little->microarch,
+                     type->pmu ? ", " COUNT_CUSTOM : "");
     else if (type->is_mixed)
-        doctor_say(b, FINDING_WARNING, "CPU",
-                   "%s, CPUs %s: a hybrid, whose kinds of core have no PMUs of their own%s", name,
-                   cpus, type->pmu ? ", " COUNT_CUSTOM : "");
+        findings_add(f, SEVERITY_WARNING, "CPU",
+                     "%s, CPUs %s: a hybrid, whose kinds of core have no PMUs of their own%s", name,
+                     cpus, type->pmu ? ", " COUNT_CUSTOM : "");
     else if (!type->id[0])
-        doctor_say(b, FINDING_WARNING, "CPU",
-                   "%s, CPUs %s: neither %s/cpuinfo nor %s identifies them, " COUNT_CUSTOM, name,
-                   cpus, resolver->kernel->procfs, resolver->kernel->sysfs);
+        findings_add(f, SEVERITY_WARNING, "CPU",
+                     "%s, CPUs %s: neither %s/cpuinfo nor %s identifies them, " COUNT_CUSTOM, name,
+                     cpus, resolver->kernel->procfs, resolver->kernel->sysfs);
     else
-        doctor_say(b, FINDING_WARNING, "CPU", "%s (%s), CPUs %s: not in the catalog, " COUNT_CUSTOM,
-                   name, type->id, cpus);
+        findings_add(f, SEVERITY_WARNING, "CPU",
+                     "%s (%s), CPUs %s: not in the catalog, " COUNT_CUSTOM, name, type->id, cpus);
 }
 
-static void examine_pmu(const struct resolver *resolver, struct buffer *b) {
+static void check_pmu(const struct resolver *resolver, struct findings *f) {
     struct resolution missing = {0};
     resolve_reject_no_pmu(resolver, &missing);
     if (resolver->type->pmu)
-        doctor_say(b, FINDING_OK, "PMU", "%s, with SMT %s", resolver->type->pmu->name,
-                   resolver->host->smt ? "on" : "off");
+        findings_add(f, SEVERITY_OK, "PMU", "%s, with SMT %s", resolver->type->pmu->name,
+                     resolver->host->smt ? "on" : "off");
     else if (resolver->host->n_pmus == 0)
-        doctor_say(b, FINDING_WARNING, "PMU",
-                   "%s/bus/event_source lists none, not even the kernel's own `software`: the "
-                   "kernel lacks perf events, or that is not the whole of its sysfs",
-                   resolver->kernel->sysfs);
+        findings_add(f, SEVERITY_WARNING, "PMU",
+                     "%s/bus/event_source lists none, not even the kernel's own `software`: the "
+                     "kernel lacks perf events, or that is not the whole of its sysfs",
+                     resolver->kernel->sysfs);
     else
-        doctor_say(b, FINDING_WARNING, "PMU", "%s", missing.formula.reason);
+        findings_add(f, SEVERITY_WARNING, "PMU", "%s", missing.formula.reason);
 }
 
-static void examine_core_type(const struct survey *survey, size_t index, struct buffer *b) {
+static void check_core_type(const struct survey *survey, size_t index, struct findings *f) {
     struct resolver resolver;
     _cleanup_(buffer_done) struct buffer cpus = {0};
     /* Only what an Arm PMU advertises can fail to be read, and that is not needed here. */
     (void)resolver_init(&resolver, survey->kernel, survey->host, survey->catalog, index);
     cpuset_format(&resolver.type->cpus, &cpus);
     if (resolver.known)
-        doctor_say(b, FINDING_OK, "CPU", "%s (%s, %s), CPUs %s", resolver.microarch,
-                   resolver.known->title, resolver.type->id, cpus.data ?: "offline");
+        findings_add(f, SEVERITY_OK, "CPU", "%s (%s, %s), CPUs %s", resolver.microarch,
+                     resolver.known->title, resolver.type->id, cpus.data ?: "offline");
     else
-        say_unmatched(&resolver, cpus.data ?: "offline", b);
-    examine_pmu(&resolver, b);
+        explain_unmatched(&resolver, cpus.data ?: "offline", f);
+    check_pmu(&resolver, f);
 }
 
-static void list_other_pmus(const struct host *host, struct buffer *b) {
+static void list_other_pmus(const struct host *host, struct findings *f) {
     _cleanup_(buffer_done) struct buffer list = {0};
     for (size_t i = 0, n; i < host->n_pmus; i += n) {
         char family[sizeof(host->pmus[i].name)];
@@ -73,16 +74,16 @@ static void list_other_pmus(const struct host *host, struct buffer *b) {
         if (n > 1)
             buffer_printf(&list, " (%zu)", n);
     }
-    doctor_say(b, FINDING_NOTE, "other PMUs", "%s", list.data ?: "none");
+    findings_add(f, SEVERITY_NOTE, "other PMUs", "%s", list.data ?: "none");
 }
 
-void doctor_examine_cpus(const struct survey *survey, struct buffer *b) {
+void doctor_check_cpus(const struct survey *survey, struct findings *f) {
     for (size_t i = 0; i < survey->host->n_core_types; i++)
-        examine_core_type(survey, i, b);
-    list_other_pmus(survey->host, b);
+        check_core_type(survey, i, f);
+    list_other_pmus(survey->host, f);
     _cleanup_(buffer_done) struct buffer text = {0};
     if (host_describe_nohz_full(survey->host, survey->config, &text))
-        doctor_say(b, FINDING_NOTE, "nohz_full", "%s", text.data);
+        findings_add(f, SEVERITY_NOTE, "nohz_full", "%s", text.data);
 }
 
 /* Collects the CPUs that the kernel does not have, or has offline, and fails on any other error. */
@@ -101,23 +102,22 @@ static int try_cpus(struct kernel *kernel, const struct cpuset *cpus, struct cpu
     return 0;
 }
 
-bool doctor_examine_permission(const struct survey *survey, struct buffer *b) {
+void doctor_check_permission(const struct survey *survey, struct findings *f) {
     struct cpuset cpus = {0}, absent = {0};
     struct problem problem = {"not tried: cpus.exclude and nohz_full leave no online CPU"};
     for (size_t i = 0; i < survey->plan->n_core_types; i++)
         cpuset_unite(&cpus, &survey->plan->core_types[i].cpus);
     if (cpuset_count(&cpus) == 0 || try_cpus(survey->kernel, &cpus, &absent, &problem) < 0) {
-        doctor_say(b, FINDING_FAILURE, "permission", "%s", problem.text);
-        return false;
+        findings_add(f, SEVERITY_FAILURE, "permission", "%s", problem.text);
+        return;
     }
     if (cpuset_count(&absent) < cpuset_count(&cpus))
-        doctor_say(b, FINDING_OK, "permission", "this process may count on whole CPUs");
+        findings_add(f, SEVERITY_OK, "permission", "this process may count on whole CPUs");
     _cleanup_(buffer_done) struct buffer list = {0};
     cpuset_format(&absent, &list);
     if (list.size > 0)
-        doctor_say(b, FINDING_WARNING, "counters",
-                   "the running kernel opens none on CPUs %s, which %s lists as online; "
-                   "--path.sysfs must name this machine's own sysfs",
-                   list.data, survey->kernel->sysfs);
-    return true;
+        findings_add(f, SEVERITY_WARNING, "counters",
+                     "the running kernel opens none on CPUs %s, which %s lists as online; "
+                     "--path.sysfs must name this machine's own sysfs",
+                     list.data, survey->kernel->sysfs);
 }
