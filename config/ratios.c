@@ -7,10 +7,15 @@
 
 #define MAX_NUMBER 1000000000
 
-static int read_signal(const struct yml_node *node, enum signal_id *ret, struct problem *problem) {
+static const char *const scope_names[SCOPE_COUNT + 1] = {
+    [SCOPE_CPU] = "cpu", [SCOPE_SOCKET] = "socket", [SCOPE_CACHE] = "cache"};
+
+static int read_signal(const struct yml_node *node, enum signal_scope scope, enum signal_id *ret,
+                       struct problem *problem) {
     int id = node->text ? signal_find(node->text) : -ENOENT;
-    if (id < 0)
-        return yml_fail(node, problem, "expected the name of a built-in signal");
+    if (id < 0 || signal_definitions[id].scope != scope)
+        return yml_fail(node, problem, "expected a built-in signal of the scope %s",
+                        scope_names[scope]);
     *ret = id;
     return 0;
 }
@@ -22,18 +27,16 @@ static int read_signals(const struct yml_node *node, struct ratio *ratio, struct
     if (!numerator || !denominator == !rest)
         return yml_fail(node, problem, "needs a numerator, and either a denominator or a rest");
     ratio->other_is_rest = rest;
-    if (read_signal(numerator, &ratio->numerator, problem) < 0 ||
-        read_signal(rest ?: denominator, &ratio->other, problem) < 0)
-        return -EINVAL;
-    if (signal_definitions[ratio->numerator].scope != signal_definitions[ratio->other].scope)
-        return yml_fail(node, problem, "its signals differ in scope");
-    return 0;
+    unsigned scope = SCOPE_CPU;
+    return yml_choice(yml_get(node, "scope"), scope_names, &scope, problem)
+               ?: read_signal(numerator, scope, &ratio->numerator, problem)
+               ?: read_signal(rest ?: denominator, scope, &ratio->other, problem);
 }
 
 static int read_ratio(const struct yml_node *node, struct ratio *ratio, struct problem *problem) {
-    static const char *const keys[] = {"title", "help",     "numerator", "denominator",
-                                       "rest",  "scale",    "rules",     "top",
-                                       "page",  "together", "minimal",   NULL};
+    static const char *const keys[] = {"title",    "help",    "numerator", "denominator", "rest",
+                                       "scope",    "scale",   "rules",     "top",         "page",
+                                       "together", "minimal", NULL};
     static const char *const top_keys[] = {"title", "rank", NULL};
     static const char *const together_names[] = {"no", "preferred", "essential", NULL};
     const struct yml_node *top = yml_get(node, "top");
@@ -47,6 +50,9 @@ static int read_ratio(const struct yml_node *node, struct ratio *ratio, struct p
         yml_choice(yml_get(node, "together"), together_names, &together, problem) < 0 ||
         yml_unsigned(yml_get(node, "minimal"), 1, MAX_NUMBER, &ratio->minimal_rank, problem) < 0)
         return -EINVAL;
+    /* Scripts split the titles of `top --once` on white space. */
+    if (top && (!ratio->top_title || strpbrk(ratio->top_title, " \t\n")))
+        return yml_fail(top, problem, "needs a title of one word");
     ratio->together = together;
     ratio->is_share = strcmp(strrchr(ratio->name, '_') ?: "", "_share") == 0;
     return read_signals(node, ratio, problem);

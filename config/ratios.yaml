@@ -7,8 +7,9 @@
 #   title        For rules, alerts and panels.
 #   help         How to read it, for panels.
 #   numerator    A built-in signal.
-#   denominator  A signal of the same scope: CPU, socket or cache.
+#   denominator  Another one.
 #   rest         The same, where the denominator is the sum of the numerator and this.
+#   scope        That of both signals: cpu (the default, also for cgroups), socket or cache.
 #   scale        A factor, such as 1000.
 #   rules        false for no recording rule.
 #   top          The `title` of a column in `memstall top`, and its `rank`. A narrow terminal shows
@@ -118,6 +119,7 @@ remote_request_share:
   help: As the northbridge sees them, on AMD family 10h.
   numerator: dram_remote_requests
   rest: dram_local_requests
+  scope: socket
   top: {title: REMOTE%, rank: 110}
 
 shared_l3_miss_share:
@@ -125,6 +127,7 @@ shared_l3_miss_share:
   help: Of all lookups in one L3 cache, by all its cores.
   numerator: shared_l3_misses
   denominator: shared_l3_accesses
+  scope: cache
   top: {title: MISS%, rank: 120}
   page: Lookups that miss
 

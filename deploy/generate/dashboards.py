@@ -17,21 +17,6 @@ NO_BASELINE = "A baseline needs two hours of a busy workload, with l3_misses cou
 NO_DAEMON = "No memstall is being scraped."
 COVERAGE = ("The share of the time that the counters really counted; the rest is estimated. "
             f"Below {MIN_COVERAGE:.0%}, a series is left out of every ratio.")
-MEANINGS = {
-    IPC: "Falls when the work waits more, whatever for.",
-    L1D: "Most of these hit in L2, and cost little.",
-    L2: "These go on to the shared cache.",
-    L3: "These wait for DRAM or another socket.",
-    DTLB: "Each is a page walk. Huge pages lower it.",
-    DISPATCH_STALL: "Cycles in which the back end took no work, for any reason.",
-    MEMORY_STALL: "Cycles stalled waiting on a cache or on memory.",
-    REMOTE_DRAM: "Of the loads served by DRAM, those served by another NUMA node.",
-    PARALLELISM: "Misses outstanding, while there is one. Near 1 means pointer chasing.",
-    MISS_LATENCY: "Fill-buffer occupancy over misses. Read its trend: prefetches can inflate it.",
-    FILL_BUFFER_FULL: "Cycles in which a miss found no free fill buffer.",
-    REMOTE_REQUESTS: "As the northbridge sees them, on AMD family 10h.",
-    SHARED_L3: "Of all lookups in one L3 cache, by all its cores.",
-}
 
 
 def needs(*signals: str) -> str:
@@ -44,7 +29,7 @@ def unit(ratio: Ratio) -> str:
 
 
 def ratio_panel(kind: type[Panel], ratio: Ratio, title: str, queries: dict[str, str]) -> Panel:
-    return kind(title, MEANINGS[ratio], unit(ratio), needs(*ratio.signals), queries)
+    return kind(title, ratio.help, unit(ratio), needs(*ratio.signals), queries)
 
 
 def rate_graph(title: str, description: str, signal: str, legend: str, query: str) -> Graph:

@@ -1,11 +1,14 @@
-"""The ratios, the levels they are taken at, and the names of the recorded series."""
+"""The ratios of config/ratios.yaml, the levels they are taken at, and the recorded names."""
 from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
 
 MIN_COVERAGE = 0.05
 
 HOST = "job, cluster, instance"
 # The labels that each level keeps. Those of CPU counts all keep `microarch`, so that no sum mixes
-# two kinds of core. A replica has no `cgroup`, because a restart may change the path.
+# two core types. A replica has no `cgroup`, because a restart may change the path.
 LEVELS = {
     "instance": f"{HOST}, microarch",
     "workload": "job, cluster, microarch, namespace, workload",
@@ -32,6 +35,8 @@ class Ratio:
     whole: str = ""
     rest: str = ""
     scale: int = 1
+    scope: str = "cpu"
+    help: str = ""
 
     @property
     def signals(self) -> tuple[str, str]:
@@ -57,35 +62,42 @@ class Ratio:
                 f"/ (sum by ({by}) (\n  {self.denominator(scope, matchers)}\n) > {floor})")
 
 
-def mpki(level: str, title: str) -> Ratio:
-    return Ratio(f"{level}_mpki", f"{title} misses per thousand instructions",
-                 f"{level}_misses", "instructions", scale=1000)
+def read_ratios() -> dict[str, Ratio]:
+    """Those that have recording rules, in the file's order."""
+    path = Path(__file__).resolve().parents[2] / "config/ratios.yaml"
+    return {name: Ratio(name, entry["title"], entry["numerator"], entry.get("denominator", ""),
+                        entry.get("rest", ""), entry.get("scale", 1), entry.get("scope", "cpu"),
+                        entry.get("help", ""))
+            for name, entry in yaml.safe_load(path.read_text(encoding="utf-8")).items()
+            if entry.get("rules", True)}
 
 
-IPC = Ratio("ipc", "Instructions per cycle", "instructions", "cycles")
-L1D = mpki("l1d", "L1D")
-L2 = mpki("l2", "L2")
-L3 = mpki("l3", "L3")
-DTLB = mpki("dtlb", "DTLB")
-DISPATCH_STALL = Ratio("dispatch_stall_share", "Dispatch stall share",
-                       "dispatch_stall_cycles", "dispatch_cycles")
-MEMORY_STALL = Ratio("memory_stall_share", "Memory stall share", "memory_stall_cycles", "cycles")
-REMOTE_DRAM = Ratio("remote_dram_share", "Remote DRAM share",
-                    "l3_remote_dram_loads", rest="l3_local_dram_loads")
-PARALLELISM = Ratio("memory_parallelism", "Memory-level parallelism",
-                    "fill_buffer_occupancy_cycles", "fill_buffer_busy_cycles")
-MISS_LATENCY = Ratio("miss_latency_cycles", "Mean L1D miss latency, in cycles",
-                     "fill_buffer_occupancy_cycles", "l1d_misses")
-FILL_BUFFER_FULL = Ratio("fill_buffer_full_share", "Fill-buffer-full share",
-                         "fill_buffer_full_cycles", "cycles")
-CORE_RATIOS = (IPC, L1D, L2, L3, DTLB, DISPATCH_STALL, MEMORY_STALL, REMOTE_DRAM, PARALLELISM,
-               MISS_LATENCY, FILL_BUFFER_FULL)
+RATIOS = read_ratios()
 
-REMOTE_REQUESTS = Ratio("remote_request_share", "Remote share of memory requests",
-                        "dram_remote_requests", rest="dram_local_requests")
-SHARED_L3 = Ratio("shared_l3_miss_share", "Shared L3 miss share",
-                  "shared_l3_misses", "shared_l3_accesses")
 
-CORE_SIGNALS = (*dict.fromkeys(signal for ratio in CORE_RATIOS for signal in ratio.signals),
-                "page_faults", "context_switches")
-SOCKET_SIGNALS = ("dram_read_bytes", "dram_write_bytes", *REMOTE_REQUESTS.signals)
+def ratios_of(scope: str) -> list[Ratio]:
+    return [ratio for ratio in RATIOS.values() if ratio.scope == scope]
+
+
+def signals_of(scope: str) -> tuple[str, ...]:
+    """Those that have a recorded rate: every ratio's, and some that dashboards show alone."""
+    first = ["dram_read_bytes", "dram_write_bytes"] if scope == "socket" else []
+    last = ["page_faults", "context_switches"] if scope == "cpu" else []
+    in_ratios = [signal for ratio in ratios_of(scope) for signal in ratio.signals]
+    return tuple(dict.fromkeys(first + in_ratios + last))
+
+
+# The ones that alerts and dashboards pick.
+IPC = RATIOS["ipc"]
+L1D = RATIOS["l1d_mpki"]
+L2 = RATIOS["l2_mpki"]
+L3 = RATIOS["l3_mpki"]
+DTLB = RATIOS["dtlb_mpki"]
+DISPATCH_STALL = RATIOS["dispatch_stall_share"]
+MEMORY_STALL = RATIOS["memory_stall_share"]
+REMOTE_DRAM = RATIOS["remote_dram_share"]
+PARALLELISM = RATIOS["memory_parallelism"]
+MISS_LATENCY = RATIOS["miss_latency_cycles"]
+FILL_BUFFER_FULL = RATIOS["fill_buffer_full_share"]
+REMOTE_REQUESTS = RATIOS["remote_request_share"]
+SHARED_L3 = RATIOS["shared_l3_miss_share"]

@@ -1,6 +1,6 @@
 """Recording rules: from counters to rates that can be trusted, and from those to ratios."""
-from .ratios import (CORE_RATIOS, CORE_SIGNALS, HOST, LEVELS, MIN_COVERAGE, REMOTE_REQUESTS,
-                     SHARED_L3, SOCKET_SIGNALS, Ratio, coverage_name, rate_name)
+from .ratios import (HOST, LEVELS, MIN_COVERAGE, Ratio, coverage_name, rate_name, ratios_of,
+                     signals_of)
 from .regressions import replica_rules
 from .rulefile import comment, group, record, rule_file
 
@@ -59,8 +59,8 @@ def ratio_rule(ratio: Ratio, scope: str, level: str) -> str:
 def host_rules() -> list[str]:
     labels = LEVELS["instance"]
     return [
-        *rates("cpu", CORE_SIGNALS),
-        *(ratio_rule(ratio, "cpu", "instance") for ratio in CORE_RATIOS),
+        *rates("cpu", signals_of("cpu")),
+        *(ratio_rule(ratio, "cpu", "instance") for ratio in ratios_of("cpu")),
         record(coverage_name("instance_signal"), f"""\
 group by ({labels}, group, signal) (memstall_signal_info)
 * on ({labels}, group) group_left
@@ -87,8 +87,8 @@ def workload_rules() -> list[str]:
         record(SAMPLED_TIME, f"max by ({HOST}) (rate({time_counter('cpu')}[5m])) > 0\n"
                              f"or group by ({HOST}) (memstall_signal_info)"),
         record(CPU_TIME, f"rate({time_counter('cgroup')}[5m])\n{PER_SAMPLED_SECOND}"),
-        *rates("cgroup", CORE_SIGNALS),
-        *(ratio_rule(ratio, "cgroup", "workload") for ratio in CORE_RATIOS),
+        *rates("cgroup", signals_of("cpu")),
+        *(ratio_rule(ratio, "cgroup", "workload") for ratio in ratios_of("cpu")),
         record(coverage_name("workload_group"),
                coverage_over_cgroups(LEVELS["workload"] + ", group")),
         # In this group, so that both parts of a ratio come from the same evaluation.
@@ -96,12 +96,15 @@ def workload_rules() -> list[str]:
     ]
 
 
+def uncore_rules(scope: str) -> list[str]:
+    return [*rates(scope, signals_of(scope)),
+            *(ratio_rule(ratio, scope, scope) for ratio in ratios_of(scope))]
+
+
 def recording_rules() -> str:
     return rule_file([
         group("memstall-hosts", host_rules()),
         group("memstall-workloads", workload_rules()),
-        group("memstall-sockets", [*rates("socket", SOCKET_SIGNALS),
-                                   ratio_rule(REMOTE_REQUESTS, "socket", "socket")]),
-        group("memstall-caches", [*rates("cache", SHARED_L3.signals),
-                                  ratio_rule(SHARED_L3, "cache", "cache")]),
+        group("memstall-sockets", uncore_rules("socket")),
+        group("memstall-caches", uncore_rules("cache")),
     ])

@@ -4,6 +4,7 @@ import subprocess
 from harness import ROOT, needs
 from made_up_host import RATES, RATIOS, SHARED_RATES, Fleet, check, expect
 from promtool import rule_groups, rules_behind
+from ratio_entries import signals_of
 
 pytestmark = needs("promtool")
 
@@ -15,10 +16,13 @@ WEB = FLEET + ',microarch="skylakex",workload="web"'
 
 
 def count_everything(fleet, step, seconds):
-    fleet.run(step, "web", seconds=seconds)
-    fleet.count(step, "cpu", {"cpu": "0"}, seconds, RATES)
-    fleet.count(step, "socket", {"socket": "0"}, seconds, SHARED_RATES["socket"])
-    fleet.count(step, "cache", {"socket": "0", "cache": "1"}, seconds, SHARED_RATES["cache"])
+    """Every ratio's signals count, also those that have no made-up rate."""
+    rates = {scope: dict.fromkeys(signals_of(scope), 1e6) | known
+             for scope, known in {"cpu": RATES, **SHARED_RATES}.items()}
+    fleet.run(step, "web", rates["cpu"], seconds=seconds)
+    fleet.count(step, "cpu", {"cpu": "0"}, seconds, rates["cpu"])
+    fleet.count(step, "socket", {"socket": "0"}, seconds, rates["socket"])
+    fleet.count(step, "cache", {"socket": "0", "cache": "1"}, seconds, rates["cache"])
 
 
 def test_the_example_configuration_loads_every_rule_file():

@@ -9,6 +9,7 @@ import own_cgroups
 from harness import MEMSTALL, MEMSTALL_SIM, Daemon, needs
 from own_cgroups import top_fixture  # noqa: F401
 from processes import server_of
+from ratio_entries import without_software_ratios
 from terminal import PROMPT, Terminal
 
 pytestmark = needs("tmux")
@@ -55,7 +56,7 @@ def test_keys_sort_and_switch_views(terminal, daemon):
 
 def test_it_follows_a_resize_and_scrolls(terminal, daemon):
     watch(terminal, daemon, " columns")
-    terminal.resize(180, 24)
+    terminal.resize(300, 24)
     terminal.wait(lambda lines: "SWITCHES/S" in lines[2] and "column" not in lines[0],
                   "every column")
     terminal.resize(1, 1)
@@ -91,7 +92,8 @@ def test_it_drops_its_numbers_with_the_daemon_and_resumes_after_a_restart(termin
                     binary=MEMSTALL_SIM, env={"MEMSTALL_SIM": "no_pmu"})
     try:
         lines = terminal.wait_text("postgresql.service", "Not counted, as no_pmu: cycles")
-        assert lines[2].split() == ["WORKLOAD", "↓CPU%", "COVER%", "FAULTS/S", "SWITCHES/S"]
+        assert without_software_ratios(lines[2].split()) == [
+            "WORKLOAD", "↓CPU%", "COVER%", "FAULTS/S", "SWITCHES/S"]
     finally:
         second.stop()
 

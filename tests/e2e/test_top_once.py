@@ -13,6 +13,7 @@ import pytest
 
 from harness import MEMSTALL, MEMSTALL_SIM, ROOT, needs, needs_root, wait_for
 from manual import section
+from ratio_entries import ENTRIES, without_software_ratios
 from secured import ca_fixture, site_fixture  # noqa: F401
 from secured import HASH, PASSWORD, VERIFY, basic
 
@@ -90,7 +91,8 @@ def test_a_hybrid_host_tells_its_core_types_apart(simulate):
 def test_without_a_pmu_it_shows_the_kernels_signals_and_names_the_rest(simulate):
     url = simulate("no_pmu").url
     row = table(url)["postgresql.service"]
-    assert list(row) == ["CPU%", "COVER%", "FAULTS/S", "SWITCHES/S"] and float(row["FAULTS/S"]) > 0
+    assert without_software_ratios(row) == ["CPU%", "COVER%", "FAULTS/S", "SWITCHES/S"]
+    assert float(row["FAULTS/S"]) > 0
     done = top(url, "--view=sockets")
     assert (done.returncode, done.stdout) == (1, "")
     assert "no_pmu: cycles" in done.stderr and "counts nothing for this view" in done.stderr
@@ -262,8 +264,7 @@ def test_the_manual_has_every_column_and_flag():
     # A later ratio is described by its entry in config/ratios.yaml.
     ratios = ["IPC", "MEM_STALL%", "L3_MPKI", "L2_MPKI", "L1_MPKI", "TLB_MPKI", "REMOTE%",
               "DISP_STALL%", "MLP", "FB_FULL%", "MISS%"]
-    assert set(ratios) <= set(re.findall(r"top: \{title: ([^,}]+)",
-                                         (ROOT / "config/ratios.yaml").read_text()))
+    assert set(ratios) <= {entry["top"]["title"] for entry in ENTRIES if "top" in entry}
     flags = re.findall(r"^  (--\S+)", top("unused", "--help").stdout, re.M)
     assert titles and flags
     missing = [word for word in titles + ratios + flags if f"`{word}" not in manual]
