@@ -1,9 +1,47 @@
 #include <errno.h>
-#include <stdlib.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <systemd/sd-daemon.h>
 
+#include "base/log.h"
+#include "base/log_output.h"
 #include "cmd/commands.h"
+#include "cmd/daemon/privileges.h"
 #include "cmd/daemon/server_process.h"
 #include "cmd/options.h"
+#include "exporters/server.h"
+
+/* `pkill -HUP memstall` and `systemctl kill` reach both processes, but mean the sampler. */
+static void reset_signals(void) {
+    static const int ignored[] = {SIGHUP, SIGUSR1, SIGUSR2, SIGINT};
+    sigset_t none;
+    for (size_t i = 0; i < ARRAY_SIZE(ignored); i++)
+        signal(ignored[i], SIG_IGN);
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
+static int prepare_process(struct problem *problem) {
+    if (sd_is_socket(LISTENER_FD, AF_UNSPEC, SOCK_STREAM, true) <= 0 ||
+        sd_is_socket(CHANNEL_FD, AF_UNIX, SOCK_SEQPACKET, -1) <= 0)
+        return problem_set(problem, -ENOTSOCK, "only the daemon itself runs " SERVER_COMMAND);
+    int r = log_drops_join(LOG_DROPS_FD);
+    if (r < 0)
+        return problem_set(problem, r, "cannot start the server: %s", strerror(-r));
+    close(LOG_DROPS_FD);
+    r = privileges_drop_all(problem);
+    if (r < 0)
+        return r;
+    reset_signals();
+    /* A change of user clears the death signal, so it comes second. Should the sampler be gone
+     * already, sending the ready byte fails. */
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || prctl(PR_SET_NAME, "memstall-server") < 0 ||
+        chdir("/") < 0 || send(CHANNEL_FD, "", 1, MSG_NOSIGNAL) < 0)
+        return problem_set(problem, -errno, "cannot start the server: %s", strerror(errno));
+    return 0;
+}
 
 int command_server(int argc, char **argv) {
     static const struct usage usage = {SERVER_COMMAND, "The daemon's own server process."};
@@ -16,8 +54,16 @@ int command_server(int argc, char **argv) {
     int status;
     if (options_parse(argc, argv, &usage, flags, NULL, &status) < 0)
         return status;
-    int r = server_process_main(needs_web_config);
-    if (r == -ENOTSOCK)
-        return EXIT_USAGE;
+
+    struct problem problem;
+    log_output_never_block();
+    int r = prepare_process(&problem);
+    if (r < 0) {
+        log_error("%s", problem.text);
+        return r == -ENOTSOCK ? EXIT_USAGE : EXIT_FAILURE;
+    }
+    r = server_run(&(struct server_options){LISTENER_FD, CHANNEL_FD, needs_web_config});
+    if (r < 0)
+        log_error("the server failed: %s", strerror(-r));
     return r < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -15,7 +15,7 @@
 #define SEALS (F_SEAL_FUTURE_WRITE | F_SEAL_SHRINK | F_SEAL_GROW)
 
 /* The kernel charges an unread message under 1 KiB, and its memfd not at all. Without this bound a
- * stopped server would hold hundreds of snapshots in memory. */
+ * stopped server would hold hundreds of samples in memory. */
 enum {
     MAX_UNREAD_BYTES = 6 * 1024
 };
@@ -25,27 +25,27 @@ union descriptor_space {
     char bytes[CMSG_SPACE(sizeof(int))];
 };
 
-void parcel_done(struct parcel *parcel) {
-    if (parcel->data) {
-        munmap(parcel->data, parcel->capacity);
-        close(parcel->fd);
+void shared_memory_done(struct shared_memory *memory) {
+    if (memory->data) {
+        munmap(memory->data, memory->capacity);
+        close(memory->fd);
     }
-    *parcel = (struct parcel){0};
+    *memory = (struct shared_memory){0};
 }
 
-int parcel_renew(struct parcel *parcel, size_t capacity) {
-    parcel_done(parcel);
+int shared_memory_renew(struct shared_memory *memory, size_t capacity) {
+    shared_memory_done(memory);
     _cleanup_close_ int fd = file_create_in_memory(capacity);
     if (fd < 0)
         return fd;
     void *data = mmap(NULL, capacity, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (data == MAP_FAILED)
         return -errno;
-    *parcel = (struct parcel){data, capacity, TAKE_FD(fd)};
+    *memory = (struct shared_memory){data, capacity, TAKE_FD(fd)};
 
-    int r = fcntl(parcel->fd, F_ADD_SEALS, SEALS) < 0 ? -errno : 0;
+    int r = fcntl(memory->fd, F_ADD_SEALS, SEALS) < 0 ? -errno : 0;
     if (r < 0)
-        parcel_done(parcel);
+        shared_memory_done(memory);
     return r;
 }
 
@@ -56,8 +56,8 @@ int channel_backlog(int channel) {
     return unread > MAX_UNREAD_BYTES ? -EAGAIN : unread > 0;
 }
 
-int channel_send(int channel, struct message_header header, const struct parcel *parcel) {
-    int fd = parcel->fd;
+int channel_send(int channel, struct message_header header, const struct shared_memory *memory) {
+    int fd = memory->fd;
     union descriptor_space control = {0};
     control.header.cmsg_len = CMSG_LEN(sizeof(fd));
     control.header.cmsg_level = SOL_SOCKET;

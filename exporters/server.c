@@ -1,4 +1,3 @@
-/* The server process: messages from the sampler on one side, requests on the other. */
 #include "exporters/server.h"
 
 #include <errno.h>
@@ -7,29 +6,29 @@
 
 #include "base/log.h"
 #include "exporters/http/auth.h"
-#include "exporters/site.h"
+#include "exporters/routes.h"
 
 struct server {
     sd_event *event;
     sd_event_source *messages;
     struct http *http;
     struct auth *auth;
-    struct site *site;
+    struct routes *routes;
     struct log_limit message_log, config_log;
 };
 
 static int on_request(void *context, const struct http_request *request) {
     struct server *server = context;
     log_report_drops();
-    struct http_reply *reply = site_screen(server->site, request);
+    struct http_reply *reply = routes_reject(server->routes, request);
     if (reply)
         return http_send(server->http, request, reply);
 
     int verdict = auth_check(server->auth, request);
     if (verdict < 0 || verdict == VERDICT_UNKNOWN)
         return MIN(verdict, 0);
-    reply = verdict == VERDICT_GRANTED ? site_route(server->site, request)
-                                       : site_unauthorized(server->site);
+    reply = verdict == VERDICT_GRANTED ? routes_serve(server->routes, request)
+                                       : routes_unauthorized(server->routes);
     return http_send(server->http, request, reply);
 }
 
@@ -48,27 +47,27 @@ static int apply_web_config(struct server *server, struct message *message) {
         return 0;
     }
     const struct web_config *config = auth_config(server->auth);
-    site_set_config(server->site, config);
+    routes_set_config(server->routes, config);
     log_info("%s %s: TLS is %s, basic authentication is %s", is_first ? "loaded" : "reloaded",
              config->path, config->has_tls ? "on" : "off", config->n_users ? "on" : "off");
     return http_start(server->http, auth_tls(server->auth));
 }
 
-static int on_messages(sd_event_source *source, int channel, uint32_t events, void *context) {
-    (void)source, (void)events;
+static int on_messages(UNUSED sd_event_source *source, int channel, UNUSED uint32_t events,
+                       void *context) {
     struct server *server = context;
     log_report_drops();
     /* One at a time: the source's priority brings us back for the rest before any request. */
     _cleanup_(message_done) struct message message = MESSAGE_EMPTY;
     int r = channel_receive(channel, &message);
-    if (r == 0 && message.header.kind == MESSAGE_SNAPSHOT)
-        site_set_snapshot(server->site, &message);
+    if (r == 0 && message.header.kind == MESSAGE_SAMPLE)
+        routes_set_sample(server->routes, &message);
     else if (r == 0 && message.header.kind == MESSAGE_WEB_CONFIG)
         r = apply_web_config(server, &message);
     else if (r == 0 || r == -EBADMSG) {
         log_limited(&server->message_log, LOG_ERR, "cannot use a message from the sampler");
-        /* If it was a snapshot, the sampler now takes the memory of the one before for free. */
-        site_set_snapshot(server->site, &MESSAGE_EMPTY);
+        /* If it was a sample, the sampler may now overwrite the one before, so let go of that. */
+        routes_set_sample(server->routes, &MESSAGE_EMPTY);
     }
 
     if (r >= 0 || r == -EBADMSG || r == -EAGAIN || r == -EINTR)
@@ -78,7 +77,7 @@ static int on_messages(sd_event_source *source, int channel, uint32_t events, vo
 
 static void server_done(struct server *server) {
     http_free(server->http);
-    site_free(server->site);
+    routes_free(server->routes);
     auth_free(server->auth);
     sd_event_source_disable_unref(server->messages);
     sd_event_unref(server->event);
@@ -89,7 +88,7 @@ int server_run(const struct server_options *options) {
     signal(SIGPIPE, SIG_IGN);
     int r = sd_event_new(&server.event);
     if (r >= 0)
-        r = site_new(&server.site);
+        r = routes_new(&server.routes);
     if (r >= 0)
         r = http_new(server.event, options->listener, on_request, &server, &server.http);
     if (r >= 0)

@@ -1,7 +1,7 @@
 /* Telling the service manager how the daemon is. Without one, these do nothing. */
 #pragma once
 
-#include "collector/snapshot/snapshot.h"
+#include "collector/metrics/table.h"
 
 struct status_line {
     char text[384]; /* what was last sent */
@@ -11,5 +11,6 @@ void notify_ready(void);
 void notify_reloading(void);
 void notify_stopping(void);
 
-/* Sums up a snapshot for `systemctl status`, and sends that if it has changed. */
-void notify_status(struct status_line *line, const struct snapshot *snapshot, const char *address);
+/* Sums up a sample for `systemctl status`, and sends that if it has changed. */
+void notify_status(struct status_line *line, const struct metrics *sample, const char *address,
+                   bool reload_failed);

@@ -10,14 +10,11 @@
 #include "cmd/daemon/listener.h"
 #include "cmd/daemon/privileges.h"
 #include "cmd/daemon/supervisor.h"
+#include "collector/collector.h"
 #include "collector/perf/plan/plan.h"
-#include "collector/perf/sampler.h"
-#include "collector/snapshot/process.h"
-#include "exporters/server.h"
+#include "exporters/http/web_bundle.h"
+#include "exporters/process_metrics.h"
 #include "systemd/notify.h"
-
-/* However long the interval, there is something to serve this soon after the start. */
-#define FIRST_SAMPLE_NS (2 * NS_PER_S)
 
 static const int handled_signals[] = {SIGTERM, SIGINT, SIGHUP, SIGUSR1, SIGUSR2};
 
@@ -25,54 +22,51 @@ struct daemon {
     const struct daemon_options *options;
     struct kernel *kernel;
     struct config *config;
-    struct sampler *sampler;
+    struct collector *collector;
+    struct metrics *sample; /* refilled for each publication */
     struct supervisor *supervisor;
     struct listener listener;
     int log_drops; /* from log_drops_create() */
     struct status_line status;
-    struct host *host; /* as it was at the start; the sampler follows hotplug by itself */
+    struct host *host; /* as it was at the start; the collector follows hotplug by itself */
     struct affinity affinity;
 
     sd_event *event;
     sd_event_source *timer;
     double start_time_seconds;
-    uint64_t first_sample_ns;
-    bool sampled, ready, paused, reload_failed;
+    bool sampled, ready, reload_failed;
 };
+
+static int build_sample(struct daemon *d) {
+    int r = collector_emit(d->collector, d->sample);
+    if (r < 0)
+        return r;
+    struct process_usage usage = process_usage_read();
+    process_metrics_add_sampler(d->sample, &usage, d->start_time_seconds, !d->reload_failed);
+    return metrics_error(d->sample);
+}
 
 static void publish(void *context) {
     struct daemon *d = context;
     if (!d->sampled)
         return;
-    struct snapshot *snapshot = sampler_snapshot(d->sampler);
-    if (snapshot) {
-        snapshot->process = (struct snapshot_process){
-            .last_reload_successful = !d->reload_failed,
-            .start_time_seconds = d->start_time_seconds,
-        };
-        snapshot_process_add_self(&snapshot->process);
-        notify_status(&d->status, snapshot, d->listener.address);
-    }
-    if (supervisor_publish(d->supervisor, snapshot) && !d->ready) {
+    const struct metrics *sample = build_sample(d) < 0 ? NULL : d->sample;
+    if (sample)
+        notify_status(&d->status, sample, d->listener.address, d->reload_failed);
+    if (supervisor_publish(d->supervisor, sample, d->config->interval_ns) && !d->ready) {
         d->ready = true;
         notify_ready();
     }
 }
 
 static int schedule(struct daemon *d) {
-    uint64_t deadline = sampler_deadline(d->sampler);
-    int r = timer_set(d->timer, d->sampled ? deadline : MIN(deadline, d->first_sample_ns));
+    int r = timer_set(d->timer, collector_deadline(d->collector));
     return r < 0 ? sd_event_exit(d->event, r) : 0;
 }
 
 static int on_timer(UNUSED sd_event_source *source, UNUSED uint64_t us, void *context) {
     struct daemon *d = context;
-    bool sampled = sampler_run(d->sampler);
-    if (!sampled && !d->sampled && timer_now(d->event) >= d->first_sample_ns) {
-        sampler_sample(d->sampler);
-        sampled = true;
-    }
-    if (sampled) {
+    if (collector_run(d->collector)) {
         d->sampled = true;
         publish(d);
         log_report_drops();
@@ -90,8 +84,8 @@ static bool listen_has_changed(const struct daemon *d, const struct config *conf
     return false;
 }
 
-/* Returns whether they are other CPUs than before. */
-static bool leave_cpus_alone(struct daemon *d) {
+/* Moves the process off the excluded CPUs. Returns whether those have changed. */
+static bool update_affinity(struct daemon *d) {
     _cleanup_(buffer_done) struct buffer text = {0};
     if (host_describe_nohz_full(d->host, d->config, &text))
         log_info("%s", text.data);
@@ -111,14 +105,14 @@ static int apply_config(struct daemon *d, struct problem *problem) {
                            "listen: %s (a port below 1024, or another address on the port in use, "
                            "takes a restart)",
                            cause.text);
-    r = sampler_reconfigure(d->sampler, config, problem);
+    r = collector_reconfigure(d->collector, config, problem);
     if (r < 0)
         return r;
 
     bool moved = listener.fd >= 0;
     config_free(d->config);
     d->config = TAKE_PTR(config);
-    bool cpus_changed = leave_cpus_alone(d);
+    bool cpus_changed = update_affinity(d);
     if (moved) {
         listener_done(&d->listener);
         d->listener = listener;
@@ -145,9 +139,7 @@ static void reload(struct daemon *d) {
 }
 
 static void set_paused(struct daemon *d, bool paused) {
-    if (paused != d->paused)
-        sampler_pause(d->sampler, paused);
-    d->paused = paused;
+    collector_pause(d->collector, paused);
     log_info(paused ? "the PMU is released; SIGUSR2 takes it back" : "the PMU is taken back");
 }
 
@@ -176,21 +168,24 @@ static int start_counting(struct daemon *d, struct problem *problem) {
     if (r < 0)
         return r;
     affinity_init(&d->affinity);
-    leave_cpus_alone(d);
+    update_affinity(d);
     struct cpuset counted = d->host->online;
     cpuset_subtract(&counted, &d->affinity.excluded);
-    /* Shedding comes first, so that whatever works now also works after a reload or hotplug. */
+    /* Capabilities go first, so that whatever works now also works after a reload or hotplug. */
     r = privileges_shed(d->kernel, cpuset_next(&counted, 0), problem);
-    return r < 0 ? r : sampler_new(d->kernel, d->config, &d->sampler, problem);
+    return r < 0 ? r : collector_new(d->kernel, d->config, &d->collector, problem);
 }
 
 static int run_loop(struct daemon *d) {
+    d->sample = metrics_new();
+    if (!d->sample)
+        return -ENOMEM;
     d->log_drops = log_drops_create();
     const struct supervisor_options server = {
         .listener = d->listener.fd,
         .log_drops = d->log_drops,
         .web_config = d->options->web_config_file,
-        .wants_snapshot = publish,
+        .on_sample_wanted = publish,
         .context = d,
     };
     int r = d->log_drops < 0 ? d->log_drops : sd_event_new(&d->event);
@@ -204,7 +199,6 @@ static int run_loop(struct daemon *d) {
         r = supervisor_new(d->event, &server, &d->supervisor);
     if (r < 0)
         return r;
-    d->first_sample_ns = timer_now(d->event) + FIRST_SAMPLE_NS;
     schedule(d);
     log_info("memstall " MEMSTALL_VERSION " is listening on %s", d->listener.address);
     return sd_event_loop(d->event);
@@ -214,7 +208,8 @@ static void daemon_done(struct daemon *d) {
     supervisor_free(d->supervisor);
     listener_done(&d->listener);
     closep(&d->log_drops);
-    sampler_free(d->sampler);
+    metrics_free(d->sample);
+    collector_free(d->collector);
     host_free(d->host);
     config_free(d->config);
     sd_event_source_unref(d->timer);
@@ -239,7 +234,7 @@ int daemon_load_config(const struct daemon_options *options, struct config **ret
     if (r >= 0)
         r = plan_check_config(config, problem);
     if (r >= 0 && options->web_config_file)
-        r = server_check_web_config(options->web_config_file, problem);
+        r = web_bundle_check(options->web_config_file, problem);
     if (r < 0)
         return r;
     *ret = TAKE_PTR(config);

@@ -1,4 +1,5 @@
-/* The daemon: the sampler on its timer, the server that it feeds, and the signals that steer it. */
+/* The sampler process: runs the collector on its timer, sends each sample to the server, and
+ * handles SIGHUP, SIGUSR1, SIGUSR2, SIGINT and SIGTERM. */
 #pragma once
 
 #include <stdbool.h>
@@ -15,7 +16,7 @@ struct daemon_options {
     bool needs_systemd_socket;
 };
 
-/* Holds back the signals that daemon_run() answers, so that an early one waits for it. */
+/* Blocks SIGHUP and the others that daemon_run() handles, so that an early one waits for it. */
 void daemon_block_signals(void);
 
 /* Reads and checks both configuration files, as a reload does. */

@@ -1,4 +1,5 @@
-/* The listening socket: systemd's if it passed one, else on the flag's address, else the file's. */
+/* The listening socket: systemd's if it passed one, else on the flag's address, else the file's.
+ * The sampler opens it, since the server may not bind a privileged port. */
 #pragma once
 
 #include <stdbool.h>

@@ -1,6 +1,5 @@
-/* Both ends of starting the server. It is this program executed afresh, so that it inherits none
- * of the sampler's memory, and only its two sockets, standard error and the count of dropped log
- * lines. */
+/* Starting the server. It is this program executed afresh, so that it inherits none of the
+ * sampler's memory. cmd/server.c is what it runs. */
 #pragma once
 
 #include <stdbool.h>
@@ -10,8 +9,13 @@
 #define SERVER_COMMAND "internal-server"
 #define SERVER_FLAG_WEB_CONFIG "await-web-config"
 
+/* The descriptors that it gets, besides standard error. */
+enum {
+    LISTENER_FD = 3,
+    CHANNEL_FD,
+    LOG_DROPS_FD,
+    FIRST_UNUSED_FD,
+};
+
 /* Returns the child's PID. It sends one byte on `channel` once it has given up its privileges. */
 pid_t server_process_spawn(int listener, int channel, int log_drops, bool needs_web_config);
-
-/* What the child runs. Logs its failure; -ENOTSOCK if server_process_spawn() did not start it. */
-int server_process_main(bool needs_web_config);

@@ -8,11 +8,11 @@
 
 #include "base/log.h"
 #include "base/timer.h"
+#include "cmd/daemon/publisher.h"
 #include "cmd/daemon/server_process.h"
-#include "exporters/server.h"
 
 #define FIRST_BACKOFF_NS (100 * NS_PER_MS)
-#define MAX_BACKOFF_NS (10 * NS_PER_S) /* a server that lives this long starts the count anew */
+#define MAX_BACKOFF_NS (10 * NS_PER_S) /* a server that lives this long resets the backoff */
 #define RETRY_NS (250 * NS_PER_MS)
 #define HUNG_NS (30 * NS_PER_S)
 #define WEB_CONFIG_PERIOD_NS NS_PER_S
@@ -22,13 +22,13 @@ struct supervisor {
     struct supervisor_options options;
     sd_event *event;
     sd_event_source *child_signal, *start_timer, *retry_timer, *web_config_timer;
-    sd_event_source *greeting;
+    sd_event_source *ready_source; /* waits for the byte that a new server sends */
 
     pid_t pid; /* 0 between servers */
     int channel;
-    struct server_outbox outbox;
+    struct publisher *publisher;
     bool up, ever_up;
-    bool dismissed; /* its exit is expected */
+    bool was_killed; /* its exit is expected */
     uint64_t started_ns, backoff_ns;
     uint64_t behind_since_ns; /* 0 while it keeps up */
 
@@ -38,7 +38,7 @@ struct supervisor {
 };
 
 static void disconnect(struct supervisor *s) {
-    s->greeting = sd_event_source_disable_unref(s->greeting);
+    s->ready_source = sd_event_source_disable_unref(s->ready_source);
     closep(&s->channel);
     s->channel = -1;
     s->up = false;
@@ -46,9 +46,9 @@ static void disconnect(struct supervisor *s) {
     s->web_config_fingerprint = 0;
 }
 
-/* The closed channel ends a server that this process has no right to signal. */
-static void dismiss(struct supervisor *s) {
-    s->dismissed = true;
+/* If this process has no right to kill the server, closing the channel ends it. */
+static void kill_server(struct supervisor *s) {
+    s->was_killed = true;
     kill(s->pid, SIGKILL);
     disconnect(s);
 }
@@ -57,7 +57,7 @@ static void send_web_config(struct supervisor *s) {
     if (!s->options.web_config || !s->up)
         return;
     struct problem problem = {0};
-    int r = server_publish_web_config(s->channel, s->options.web_config, &s->web_config_fingerprint,
+    int r = publisher_send_web_config(s->channel, s->options.web_config, &s->web_config_fingerprint,
                                       &problem);
     if (r != -EAGAIN && r != -EPIPE) {
         if (r < 0 && strcmp(problem.text, s->web_config_problem.text) != 0)
@@ -74,21 +74,21 @@ static int on_web_config_timer(UNUSED sd_event_source *source, UNUSED uint64_t u
 
 static int on_retry_timer(UNUSED sd_event_source *source, UNUSED uint64_t us, void *context) {
     const struct supervisor *s = context;
-    s->options.wants_snapshot(s->options.context);
+    s->options.on_sample_wanted(s->options.context);
     return 0;
 }
 
-static int on_greeting(UNUSED sd_event_source *source, int fd, UNUSED uint32_t events,
-                       void *context) {
+static int on_server_ready(UNUSED sd_event_source *source, int fd, UNUSED uint32_t events,
+                           void *context) {
     struct supervisor *s = context;
     char byte;
     /* Nothing else that the server sends is ever read. */
-    s->greeting = sd_event_source_disable_unref(s->greeting);
+    s->ready_source = sd_event_source_disable_unref(s->ready_source);
     if (recv(fd, &byte, 1, 0) != 1)
         return 0;
     s->up = s->ever_up = true;
     send_web_config(s);
-    s->options.wants_snapshot(s->options.context);
+    s->options.on_sample_wanted(s->options.context);
     return 0;
 }
 
@@ -99,7 +99,7 @@ static int start(struct supervisor *s) {
         return -errno;
     _cleanup_close_ int theirs = pair[1];
     s->channel = pair[0];
-    int r = sd_event_add_io(s->event, &s->greeting, s->channel, EPOLLIN, on_greeting, s);
+    int r = sd_event_add_io(s->event, &s->ready_source, s->channel, EPOLLIN, on_server_ready, s);
     if (r >= 0)
         r = server_process_spawn(s->options.listener, theirs, s->options.log_drops,
                                  s->options.web_config);
@@ -108,7 +108,7 @@ static int start(struct supervisor *s) {
         return r;
     }
     s->pid = r;
-    s->dismissed = false;
+    s->was_killed = false;
     log_debug("the server is process %d", s->pid);
     return 0;
 }
@@ -135,7 +135,7 @@ static int on_child_signal(UNUSED sd_event_source *source,
         return 0;
     s->pid = 0;
     disconnect(s);
-    if (s->dismissed)
+    if (s->was_killed)
         return timer_set_after(s->start_timer, 0);
     if (!s->ever_up)
         return sd_event_exit(s->event, -ECHILD);
@@ -150,6 +150,9 @@ int supervisor_new(sd_event *event, const struct supervisor_options *options,
     if (!s)
         return -ENOMEM;
     *s = (struct supervisor){.options = *options, .event = event, .channel = -1};
+    s->publisher = publisher_new();
+    if (!s->publisher)
+        return -ENOMEM;
     int r = sd_event_add_signal(event, &s->child_signal, SIGCHLD, on_child_signal, s);
     if (r >= 0)
         r = timer_new(event, &s->start_timer, on_start_timer, s);
@@ -189,7 +192,7 @@ void supervisor_free(struct supervisor *s) {
     sd_event_source_disable_unref(s->start_timer);
     sd_event_source_disable_unref(s->retry_timer);
     sd_event_source_disable_unref(s->web_config_timer);
-    server_outbox_done(&s->outbox);
+    publisher_free(s->publisher);
     free(s);
 }
 
@@ -200,13 +203,13 @@ static void note_behind(struct supervisor *s) {
     if (now - s->behind_since_ns < HUNG_NS)
         return;
     log_warning("the server has taken no sample for %llu s; replacing it", HUNG_NS / NS_PER_S);
-    dismiss(s);
+    kill_server(s);
 }
 
-bool supervisor_publish(struct supervisor *s, const struct snapshot *snapshot) {
+bool supervisor_publish(struct supervisor *s, const struct metrics *sample, uint64_t interval_ns) {
     if (!s->up)
         return false;
-    int r = snapshot ? server_publish(s->channel, &s->outbox, snapshot) : -ENOMEM;
+    int r = sample ? publisher_send_sample(s->publisher, s->channel, sample, interval_ns) : -ENOMEM;
     if (r >= 0) {
         s->behind_since_ns = 0;
         sd_event_source_set_enabled(s->retry_timer, SD_EVENT_OFF);
@@ -224,5 +227,5 @@ bool supervisor_publish(struct supervisor *s, const struct snapshot *snapshot) {
 void supervisor_restart(struct supervisor *s, int listener) {
     s->options.listener = listener;
     if (s->pid > 0)
-        dismiss(s);
+        kill_server(s);
 }

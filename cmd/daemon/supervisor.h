@@ -1,11 +1,10 @@
-/* Keeps a server process running and fed. The listening socket stays open here, so connections
- * wait through a restart instead of being refused. */
+/* Keeps a server process running and up to date. The listening socket stays open here, so
+ * connections wait through a restart instead of being refused. */
 #pragma once
 
 #include <systemd/sd-event.h>
 
-#include "base/macros.h"
-#include "collector/snapshot/snapshot.h"
+#include "collector/metrics/table.h"
 
 struct supervisor;
 
@@ -14,7 +13,7 @@ struct supervisor_options {
     int log_drops;          /* from log_drops_create() */
     const char *web_config; /* or NULL */
     /* Asks for supervisor_publish(): the server is new, or was behind. */
-    void (*wants_snapshot)(void *context);
+    void (*on_sample_wanted)(void *context);
     void *context;
 };
 
@@ -26,9 +25,10 @@ int supervisor_new(sd_event *event, const struct supervisor_options *options,
 void supervisor_free(struct supervisor *supervisor);
 DEFINE_CLEANUP(struct supervisor *, supervisor_free)
 
-/* Says whether a server took the snapshot. If none did, or it is NULL for want of memory, it will
+/* Says whether a server took the sample. If none did, or it is NULL for lack of memory, it will
  * be asked for again. */
-bool supervisor_publish(struct supervisor *supervisor, const struct snapshot *snapshot);
+bool supervisor_publish(struct supervisor *supervisor, const struct metrics *sample,
+                        uint64_t interval_ns);
 
 /* Replaces the server with one on `listener`. */
 void supervisor_restart(struct supervisor *supervisor, int listener);

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "base/file.h"
+#include "exporters/http/tls.h"
 
 struct part {
     const char *data;
@@ -94,4 +95,14 @@ int web_bundle_open(const void *data, size_t size, struct web_config **ret,
     }
     *ret = TAKE_PTR(config);
     return 0;
+}
+
+int web_bundle_check(const char *path, struct problem *problem) {
+    _cleanup_(buffer_done) struct buffer bundle = {0};
+    _cleanup_(web_config_freep) struct web_config *config = NULL;
+    _cleanup_(tls_unrefp) struct tls *tls = NULL;
+    int r = web_bundle_read(path, &bundle, problem);
+    if (r >= 0)
+        r = web_bundle_open(bundle.data, bundle.size, &config, problem);
+    return r < 0 ? r : tls_new(config, &tls, problem);
 }

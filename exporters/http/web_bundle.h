@@ -1,5 +1,5 @@
 /* The web configuration and the files that it names, as one message. The sampler reads them, since
- * the server may have no right to; the server makes sense of the certificates and keys. */
+ * the server may have no right to; the server parses the certificates and keys. */
 #pragma once
 
 #include "base/buffer.h"
@@ -13,3 +13,6 @@ int web_bundle_read(const char *path, struct buffer *out, struct problem *proble
 /* The configuration in a bundle, with the files' contents in `tls.pem`. Any bytes are safe. */
 int web_bundle_open(const void *data, size_t size, struct web_config **ret,
                     struct problem *problem);
+
+/* Says whether a server could use the configuration at `path`, certificates and keys included. */
+int web_bundle_check(const char *path, struct problem *problem);

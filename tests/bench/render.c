@@ -1,13 +1,13 @@
 /* What a sample costs between the sampler and the socket, for a made-up host of a given size. */
 #include <stdio.h>
 #include <sys/socket.h>
-#include <time.h>
 
-#include "exporters/feed.h"
-#include "exporters/server.h"
-#include "exporters/snapshot_text.h"
+#include "base/clock.h"
+#include "cmd/daemon/publisher.h"
+#include "exporters/latest_sample.h"
+#include "exporters/prometheus/scrape.h"
 #include "exporters/status/trends.h"
-#include "tests/support/sample_snapshot.h"
+#include "tests/support/sample_metrics.h"
 
 enum {
     ROUNDS = 31,
@@ -16,36 +16,44 @@ enum {
 };
 
 struct bench {
-    struct snapshot *source;
+    struct sample *source;
+    struct metrics *table;
+    struct publisher *publisher;
+    struct latest_sample *latest;
     int channel[2];
-    struct server_outbox outbox;
-    struct feed feed;
-    const struct snapshot *decoded;
+    const struct metrics *decoded[SAMPLE_TABLES];
     struct trends *trends;
 };
 
 /* Each step gives the size of what it made, or a negative errno. */
 
-static ssize_t publish(struct bench *b) {
+static ssize_t fill(struct bench *b) {
     b->source->health.timestamp_seconds++;
-    return server_publish(b->channel[0], &b->outbox, b->source);
+    metrics_clear(b->table);
+    sample_emit(b->source, b->table);
+    return metrics_error(b->table) ?: (ssize_t)metrics_encoded_size(b->table);
+}
+
+static ssize_t publish(struct bench *b) {
+    return publisher_send_sample(b->publisher, b->channel[0], b->table, NS_PER_S);
 }
 
 static ssize_t receive(struct bench *b) {
     struct message message;
     int r = channel_receive(b->channel[1], &message);
     if (r == 0)
-        feed_replace(&b->feed, &message);
+        latest_sample_replace(b->latest, &message);
     return r;
 }
 
 static ssize_t decode(struct bench *b) {
-    return feed_snapshot(&b->feed, &b->decoded) ?: (ssize_t)b->feed.message.header.size;
+    return latest_sample_decode(b->latest, b->decoded);
 }
 
 static ssize_t render(struct bench *b, bool compress) {
     _cleanup_(buffer_done) struct buffer body = {0};
-    return metrics_render(b->decoded, FORMAT_OPENMETRICS, compress, &body) ?: (ssize_t)body.size;
+    int r = scrape_render(b->decoded, SAMPLE_TABLES, FORMAT_OPENMETRICS, compress, &body);
+    return r < 0 ? r : (ssize_t)body.size;
 }
 
 static ssize_t render_plain(struct bench *b) {
@@ -57,23 +65,20 @@ static ssize_t render_gzip(struct bench *b) {
 }
 
 static ssize_t record(struct bench *b) {
-    _cleanup_(metrics_freep) struct metrics *m = metrics_new();
-    snapshot_emit(b->decoded, m);
-    return trends_record(b->trends, m);
+    return trends_record(b->trends, b->decoded[SAMPLER_TABLE]);
 }
 
 static const struct {
     const char *name;
     ssize_t (*run)(struct bench *b);
 } steps[] = {
-    {"publish", publish},     {"receive", receive},         {"decode", decode},
-    {"render", render_plain}, {"render+gzip", render_gzip}, {"trends", record},
+    {"fill", fill},     {"publish", publish},     {"receive", receive},
+    {"decode", decode}, {"render", render_plain}, {"render+gzip", render_gzip},
+    {"trends", record},
 };
 
 static double cpu_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+    return (double)clock_ns(CLOCK_THREAD_CPUTIME_ID) / NS_PER_MS;
 }
 
 static int compare_doubles(const void *a, const void *b) {
@@ -111,16 +116,18 @@ int main(int argc, char **argv) {
         fprintf(stderr, "usage: %s CPUS CGROUPS SIGNALS SIGNALS_PER_GROUP\n", argv[0]);
         return 2;
     }
-    struct bench b = {sample_snapshot_new(sizes[0], sizes[1], sizes[2], sizes[3]),
-                      .feed.message = MESSAGE_EMPTY};
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET, 0, b.channel) < 0 || trends_new(&b.trends) < 0) {
+    struct bench b = {sample_new(sizes[0], sizes[1], sizes[2], sizes[3]), metrics_new(),
+                      publisher_new(), latest_sample_new()};
+    if (!b.table || !b.publisher || !b.latest ||
+        socketpair(AF_UNIX, SOCK_SEQPACKET, 0, b.channel) < 0 || trends_new(&b.trends) < 0) {
         perror(argv[0]);
         return 1;
     }
     int status = measure(&b);
     trends_free(b.trends);
-    server_outbox_done(&b.outbox);
-    feed_done(&b.feed);
-    sample_snapshot_free(b.source);
+    latest_sample_free(b.latest);
+    publisher_free(b.publisher);
+    metrics_free(b.table);
+    sample_free(b.source);
     return status;
 }

@@ -1,51 +1,49 @@
-/* The two messages from the sampler to the server. A snapshot that decodes must also render.
+/* The two messages from the sampler to the server. A table that decodes must also render, as a
+ * scrape and as the status page.
  *
- * Random bytes seldom make a snapshot, and a stored one would go stale with the format. So the
- * input is also read as edits to a fresh, valid message: two bytes of offset, then the new byte. */
+ * Random bytes seldom make a table, and a stored one would go stale with the format. So the input
+ * is also read as edits to a fresh, valid message: two bytes of offset, then the new byte. */
 #include <errno.h>
 
-#include "collector/snapshot/wire.h"
 #include "exporters/http/web_bundle.h"
-#include "exporters/snapshot_text.h"
+#include "exporters/prometheus/scrape.h"
+#include "exporters/status/page.h"
 #include "tests/fuzz/fuzz.h"
+#include "tests/support/sample_metrics.h"
+
+static void render(const struct metrics *m) {
+    _cleanup_(metrics_freep) struct metrics *own = metrics_new();
+    REQUIRE(own);
+    process_metrics_add_server(own, m, &(struct process_usage){0}, 0);
+    for (int format = 0; format < FORMAT_COUNT; format++) {
+        _cleanup_(buffer_done) struct buffer text = {0};
+        REQUIRE(scrape_render((const struct metrics *[]){m, own}, 2, format, false, &text) == 0);
+        REQUIRE(strlen(text.data) == text.size && text.data[text.size - 1] == '\n');
+    }
+    _cleanup_(buffer_done) struct buffer page = {0};
+    struct trends *trends;
+    REQUIRE(trends_new(&trends) == 0);
+    REQUIRE(trends_record(trends, m) == 0 && page_render(m, trends, &page) == 0);
+    REQUIRE(!strstr(page.data, "<script"));
+    trends_free(trends);
+}
 
 static int decode_and_render(const void *data, size_t size) {
     _cleanup_free_ void *aligned = malloc(MAX(size, 1));
-    _cleanup_free_ struct snapshot *snapshot = NULL;
+    _cleanup_(metrics_freep) struct metrics *m = NULL;
     REQUIRE(aligned);
-    int r = snapshot_decode(memcpy(aligned, data, size), size, &snapshot);
+    int r = metrics_decode(memcpy(aligned, data, size), size, &m);
     REQUIRE(r == 0 || r == -EBADMSG);
-    for (int format = 0; r == 0 && format < FORMAT_COUNT; format++) {
-        _cleanup_(buffer_done) struct buffer text = {0};
-        REQUIRE(metrics_render(snapshot, (enum format)format, false, &text) == 0);
-        REQUIRE(strlen(text.data) == text.size && text.data[text.size - 1] == '\n');
-    }
+    if (r == 0)
+        render(m);
     return r;
 }
 
 static void encode_example(struct buffer *out) {
-    struct snapshot_signal signals[] = {{"cycles", "Cycles.", SCOPE_CPU},
-                                        {"dram_read_bytes", "Bytes.", SCOPE_SOCKET}};
-    struct snapshot_source source = {STATUS_COUNTING, FIDELITY_DIRECT, "", "E", "", "cycles", true};
-    struct snapshot_source formulas[] = {source, source};
-    struct snapshot_value values[] = {{1e9, 0.5}, {4096, 1}};
-    struct cgroup_labels labels = {"/a", "ns/pod/c", "ns", "pod", "c", "a.scope", "id", "uid"};
-    struct snapshot snapshot = {
-        .cgroup_mode = "bpf",
-        .signals = signals,
-        .core_types = &(struct snapshot_core_type){"generic", formulas},
-        .cpus = &(struct snapshot_cpu){.enabled_seconds = 1, .values = values},
-        .cgroups = &(struct snapshot_cgroup){labels, .cpu_seconds = 1, .values = values},
-        .uncore = &(struct snapshot_unit){SCOPE_SOCKET, .enabled_seconds = 1, .values = values},
-        .n_signals = ARRAY_SIZE(signals),
-        .n_core_types = 1,
-        .n_cpus = 1,
-        .n_cgroups = 1,
-        .n_uncore = 1,
-    };
-    REQUIRE(buffer_reserve(out, 4096));
-    out->size = snapshot_encode(&snapshot, out->data, out->capacity);
-    REQUIRE(out->size <= out->capacity);
+    _cleanup_(metrics_freep) struct metrics *m = sample_metrics(sample_varied());
+    REQUIRE(buffer_reserve(out, metrics_encoded_size(m)));
+    metrics_encode(m, out->data);
+    out->size = metrics_encoded_size(m);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

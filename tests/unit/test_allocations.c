@@ -12,13 +12,14 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "cmd/daemon/publisher.h"
 #include "collector/perf/catalog/catalog.h"
 #include "config/config.h"
 #include "exporters/http/web_config.h"
+#include "exporters/prometheus/scrape.h"
 #include "exporters/server.h"
-#include "exporters/snapshot_text.h"
 #include "tests/support/failing.h"
-#include "tests/support/sample_snapshot.h"
+#include "tests/support/sample_metrics.h"
 
 static void fail_each(void (*run)(void)) {
     unsigned long n = 0;
@@ -89,9 +90,10 @@ UNIT_TEST(in_the_catalog) {
 static void render(void) {
     for (int compress = 0; compress < 2; compress++) {
         _cleanup_(buffer_done) struct buffer whole = {0}, tried = {0};
-        const struct snapshot *snapshot = sample_snapshot_varied();
-        assert_int_equal(metrics_render(snapshot, FORMAT_TEXT, compress, &whole), 0);
-        if (ARMED(metrics_render(snapshot, FORMAT_TEXT, compress, &tried)) < 0) {
+        _cleanup_(metrics_freep) struct metrics *m = sample_metrics(sample_varied());
+        const struct metrics *tables[] = {m};
+        assert_int_equal(scrape_render(tables, 1, FORMAT_TEXT, compress, &whole), 0);
+        if (ARMED(scrape_render(tables, 1, FORMAT_TEXT, compress, &tried)) < 0) {
             assert_true(fault.has_fired);
             continue;
         }
@@ -135,6 +137,13 @@ static bool is_served(const struct sockaddr_in *address, const char *path, const
     return true;
 }
 
+static void publish(int channel) {
+    _cleanup_(metrics_freep) struct metrics *m = sample_metrics(sample_varied());
+    struct publisher *publisher = publisher_new();
+    assert_int_equal(publisher_send_sample(publisher, channel, m, 3600 * NS_PER_S), 0);
+    publisher_free(publisher);
+}
+
 static void serve(void) {
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
     int listener = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK, 0), channel[2], status;
@@ -142,15 +151,13 @@ static void serve(void) {
     assert_int_equal(listen(listener, 8), 0);
     getsockname(listener, (struct sockaddr *)&address, &(socklen_t){sizeof(address)});
     assert_int_equal(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK, 0, channel), 0);
-    _cleanup_(server_outbox_done) struct server_outbox outbox = {0};
-    struct snapshot *snapshot = sample_snapshot_varied();
-    snapshot->health.interval_seconds = 3600;
-    assert_int_equal(server_publish(channel[0], &outbox, snapshot), 0);
+    publish(channel[0]);
 
     pid_t pid = start_server(listener, channel);
     close(listener);
     close(channel[1]);
-    int served = is_served(&address, "/metrics", "# EOF\n") + is_served(&address, "/", "</html>");
+    int served =
+        is_served(&address, "/metrics", "\"} 1\n# EOF\n") + is_served(&address, "/", "</html>");
     close(channel[0]);
     assert_int_equal(waitpid(pid, &status, 0), pid);
     assert_true(WIFEXITED(status));

@@ -1,0 +1,232 @@
+#include "exporters/routes.h"
+
+#include <errno.h>
+
+#include "base/log.h"
+#include "exporters/latest_sample.h"
+#include "exporters/prometheus/scrape.h"
+#include "exporters/status/page.h"
+
+enum notice {
+    NOTICE_HEALTHY,
+    NOTICE_READY,
+    NOTICE_WAITING,
+    NOTICE_STALE,
+    NOTICE_FAILED,
+    NOTICE_UNAUTHORIZED,
+    NOTICE_NOT_FOUND,
+    NOTICE_BAD_METHOD,
+    NOTICE_HAS_BODY,
+    NOTICE_COUNT,
+};
+
+struct header {
+    const char *name, *value;
+};
+
+static const struct {
+    unsigned status;
+    const char *text;
+    struct header header;
+} notices[NOTICE_COUNT] = {
+    [NOTICE_HEALTHY] = {200, "memstall is healthy.\n"},
+    [NOTICE_READY] = {200, "memstall is ready.\n"},
+    [NOTICE_WAITING] = {503, "The first sample has not been taken yet.\n"},
+    [NOTICE_STALE] = {503, "The sampler has stopped sending samples; the last one is stale.\n"},
+    [NOTICE_FAILED] = {500, "The reply could not be built; see memstall's log.\n"},
+    [NOTICE_UNAUTHORIZED] = {401,
+                             "A valid user and password are needed.\n",
+                             {"WWW-Authenticate", "Basic realm=\"memstall\", charset=\"UTF-8\""}},
+    [NOTICE_NOT_FOUND] = {404, "Not found. The routes are /, /metrics, /-/healthy and /-/ready.\n"},
+    [NOTICE_BAD_METHOD] = {405, "Only GET and HEAD are allowed.\n", {"Allow", "GET, HEAD"}},
+    [NOTICE_HAS_BODY] = {413, "A request must have no body.\n"},
+};
+
+struct routes {
+    const struct web_config *config;
+    struct latest_sample *latest;
+    struct trends *trends;
+    struct http_reply notices[NOTICE_COUNT];
+    struct http_reply metrics[FORMAT_COUNT][2]; /* plain and compressed */
+    size_t last_size[2];                        /* of those, to reserve room at once */
+    struct http_reply page;
+    struct log_limit failure_log, stale_log;
+};
+
+static bool add_header(struct MHD_Response *response, const char *name, const char *value) {
+    return !name || !value || MHD_add_response_header(response, name, value) == MHD_YES;
+}
+
+/* Takes the memory of `body` over. Without memory for all of it, `reply` stays empty. */
+static void build(const struct routes *routes, struct http_reply *reply, unsigned status,
+                  struct buffer *body, const struct header *headers, size_t n_headers) {
+    if (body->failed)
+        return;
+    *reply = (struct http_reply){.status = status, .size = body->size};
+    reply->response =
+        MHD_create_response_from_buffer(body->size, body->data, MHD_RESPMEM_MUST_FREE);
+    if (!reply->response)
+        return;
+    *body = (struct buffer){0};
+
+    bool complete = true;
+    for (size_t i = 0; i < n_headers; i++)
+        complete &= add_header(reply->response, headers[i].name, headers[i].value);
+    for (size_t i = 0; routes->config && i < WEB_HEADER_COUNT; i++)
+        complete &= add_header(reply->response, web_header_names[i], routes->config->headers[i]);
+    if (!complete)
+        http_reply_done(reply);
+}
+
+static struct http_reply *notice(struct routes *routes, enum notice which) {
+    struct http_reply *reply = &routes->notices[which];
+    if (reply->response)
+        return reply;
+    _cleanup_(buffer_done) struct buffer body = {0};
+    buffer_puts(&body, notices[which].text);
+    struct header headers[] = {{"Content-Type", "text/plain; charset=utf-8"},
+                               notices[which].header};
+    build(routes, reply, notices[which].status, &body, headers, ARRAY_SIZE(headers));
+    return reply;
+}
+
+static struct http_reply *failure(struct routes *routes, const char *what, int error) {
+    log_limited(&routes->failure_log, LOG_ERR, "cannot build %s: %s", what, strerror(-error));
+    return notice(routes, NOTICE_FAILED);
+}
+
+static struct http_reply *serve_metrics(struct routes *routes, const struct http_request *request) {
+    enum format format = negotiate_format(http_header(request, MHD_HTTP_HEADER_ACCEPT));
+    bool compress = negotiate_gzip(http_header(request, MHD_HTTP_HEADER_ACCEPT_ENCODING));
+    struct http_reply *reply = &routes->metrics[format][compress];
+    if (reply->response)
+        return reply;
+
+    const struct metrics *tables[SAMPLE_TABLES];
+    _cleanup_(buffer_done) struct buffer body = {0};
+    buffer_reserve(&body, routes->last_size[compress] + routes->last_size[compress] / 8);
+    int r = latest_sample_decode(routes->latest, tables);
+    if (r >= 0)
+        r = scrape_render(tables, SAMPLE_TABLES, format, compress, &body);
+    if (r < 0)
+        return failure(routes, "the metrics", r);
+    routes->last_size[compress] = body.size;
+    struct header headers[] = {{"Content-Type", format_content_type(format)},
+                               {"Content-Encoding", compress ? "gzip" : NULL},
+                               {"Vary", "Accept, Accept-Encoding"}};
+    build(routes, reply, MHD_HTTP_OK, &body, headers, ARRAY_SIZE(headers));
+    return reply;
+}
+
+static struct http_reply *serve_page(struct routes *routes,
+                                     UNUSED const struct http_request *request) {
+    if (routes->page.response)
+        return &routes->page;
+
+    const struct metrics *tables[SAMPLE_TABLES];
+    _cleanup_(buffer_done) struct buffer body = {0};
+    int r = latest_sample_decode(routes->latest, tables);
+    if (r >= 0)
+        r = trends_record(routes->trends, tables[SAMPLER_TABLE]);
+    if (r >= 0)
+        r = page_render(tables[SAMPLER_TABLE], routes->trends, &body);
+    if (r < 0)
+        return failure(routes, "the status page", r);
+    struct header headers[] = {{"Content-Type", "text/html; charset=utf-8"},
+                               {"Content-Security-Policy", PAGE_SECURITY_POLICY},
+                               {"Cache-Control", "no-store"}};
+    build(routes, &routes->page, MHD_HTTP_OK, &body, headers, ARRAY_SIZE(headers));
+    return &routes->page;
+}
+
+static struct http_reply *serve_ready(struct routes *routes,
+                                      UNUSED const struct http_request *request) {
+    return notice(routes, NOTICE_READY);
+}
+
+static struct http_reply *serve_healthy(struct routes *routes,
+                                        UNUSED const struct http_request *request) {
+    return notice(routes, NOTICE_HEALTHY);
+}
+
+struct http_reply *routes_serve(struct routes *routes, const struct http_request *request) {
+    static const struct {
+        const char *path;
+        bool needs_sample;
+        struct http_reply *(*serve)(struct routes *routes, const struct http_request *request);
+    } known[] = {
+        {"/metrics", true, serve_metrics},
+        {"/", true, serve_page},
+        {"/-/ready", true, serve_ready},
+        {"/-/healthy", false, serve_healthy},
+    };
+    for (size_t i = 0; i < ARRAY_SIZE(known); i++) {
+        if (strcmp(request->path, known[i].path) != 0)
+            continue;
+        enum sample_state state = latest_sample_state(routes->latest);
+        if (state == SAMPLE_STALE) {
+            log_limited(&routes->stale_log, LOG_ERR, "no sample is arriving; answering with 503");
+            return notice(routes, NOTICE_STALE);
+        }
+        if (state == SAMPLE_NONE && known[i].needs_sample)
+            return notice(routes, NOTICE_WAITING);
+        return known[i].serve(routes, request);
+    }
+    return notice(routes, NOTICE_NOT_FOUND);
+}
+
+struct http_reply *routes_reject(struct routes *routes, const struct http_request *request) {
+    if (strcmp(request->method, "GET") != 0 && strcmp(request->method, "HEAD") != 0)
+        return notice(routes, NOTICE_BAD_METHOD);
+    return request->has_body ? notice(routes, NOTICE_HAS_BODY) : NULL;
+}
+
+struct http_reply *routes_unauthorized(struct routes *routes) {
+    return notice(routes, NOTICE_UNAUTHORIZED);
+}
+
+static void clear_sample_replies(struct routes *routes) {
+    for (int format = 0; format < FORMAT_COUNT; format++) {
+        http_reply_done(&routes->metrics[format][false]);
+        http_reply_done(&routes->metrics[format][true]);
+    }
+    http_reply_done(&routes->page);
+}
+
+void routes_set_sample(struct routes *routes, struct message *message) {
+    clear_sample_replies(routes);
+    latest_sample_replace(routes->latest, message);
+
+    /* A failure only leaves a gap in the plots. */
+    const struct metrics *tables[SAMPLE_TABLES];
+    if (trends_are_due(routes->trends) && latest_sample_decode(routes->latest, tables) >= 0)
+        trends_record(routes->trends, tables[SAMPLER_TABLE]);
+}
+
+void routes_set_config(struct routes *routes, const struct web_config *config) {
+    routes->config = config;
+    clear_sample_replies(routes);
+    for (int i = 0; i < NOTICE_COUNT; i++)
+        http_reply_done(&routes->notices[i]);
+}
+
+int routes_new(struct routes **ret) {
+    _cleanup_(routes_freep) struct routes *routes = calloc(1, sizeof(*routes));
+    if (!routes)
+        return -ENOMEM;
+    routes->latest = latest_sample_new();
+    int r = routes->latest ? trends_new(&routes->trends) : -ENOMEM;
+    if (r < 0)
+        return r;
+    *ret = TAKE_PTR(routes);
+    return 0;
+}
+
+void routes_free(struct routes *routes) {
+    if (!routes)
+        return;
+    routes_set_config(routes, NULL);
+    latest_sample_free(routes->latest);
+    trends_free(routes->trends);
+    free(routes);
+}
