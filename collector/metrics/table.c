@@ -228,18 +228,25 @@ void metrics_encode(const struct metrics *m, void *data) {
     memset(at, 0, TEXT_END);
 }
 
-static bool is_name(const char *text) {
-    static const char allowed[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
-    return *text > '9' && text[strspn(text, allowed)] == '\0';
+/* The NUL that ends `text`; NULL unless it is a name in Prometheus. strspn() is much slower. */
+static const char *name_end(const char *text) {
+    static const bool allowed[256] = {
+        ['a' ... 'z'] = true, ['A' ... 'Z'] = true, ['0' ... '9'] = true, ['_'] = true};
+    const char *end = text;
+    while (allowed[(unsigned char)*end])
+        end++;
+    return *text > '9' && *end == '\0' ? end : NULL;
 }
 
 static bool labels_are_valid(const struct buffer *text, uint64_t offset) {
     if (offset >= text->size)
         return false;
-    struct label_set set = {text->data + offset};
-    for (struct label label; label_set_next(&set, &label);)
-        if (!is_name(label.name))
+    for (const char *name = text->data + offset; *name;) {
+        const char *end = name_end(name);
+        if (!end)
             return false;
+        name = strchr(end + 1, '\0') + 1;
+    }
     return true;
 }
 
@@ -263,7 +270,7 @@ static bool block_is_valid(const struct buffer *text, const struct metric_block 
     for (size_t i = 0; i < block->n_columns; i++) {
         const struct stored_column *c = (const struct stored_column *)block->columns + i;
         if (c->type > METRIC_INTERNAL || c->name >= text->size || c->help >= text->size ||
-            !is_name(text->data + c->name) || !labels_are_valid(text, c->labels))
+            !name_end(text->data + c->name) || !labels_are_valid(text, c->labels))
             return false;
     }
     for (size_t row = 0; row < block->n_rows; row++)

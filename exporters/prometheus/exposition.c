@@ -109,15 +109,17 @@ static void write_metadata(struct exposition *e) {
     bool openmetrics = e->format == FORMAT_OPENMETRICS;
     size_t suffix = openmetrics ? strlen(types[family->type].suffix) : 0;
     int length = (int)(e->name_size > suffix ? e->name_size - suffix : e->name_size);
-    buffer_printf(&e->text, "# HELP %.*s ", length, family->name);
-    append_escaped(&e->text, family->help, openmetrics);
-    buffer_printf(&e->text, "\n# TYPE %.*s %s\n", length, family->name,
+    buffer_printf(e->text, "# HELP %.*s ", length, family->name);
+    append_escaped(e->text, family->help, openmetrics);
+    buffer_printf(e->text, "\n# TYPE %.*s %s\n", length, family->name,
                   types[family->type].name[e->format]);
     e->has_metadata = true;
 }
 
-void exposition_series(struct exposition *e, const char *labels, size_t labels_size, double value) {
-    struct buffer *text = &e->text;
+void exposition_series(struct exposition *e, struct label_text row, struct label_text column,
+                       double value) {
+    size_t labels_size = row.size + column.size;
+    struct buffer *text = e->text;
     if (!(value >= 0 && value <= DBL_MAX) || text->failed)
         return;
     if (!e->has_metadata)
@@ -128,7 +130,9 @@ void exposition_series(struct exposition *e, const char *labels, size_t labels_s
     char *end = mempcpy(text->data + text->size, e->family.name, e->name_size);
     if (labels_size) {
         *end++ = '{';
-        end = mempcpy(end, labels, labels_size);
+        end = mempcpy(end, row.data, row.size);
+        if (column.size)
+            end = mempcpy(end, column.data, column.size);
         end[-1] = '}'; /* in place of the last comma */
     }
     *end++ = ' ';
@@ -145,14 +149,10 @@ void exposition_series(struct exposition *e, const char *labels, size_t labels_s
 
 int exposition_finish(struct exposition *e) {
     if (e->format == FORMAT_OPENMETRICS)
-        buffer_puts(&e->text, "# EOF\n");
-    if (e->text.failed)
+        buffer_puts(e->text, "# EOF\n");
+    if (e->text->failed)
         return -ENOMEM;
     if (e->gzip)
-        gzip_write(e->gzip, e->text.data, e->text.size, true);
+        gzip_write(e->gzip, e->text->data, e->text->size, true);
     return 0;
-}
-
-void exposition_done(struct exposition *e) {
-    buffer_done(&e->text);
 }

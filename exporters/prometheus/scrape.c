@@ -1,19 +1,30 @@
 #include "exporters/prometheus/scrape.h"
 
 #include <errno.h>
-#include <math.h>
 
 #include "exporters/prometheus/exposition.h"
 
 struct renderer {
     struct exposition out;
-    struct buffer row_labels; /* of every row of a block, escaped once for all its columns */
-    struct buffer labels;     /* of a series whose column has labels too */
+    struct buffer piece; /* text on its way to gzip */
+    /* The labels of a block's rows and then of its columns, each escaped only once. */
+    struct buffer escaped;
+    struct buffer starts; /* a size_t for each of those, and one for their end */
 };
 
-static void append_labels(struct buffer *b, struct label_set set) {
+static void add_start(struct renderer *r) {
+    buffer_append(&r->starts, &r->escaped.size, sizeof(r->escaped.size));
+}
+
+static void add_labels(struct renderer *r, struct label_set set) {
     for (struct label label; label_set_next(&set, &label);)
-        label_add(b, label.name, label.value);
+        label_add(&r->escaped, label.name, label.value);
+    add_start(r);
+}
+
+static struct label_text labels_at(const struct renderer *r, size_t index) {
+    const size_t *start = (const size_t *)r->starts.data + index;
+    return (struct label_text){r->escaped.data + start[0], start[1] - start[0]};
 }
 
 /* The column after the last one of the family that begins at `first`. */
@@ -25,43 +36,32 @@ static size_t family_end(const struct metric_block *block, size_t first) {
     return end;
 }
 
-/* A row's labels are in `row_labels`, from its start to the next row's. */
-static void render_family(struct renderer *r, const struct metric_block *block,
-                          const size_t *starts, size_t first, size_t end) {
-    const struct metric_column head = block_column(block, first);
-    if (head.family.type == METRIC_INTERNAL)
+static void render_family(struct renderer *r, const struct metric_block *block, size_t first,
+                          size_t end) {
+    const struct metric_family family = block_column(block, first).family;
+    if (family.type == METRIC_INTERNAL)
         return;
-    exposition_family(&r->out, &head.family);
+    exposition_family(&r->out, &family);
     for (size_t row = 0; row < block->n_rows; row++)
-        for (size_t column = first; column < end; column++) {
-            const char *labels = r->row_labels.data + starts[row];
-            size_t size = starts[row + 1] - starts[row];
-            double value = block_value(block, row, (int)column);
-            if ((*head.labels.packed || column > first) && !isnan(value)) {
-                r->labels.size = 0;
-                buffer_append(&r->labels, labels, size);
-                append_labels(&r->labels, block_column(block, column).labels);
-                labels = r->labels.data;
-                size = r->labels.size;
-            }
-            exposition_series(&r->out, labels, size, value);
-        }
+        for (size_t column = first; column < end; column++)
+            exposition_series(&r->out, labels_at(r, row), labels_at(r, block->n_rows + column),
+                              block_value(block, row, (int)column));
 }
 
 static int render_block(struct renderer *r, const struct metric_block *block) {
-    _cleanup_free_ size_t *starts = calloc(block->n_rows + 1, sizeof(*starts));
-    r->row_labels.size = 0;
-    for (size_t row = 0; starts && row < block->n_rows; row++) {
-        append_labels(&r->row_labels, block_labels(block, row));
-        starts[row + 1] = r->row_labels.size;
-    }
-    if (!starts || !buffer_reserve(&r->row_labels, 0))
+    r->escaped.size = r->starts.size = 0;
+    add_start(r);
+    for (size_t row = 0; row < block->n_rows; row++)
+        add_labels(r, block_labels(block, row));
+    for (size_t column = 0; column < block->n_columns; column++)
+        add_labels(r, block_column(block, column).labels);
+    if (r->starts.failed || !buffer_reserve(&r->escaped, 0))
         return -ENOMEM;
     for (size_t first = 0, end; first < block->n_columns; first = end) {
         end = family_end(block, first);
-        render_family(r, block, starts, first, end);
+        render_family(r, block, first, end);
     }
-    return r->labels.failed ? -ENOMEM : 0;
+    return 0;
 }
 
 static int render_table(struct renderer *r, const struct metrics *table) {
@@ -75,24 +75,19 @@ static int render_table(struct renderer *r, const struct metrics *table) {
 
 static void renderer_done(struct renderer *r) {
     gzip_free(r->out.gzip);
-    exposition_done(&r->out);
-    buffer_done(&r->labels);
-    buffer_done(&r->row_labels);
+    buffer_done(&r->piece);
+    buffer_done(&r->escaped);
+    buffer_done(&r->starts);
 }
 
 int scrape_render(const struct metrics *const *tables, size_t n, enum format format, bool compress,
                   struct buffer *out) {
     _cleanup_(renderer_done) struct renderer r = {.out.format = format};
-    if (!compress)
-        r.out.text = TAKE(*out, (struct buffer){0});
-    else if (gzip_new(out, &r.out.gzip) < 0)
+    r.out.text = compress ? &r.piece : out;
+    if (compress && gzip_new(out, &r.out.gzip) < 0)
         return -ENOMEM;
     for (size_t i = 0; i < n; i++)
         if (render_table(&r, tables[i]) < 0)
             return -ENOMEM;
-    if (exposition_finish(&r.out) < 0)
-        return -ENOMEM;
-    if (!compress)
-        *out = TAKE(r.out.text, (struct buffer){0});
-    return out->failed ? -ENOMEM : 0;
+    return exposition_finish(&r.out) < 0 || out->failed ? -ENOMEM : 0;
 }

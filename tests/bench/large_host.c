@@ -6,7 +6,7 @@
 
 #include "base/log.h"
 #include "collector/perf/sampler.h"
-#include "exporters/snapshot_text.h"
+#include "exporters/prometheus/scrape.h"
 #include "tests/sim/sim.h"
 
 enum {
@@ -29,10 +29,15 @@ static int compare_doubles(const void *a, const void *b) {
 static int time_rendering(const struct snapshot *snapshot, bool compress) {
     double ms[ROUNDS];
     size_t size = 0;
+    _cleanup_(metrics_freep) struct metrics *m = metrics_new();
+    if (!m)
+        return -1;
+    snapshot_emit(snapshot, m);
     for (int i = 0; i < ROUNDS; i++) {
         _cleanup_(buffer_done) struct buffer body = {0};
         clock_t start = clock();
-        if (metrics_render(snapshot, FORMAT_OPENMETRICS, compress, &body) < 0)
+        if (scrape_render((const struct metrics *[]){m}, 1, FORMAT_OPENMETRICS, compress, &body) <
+            0)
             return -1;
         ms[i] = 1e3 * (double)(clock() - start) / CLOCKS_PER_SEC;
         size = body.size;

@@ -40,10 +40,11 @@ UNIT_TEST(openmetrics_matches_the_golden_scrape) {
 
 /* The series' line, or "" if there is none. */
 static char *series_of(double value) {
-    _cleanup_(exposition_done) struct exposition e = {FORMAT_TEXT};
+    _cleanup_(buffer_done) struct buffer text = {0};
+    struct exposition e = {FORMAT_TEXT, &text};
     exposition_family(&e, &(struct metric_family){"x", METRIC_GAUGE, "Help."});
-    exposition_series(&e, NULL, 0, value);
-    return strdup(e.text.size ? strstr(e.text.data, "\nx ") + 1 : "");
+    exposition_series(&e, (struct label_text){0}, (struct label_text){0}, value);
+    return strdup(text.size ? strstr(text.data, "\nx ") + 1 : "");
 }
 
 UNIT_TEST(numbers_are_exact_and_short) {

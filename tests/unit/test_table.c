@@ -138,13 +138,13 @@ UNIT_TEST(a_decoded_table_shows_the_same) {
     assert_round_trip(bare);
 }
 
-static int try_decoding(const char *data, size_t size) {
+static int try_decoding(const char *data, size_t size, char *(*render)(const struct metrics *)) {
     _cleanup_free_ char *copy = memcpy(malloc(size + !size), data, size);
     TABLE decoded = NULL;
     int r = metrics_decode(copy, size, &decoded);
     assert_true(r == 0 || (r == -EBADMSG && !decoded));
     if (r == 0)
-        free(render_all(decoded));
+        free(render(decoded));
     return r;
 }
 
@@ -154,7 +154,7 @@ UNIT_TEST(every_other_length_is_refused) {
     _cleanup_free_ char *data = calloc(1, size + 16);
     metrics_encode(m, data);
     for (size_t length = 0; length < size + 16; length++)
-        assert_int_equal(try_decoding(data, length), length == size ? 0 : -EBADMSG);
+        assert_int_equal(try_decoding(data, length, render_all), length == size ? 0 : -EBADMSG);
 }
 
 UNIT_TEST(a_damaged_byte_is_refused_or_harmless) {
@@ -165,7 +165,7 @@ UNIT_TEST(a_damaged_byte_is_refused_or_harmless) {
     for (size_t i = 0; i < size; i++) {
         char flip = (char)(1 + random_next(&seed) % 255);
         data[i] ^= flip;
-        refused += try_decoding(data, size) < 0;
+        refused += try_decoding(data, size, render_all) < 0;
         data[i] ^= flip;
     }
     assert_in_range(refused, 100, size - 100);
@@ -182,7 +182,7 @@ UNIT_TEST(a_damaged_number_is_refused_or_harmless) {
             const uint64_t values[] = {n, -n, original + (1ULL << n % 64)};
             for (size_t i = 0; i < ARRAY_SIZE(values); i++) {
                 *field = values[i];
-                try_decoding(data, size);
+                try_decoding(data, size, scrape_of);
             }
         }
         *field = original;
@@ -198,7 +198,7 @@ static int try_names(const char *family, enum metric_type type, const char *of_c
                        LABELS({of_column, "any\n\xff"}));
     metrics_add_series(m, LABELS({"first", ""}, {of_row, "\"} 1\nforged{a=\""}), 1);
     _cleanup_free_ char *data = encode(m, &size);
-    return try_decoding(data, size);
+    return try_decoding(data, size, scrape_of);
 }
 
 UNIT_TEST(a_name_that_could_forge_a_series_is_refused) {
