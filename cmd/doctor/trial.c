@@ -21,9 +21,8 @@ static void add_by_text(struct remark *remarks, size_t n, enum severity severity
     f->text.failed |= line.failed;
 }
 
-/* `reports` are those of one core type. */
-static void list_signals(const struct signal_report *reports, size_t n, bool tried,
-                         struct findings *f) {
+static void list_signals(const char *microarch, const struct signal_report *reports, size_t n,
+                         bool tried, struct findings *f) {
     _cleanup_(buffer_done) struct buffer counting = {0};
     struct remark reasons[STATUS_COUNT][PLAN_MAX_SIGNALS] = {0}, caveats[PLAN_MAX_SIGNALS] = {0};
     for (size_t i = 0; i < n; i++) {
@@ -35,7 +34,7 @@ static void list_signals(const struct signal_report *reports, size_t n, bool tri
         buffer_printf(&counting, "%s%s", counting.size ? ", " : "", report->signal);
         caveats[i] = (struct remark){report->signal, report->caveat};
     }
-    findings_begin_signals(f, reports->microarch, tried);
+    findings_begin_signals(f, microarch, tried);
     if (counting.size)
         findings_add(f, tried ? SEVERITY_OK : SEVERITY_NOTE, tried ? "counting" : "would count",
                      "%s", counting.data);
@@ -54,7 +53,7 @@ static void list_as_planned(const struct plan *plan, struct findings *f) {
             reports[i] = (struct signal_report){
                 plan->signals[i].name, set->microarch, set->formulas[i].status,
                 .reason = set->formulas[i].reason, .caveat = set->formulas[i].caveat};
-        list_signals(reports, plan->n_signals, false, f);
+        list_signals(set->microarch, reports, plan->n_signals, false, f);
     }
 }
 
@@ -64,7 +63,7 @@ static void list_as_tried(const struct metrics *table, struct findings *f) {
     for (size_t i = 0, n = 0; i < signal_report_count(table); i++) {
         reports[n++] = signal_report_at(table, i);
         if (strcmp(signal_report_at(table, i + 1).microarch, reports->microarch) != 0) {
-            list_signals(reports, n, true, f);
+            list_signals(reports->microarch, reports, n, true, f);
             n = 0;
         }
     }

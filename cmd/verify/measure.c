@@ -87,7 +87,7 @@ static int sample_signal(const struct measure_context *c, int id, struct signal_
 /* The growth of the signal over one pass of the job or, with `cpu_share` NULL, over a sleep. */
 static int measure_growth(const struct measure_context *c, int signal, double *cpu_share,
                           struct measurement *m) {
-    struct signal_sum before, after;
+    struct signal_sum before = {0}, after = {0};
 
     int r = sample_signal(c, signal, &before, m);
     if (r < 0)

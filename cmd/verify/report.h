@@ -12,7 +12,7 @@
 #define SET_TEXT(array, text) snprintf(array, sizeof(array), "%s", text)
 
 /* A signal takes the highest verdict of its checks. */
-enum verdict {
+enum verify_verdict {
     VERDICT_NOT_CHECKED,
     VERDICT_PASS,
     VERDICT_FAIL,
@@ -23,7 +23,7 @@ enum verdict {
 struct check {
     const char *workload;
     const char *per; /* what the counts are divided by */
-    enum verdict verdict;
+    enum verify_verdict verdict;
     double min, max;
     double measured;                 /* NaN if there is no figure */
     char reason[VERIFY_REASON_SIZE]; /* why there is no figure, or no verdict */
@@ -31,7 +31,7 @@ struct check {
 };
 
 struct graded_signal {
-    enum verdict verdict;
+    enum verify_verdict verdict;
     enum fidelity fidelity;
     char event[256];
     char reason[VERIFY_REASON_SIZE]; /* why it was not checked */

@@ -222,7 +222,7 @@ struct verify_report *sim_runner_verify(struct sim_runner *r) {
 }
 
 void assert_verdict(const struct verify_report *report, size_t core, int signal,
-                    enum verdict wanted) {
+                    enum verify_verdict wanted) {
     _cleanup_(buffer_done) struct buffer table = {0};
 
     if (report->cores[core].signals[signal].verdict == wanted)

@@ -28,4 +28,4 @@ struct verify_report *sim_runner_verify(struct sim_runner *r);
 
 /* Prints the report if it fails. */
 void assert_verdict(const struct verify_report *report, size_t core, int signal,
-                    enum verdict wanted);
+                    enum verify_verdict wanted);

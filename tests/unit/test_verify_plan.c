@@ -128,7 +128,7 @@ UNIT_TEST(a_disagreement_fails_only_if_it_persists_on_a_quiet_cpu) {
     static const struct {
         unsigned disturbed_workers;
         double share;
-        enum verdict comparison, signal;
+        enum verify_verdict comparison, signal;
     } cases[] = {{2, 1, VERDICT_PASS, VERDICT_PASS},
                  {3, 1, VERDICT_FAIL, VERDICT_FAIL},
                  {3, 0.5, VERDICT_NOT_CHECKED, VERDICT_PASS}};
