@@ -38,3 +38,14 @@ static inline void buffer_append(struct buffer *b, const void *data, size_t size
 static inline void buffer_puts(struct buffer *b, const char *text) {
     buffer_append(b, text, strlen(text));
 }
+
+/* For a buffer of records: appends one of zeros, and returns it. Without memory it returns NULL,
+ * and that failure does not stick. */
+static inline void *buffer_add_zeros(struct buffer *b, size_t size) {
+    if (!buffer_reserve(b, size)) {
+        b->failed = false;
+        return NULL;
+    }
+    b->size += size;
+    return memset(b->data + b->size - size, 0, size + 1);
+}

@@ -3,15 +3,28 @@
 #include <errno.h>
 #include <string.h>
 
-/* Events that add up occupancies reach some hundreds. A counter that something else has set to zero
- * seems to have gained 2^47, which is 70,000 in each nanosecond of the longest period. */
+/* Occupancy events count some hundreds in a nanosecond. A counter that something else has set to
+ * zero seems to have gained 2^47, which is 70,000 in each nanosecond of the longest period. */
 #define MOST_COUNTS_PER_NS 1000.0
 
-size_t group_set_events_before(const struct group_set *set, size_t group) {
+struct counters {
+    struct kernel *kernel;
+    bool is_of_cgroup;
+    size_t n_fds;
+    int fds[PLAN_MAX_EVENTS];
+    __u64 last_enabled_ns[PLAN_MAX_GROUPS];
+    __u64 last_values[MAX_VALUES];
+};
+
+static size_t events_before(const struct group_set *set, size_t group) {
     size_t n = 0;
     for (size_t g = 0; g < group; g++)
         n += set->groups[g].n_events;
     return n;
+}
+
+size_t group_first_value(const struct group_set *set, size_t group) {
+    return events_before(set, group) + group;
 }
 
 static int open_event(struct kernel *kernel, const struct plan_event *event, bool exclude_guest,
@@ -41,14 +54,15 @@ static int try_alone(struct kernel *kernel, const struct plan_event *event, bool
     return MIN(fd, 0);
 }
 
-static struct refusal examine_refusal(struct kernel *kernel, const struct group_set *set, size_t g,
-                                      size_t e, int cpu, int error) {
+static struct open_failure examine_failure(struct kernel *kernel, const struct group_set *set,
+                                           size_t g, size_t e, int cpu, int error) {
     const struct plan_group *group = &set->groups[g];
     const struct plan_event *event = &group->events[e];
     bool may_be_guests =
         error == -EOPNOTSUPP && set->scope == SCOPE_CPU && group->hardware && !group->exclude_guest;
-    return (struct refusal){g, e, e > 0 && try_alone(kernel, event, group->exclude_guest, cpu) == 0,
-                            may_be_guests && try_alone(kernel, event, true, cpu) == 0};
+    return (struct open_failure){g, e,
+                                 e > 0 && try_alone(kernel, event, group->exclude_guest, cpu) == 0,
+                                 may_be_guests && try_alone(kernel, event, true, cpu) == 0};
 }
 
 bool counters_are_absent(struct kernel *kernel, const struct group_set *set, int cpu) {
@@ -62,7 +76,7 @@ bool counters_are_absent(struct kernel *kernel, const struct group_set *set, int
 }
 
 int counters_open(struct kernel *kernel, const struct group_set *set, int cpu, int cgroup_fd,
-                  struct counters **ret, struct refusal *refusal) {
+                  struct counters **ret, struct open_failure *failure) {
     _cleanup_(counters_freep) struct counters *counters = calloc(1, sizeof(*counters));
     if (!counters)
         return -ENOMEM;
@@ -75,8 +89,8 @@ int counters_open(struct kernel *kernel, const struct group_set *set, int cpu, i
             const struct plan_event *event = &set->groups[g].events[e];
             int fd = open_event(kernel, event, set->groups[g].exclude_guest, cpu, e ? *leader : -1,
                                 cgroup_fd);
-            if (fd < 0 && refusal)
-                *refusal = examine_refusal(kernel, set, g, e, cpu, fd);
+            if (fd < 0 && failure)
+                *failure = examine_failure(kernel, set, g, e, cpu, fd);
             if (fd < 0)
                 return fd;
             counters->fds[counters->n_fds++] = fd;
@@ -93,14 +107,20 @@ void counters_free(struct counters *counters) {
     free(counters);
 }
 
+size_t counters_fds(const struct counters *counters, const int **ret) {
+    *ret = counters->fds;
+    return counters->n_fds;
+}
+
 int counters_enable(struct counters *counters, const struct group_set *set, size_t group,
                     bool enable) {
-    int leader = counters->fds[group_set_events_before(set, group)];
+    int leader = counters->fds[events_before(set, group)];
     return counters->kernel->ops->perf_enable(counters->kernel, leader, enable);
 }
 
-static uint64_t advance(__u64 *last, uint64_t now) {
-    uint64_t before = TAKE(*last, now);
+static uint64_t increase(__u64 *last, uint64_t now) {
+    uint64_t before = *last;
+    *last = now;
     return now > before ? now - before : 0;
 }
 
@@ -123,43 +143,45 @@ void counters_read(struct counters *counters, const struct group_set *set, struc
         struct {
             uint64_t n, enabled_ns, running_ns, counts[PLAN_MAX_GROUP_EVENTS];
         } now;
-        size_t n = set->groups[g].n_events, value_index = first + g,
-               size = (3 + n) * sizeof(uint64_t);
+        size_t n = set->groups[g].n_events, at = first + g, size = (3 + n) * sizeof(uint64_t);
         if (counters->kernel->ops->read(counters->kernel, counters->fds[first], &now, size) !=
             (ssize_t)size) {
             ret->is_broken = true;
             continue;
         }
-        ret->times[g].enabled_ns = advance(&counters->last_enabled_ns[g], now.enabled_ns);
-        ret->times[g].running_ns = advance(&counters->last_words[value_index], now.running_ns);
+        ret->times[g].enabled_ns = increase(&counters->last_enabled_ns[g], now.enabled_ns);
+        ret->times[g].running_ns = increase(&counters->last_values[at], now.running_ns);
         for (size_t e = 0; e < n; e++)
-            ret->values[value_index + 1 + e] =
-                advance(&counters->last_words[value_index + 1 + e], now.counts[e]);
-        /* A whole CPU's counts are judged with the rest of its health. */
+            ret->values[at + 1 + e] = increase(&counters->last_values[at + 1 + e], now.counts[e]);
+        /* A whole CPU's counts are checked in health/health.c. */
         if (counters->is_of_cgroup && set->groups[g].hardware)
-            drop_if_too_high(&ret->times[g], &ret->values[value_index + 1], n);
+            drop_if_too_high(&ret->times[g], &ret->values[at + 1], n);
         if (counters->is_of_cgroup && ret->times[0].enabled_ns == 0)
             return;
     }
 }
 
-/* The span's length over its length by perf's clock, which a steady group's enabled time gives. */
+/* The period's length over its length by perf's clock, which is the enabled time of a group that
+ * never rotates. */
 static double clock_ratio(const struct reading *reading, const struct group_set *set,
-                          uint64_t span_ns) {
+                          uint64_t period_ns) {
     uint64_t perf_ns =
         set->n_groups > 0 && !set->groups[0].rotates ? reading->times[0].enabled_ns : 0;
-    uint64_t difference = MAX(perf_ns, span_ns) - MIN(perf_ns, span_ns);
-    return difference < span_ns / CLOCKS_DIFFER_BY ? (double)span_ns / (double)perf_ns : 1;
+    uint64_t difference = MAX(perf_ns, period_ns) - MIN(perf_ns, period_ns);
+    return difference < period_ns / CLOCKS_DIFFER_BY ? (double)period_ns / (double)perf_ns : 1;
 }
 
-void reading_fit_to_span(struct reading *reading, const struct group_set *set, uint64_t span_ns) {
-    double ratio = clock_ratio(reading, set, span_ns);
+void reading_set_counted_times(struct reading *reading, const struct group_set *set,
+                               uint64_t period_ns) {
+    double ratio = clock_ratio(reading, set, period_ns);
     for (size_t g = 0; g < set->n_groups; g++) {
         const struct group_times *t = &reading->times[g];
+        /* Unlike in the hook, a group with no time at all is whole too. A cgroup's groups are read
+         * one after the other, so a short run may be in an earlier reading of this one. */
         bool is_whole =
             !set->groups[g].rotates && !reading->is_broken && t->running_ns >= t->enabled_ns;
         uint64_t running_ns = (uint64_t)((double)t->running_ns * ratio);
-        reading->values[group_set_time_index(set, g)] =
-            is_whole ? span_ns : MIN(running_ns, span_ns);
+        reading->values[group_first_value(set, g)] =
+            is_whole ? period_ns : MIN(running_ns, period_ns);
     }
 }

@@ -1,12 +1,28 @@
+/* The estimator. Let p be a group's coverage on a CPU: the share of a period for which it counted.
+ * Over a window of one or more periods, and over all the CPUs where a cgroup ran,
+ *
+ *     rate     = sum(count / p) / sum(counted time / p)
+ *     estimate = rate * time on a CPU
+ *
+ * and each period adds to the total whatever brings it up to the estimate.
+ *
+ * Scaling each period by itself, as perf stat does, is biased for bursty work. A burst that is
+ * missed gets the rate of the quiet time around it, and one that is seen does not make up for that.
+ * The bias is gone when
+ *
+ *     sum(counted time / p) = time on a CPU
+ *
+ * because the estimate is then sum(count / p), which is right on average for any workload. So a
+ * window stays open until the two sides agree. For a steady workload that takes one period. */
 #include "collector/perf/estimate.h"
 
 #include <math.h>
 
 #include "base/macros.h"
 
-/* An observation may stand for 50 times its own length, or for any length once it has 10 ms. */
-#define MAX_EXTRAPOLATION 50.0
-#define AMPLE_EVIDENCE_NS 1e7
+/* Counted time is scaled up at most 50 times, until there are 10 ms of it. */
+#define MAX_SCALE 50.0
+#define ENOUGH_COUNTED_NS 1e7
 
 /* A window closes when its two times agree to within this share, which bounds the bias. */
 #define AGREEMENT 0.02
@@ -15,55 +31,54 @@
 /* What a window keeps of its past from one period to the next. */
 #define KEPT (1 - 1.0 / 128)
 
-bool can_extrapolate(double observed_ns, double unobserved_ns) {
-    return observed_ns >= AMPLE_EVIDENCE_NS ||
-           (observed_ns > 0 && observed_ns * MAX_EXTRAPOLATION >= unobserved_ns);
+static bool can_scale(const struct window_sums *sums) {
+    double uncounted_ns = sums->ns - sums->counted_ns;
+    return sums->counted_ns >= ENOUGH_COUNTED_NS ||
+           (sums->counted_ns > 0 && sums->counted_ns * MAX_SCALE >= uncounted_ns);
 }
 
-static bool can_close(const struct evidence *sum) {
-    return sum->is_whole || sum->weighted_ns >= LONGEST_WINDOW_NS ||
-           fabs(sum->weighted_ns - sum->ns) <= AGREEMENT * sum->ns;
+static bool can_close(const struct window_sums *sums) {
+    return sums->is_whole || sums->weighted_ns >= LONGEST_WINDOW_NS ||
+           fabs(sums->weighted_ns - sums->ns) <= AGREEMENT * sums->ns;
 }
 
-/* A pause ends a period early, and the rate of its few milliseconds should not price the pause. */
+/* A pause ends a period early. Those few milliseconds weigh little, since the rate will be used for
+ * the whole of the pause. */
 void window_note_rate(struct window *window, double rate, double period_ns) {
     double weight = window->has_rate ? MIN(period_ns / NS_PER_S, 1) : 1;
     window->rate = (float)(weight * rate + (1 - weight) * window->rate);
     window->has_rate = true;
 }
 
-/* Fading for ever would end in denormals, which are slow. */
-static float faded(double value, double kept) {
-    return value > 1e-6 ? (float)(value * kept) : 0;
+static void keep(struct window *window, const struct window_sums *sums, double added, double kept) {
+    window->counted_ns = (float)decay(sums->counted_ns, kept);
+    window->weighted_count = (float)decay(sums->weighted_count, kept);
+    window->weighted_ns = (float)decay(sums->weighted_ns, kept);
+    window->ns = (float)decay(sums->ns, kept);
+    window->added = (float)decay(added, kept);
 }
 
-static void keep(struct window *window, const struct evidence *sum, double added, double kept) {
-    window->counted_ns = faded(sum->counted_ns, kept);
-    window->weighted_count = faded(sum->weighted_count, kept);
-    window->weighted_ns = faded(sum->weighted_ns, kept);
-    window->ns = faded(sum->ns, kept);
-    window->added = faded(added, kept);
-}
-
-double window_advance(struct window *window, const struct evidence *period, double earlier_rate) {
-    struct evidence sum = *period;
-    sum.counted_ns += window->counted_ns;
-    sum.weighted_count += window->weighted_count;
-    sum.weighted_ns += window->weighted_ns;
-    sum.ns += window->ns;
+double window_advance(struct window *window, const struct window_sums *period,
+                      double earlier_rate) {
+    struct window_sums sums = *period;
+    sums.counted_ns += window->counted_ns;
+    sums.weighted_count += window->weighted_count;
+    sums.weighted_ns += window->weighted_ns;
+    sums.ns += window->ns;
     double added = window->added + period->count;
-    if (!can_extrapolate(sum.counted_ns, sum.ns - sum.counted_ns)) {
+    if (!can_scale(&sums)) {
         double extra = earlier_rate * (period->ns - period->counted_ns);
-        keep(window, &sum, added + extra, 1);
+        keep(window, &sums, added + extra, 1);
         return extra;
     }
 
-    double rate = sum.weighted_count / sum.weighted_ns;
-    double due = sum.counted_ns < sum.ns ? rate * sum.ns - added : 0, extra = MAX(due, 0);
+    double rate = sums.weighted_count / sums.weighted_ns;
+    double shortfall = sums.counted_ns < sums.ns ? rate * sums.ns - added : 0;
+    double extra = MAX(shortfall, 0);
     window_note_rate(window, rate, period->period_ns);
-    if (can_close(&sum))
-        keep(window, &(struct evidence){0}, extra - due, KEPT);
+    if (can_close(&sums))
+        keep(window, &(struct window_sums){0}, extra - shortfall, KEPT);
     else
-        keep(window, &sum, added + extra, KEPT);
+        keep(window, &sums, added + extra, KEPT);
     return extra;
 }

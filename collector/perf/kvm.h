@@ -2,10 +2,7 @@
  * start while any core event would count its work, so ours must then have exclude_guest set. */
 #pragma once
 
-#include "collector/perf/state.h"
+#include "collector/perf/plan/plan.h"
 
-/* What the plan must do about virtual machines, as things are now. */
-enum plan_guests kvm_guests(struct sampler *s);
-
-/* Sets each station's `has_hidden_guest`, and asks for a new plan if KVM has come or gone. */
-void kvm_note_period(struct sampler *s);
+/* What a plan must do about virtual machines as things are now: a plan_guests, or an error. */
+int kvm_guests(struct kernel *kernel, const struct host *host);

@@ -19,15 +19,15 @@ static struct cpu_times parse_times(char *fields) {
                               ns[STAT_GUEST] + ns[STAT_GUEST_NICE]};
 }
 
-int proc_stat_read(struct sampler *s, void (*fn)(struct station *, const struct cpu_times *)) {
+int proc_stat_read(const struct setup *setup,
+                   void (*fn)(struct cpu_counters *cpu, const struct cpu_times *times)) {
     _cleanup_free_ char *text = NULL;
-    int r = kernel_read_text(s->kernel, &text, "%s/stat", s->kernel->procfs);
+    int r = kernel_read_text(setup->kernel, &text, "%s/stat", setup->kernel->procfs);
     for (char *line = text; line && (line = strstr(line, "\ncpu"));) {
-        unsigned long cpu = strtoul(line + strlen("\ncpu"), &line, 10);
-        struct station *station = cpu < s->n_stations ? s->stations[cpu] : NULL;
+        struct cpu_counters *cpu = counting_cpu(setup, strtoul(line + strlen("\ncpu"), &line, 10));
         struct cpu_times times = parse_times(line);
-        if (station && station->is_started)
-            fn(station, &times);
+        if (cpu)
+            fn(cpu, &times);
     }
     return r;
 }

@@ -11,6 +11,13 @@
 #define LOAD_WINDOW_NS (900 * (int64_t)NS_PER_MS)
 #define IDLE_BELOW 40 /* one part in so many; /proc/stat resolves one in a hundred */
 
+struct cpu_rotation {
+    uint64_t slice_end_ns; /* 0 until the first slice has been given its length */
+    uint64_t cost_ns;      /* of one rotation */
+    int64_t window_ns, window_busy_ns;
+    bool is_idle;
+};
+
 size_t rotation_group_count(const struct group_set *set) {
     size_t n = 0;
     for (size_t g = 0; g < set->n_groups; g++)
@@ -18,83 +25,86 @@ size_t rotation_group_count(const struct group_set *set) {
     return n;
 }
 
-uint64_t rotation_deadline(const struct sampler *s) {
+int rotation_prepare(struct cpu_counters *cpu) {
+    if (!cpu->rotation && !(cpu->rotation = calloc(1, sizeof(*cpu->rotation))))
+        return -ENOMEM;
+    cpu->rotation->slice_end_ns = 0;
+    cpu->rotation->is_idle = false;
+    return 0;
+}
+
+void rotation_note_load(struct cpu_counters *cpu) {
+    struct cpu_rotation *r = cpu->rotation;
+    r->window_ns += (int64_t)cpu->period_ns;
+    r->window_busy_ns += cpu->busy_ns;
+    if (r->window_ns < LOAD_WINDOW_NS && r->window_busy_ns < LOAD_WINDOW_NS / 20)
+        return;
+    bool was_idle = r->is_idle;
+    r->is_idle = r->window_busy_ns < r->window_ns / IDLE_BELOW;
+    r->window_ns = r->window_busy_ns = 0;
+    if (was_idle && !r->is_idle)
+        r->slice_end_ns = MIN(r->slice_end_ns, cpu->read_ns);
+}
+
+static bool rotates(const struct cpu_counters *cpu) {
+    return cpu->active_group != NO_GROUP && !cpu->needs_reopening;
+}
+
+uint64_t rotation_deadline(const struct setup *setup) {
     uint64_t deadline = UINT64_MAX;
-    STATION_FOREACH (station, s)
-        if (station->active_group != NO_GROUP && !station->is_broken)
-            deadline = MIN(deadline, station->rotate_ns);
+    COUNTING_CPU_FOREACH (cpu, setup)
+        if (rotates(cpu))
+            deadline = MIN(deadline, cpu->rotation->slice_end_ns);
     return deadline;
 }
 
-void rotation_note_load(struct station *station) {
-    station->load_span_ns += (int64_t)station->span_ns;
-    station->load_busy_ns += station->busy_ns;
-    if (station->load_span_ns < LOAD_WINDOW_NS && station->load_busy_ns < LOAD_WINDOW_NS / 20)
-        return;
-    bool was_idle = station->is_idle;
-    station->is_idle = station->load_busy_ns < station->load_span_ns / IDLE_BELOW;
-    station->load_span_ns = station->load_busy_ns = 0;
-    if (was_idle && !station->is_idle)
-        station->rotate_ns = MIN(station->rotate_ns, station->read_ns);
-}
+/* Every group should get two slices in a sample, if the budget allows. */
+static double slice_ns(const struct config *config, const struct cpu_counters *cpu,
+                       double host_cost_ns) {
+    double ns = (double)config->interval_ns / (2.0 * (double)rotation_group_count(cpu->set));
+    ns = MIN(MAX(ns, SHORTEST_SLICE_NS), LONGEST_BUSY_SLICE_NS);
+    if (cpu->rotation->is_idle)
+        ns = IDLE_SLICE_NS;
 
-/* Every group should get two turns in a sample, if the budget allows. */
-static double slice_ns(const struct sampler *s, const struct station *station, double all_cost_ns) {
-    size_t n_rotating = rotation_group_count(station->set);
-    double slice = (double)s->config->interval_ns / (2.0 * (double)MAX(n_rotating, 1));
-    slice = MIN(MAX(slice, SHORTEST_SLICE_NS), LONGEST_BUSY_SLICE_NS);
-    if (station->is_idle)
-        slice = IDLE_SLICE_NS;
-
-    double budget = s->config->cgroups.overhead_budget * ROTATION_BUDGET_SHARE;
+    double budget = config->cgroups.overhead_budget * ROTATION_BUDGET_SHARE;
     if (budget > 0) {
-        slice = MAX(slice, (double)station->rotation_cost_ns / budget);
-        slice = MAX(slice, all_cost_ns / SAMPLER_SHARE);
+        ns = MAX(ns, (double)cpu->rotation->cost_ns / budget);
+        ns = MAX(ns, host_cost_ns / SAMPLER_SHARE);
     }
-    return slice;
+    return ns;
 }
 
-static int rotate(struct sampler *s, struct station *station) {
-    const struct group_set *set = station->set;
-    size_t next = station->active_group;
-    do
-        next = (next + 1) % set->n_groups;
-    while (!set->groups[next].rotates);
-
-    int r = counters_enable(station->counters, set, station->active_group, false);
-    if (r >= 0)
-        r = counters_enable(station->counters, set, next, true);
-    station->active_group = next;
-    if (r >= 0 && s->mode == CGROUP_MODE_BPF)
-        r = s->kernel->ops->hook_command(s->kernel, station->cpu, HOOK_ROTATE, next);
-    return r;
+/* The cost is wall time, so a rotation during which the sampler was preempted looks expensive. The
+ * estimate falls quickly and rises slowly, and so follows the cheap end of what is seen. */
+static void note_cost(struct cpu_rotation *r, uint64_t ns) {
+    uint64_t mean = r->cost_ns;
+    r->cost_ns = ns < mean ? (mean + ns) / 2 : MIN(ns, mean + mean / 4 + 10 * NS_PER_US);
 }
 
-/* The cost is wall time, so a rotation during which the sampler was preempted looks dear. The
- * estimate falls quickly and rises slowly, which follows the cheap end of what is seen. */
-static void note_cost(struct station *station, uint64_t cost_ns) {
-    uint64_t mean = station->rotation_cost_ns;
-    station->rotation_cost_ns =
-        cost_ns < mean ? (mean + cost_ns) / 2 : MIN(cost_ns, mean + mean / 4 + 10 * NS_PER_US);
+static void rotate(struct kernel *kernel, struct driver *driver, struct cpu_counters *cpu) {
+    uint64_t start_ns = kernel_now(kernel);
+    int r = cpu_counters_rotate(cpu);
+    if (r >= 0 && driver->ops->rotated)
+        r = driver->ops->rotated(driver, cpu);
+    cpu->needs_reopening = r < 0;
+    note_cost(cpu->rotation, kernel_now(kernel) - start_ns);
 }
 
-void rotation_run(struct sampler *s, uint64_t now) {
-    double all_cost_ns = 0, jitter = 1 + JITTER * (2 * random_unit(&s->random) - 1);
-    STATION_FOREACH (station, s)
-        all_cost_ns += station->is_idle ? 0 : (double)station->rotation_cost_ns;
+void rotation_run(const struct setup *setup, struct driver *driver, uint64_t *seed) {
+    uint64_t now_ns = kernel_now(setup->kernel);
+    double host_cost_ns = 0, jitter = 1 + JITTER * (2 * random_unit(seed) - 1);
+    COUNTING_CPU_FOREACH (cpu, setup)
+        host_cost_ns += cpu->rotation->is_idle ? 0 : (double)cpu->rotation->cost_ns;
 
-    STATION_FOREACH (station, s) {
-        if (station->active_group == NO_GROUP || station->is_broken)
+    COUNTING_CPU_FOREACH (cpu, setup) {
+        if (!rotates(cpu))
             continue;
-        /* Taking those that are nearly due too makes one wake-up serve many CPUs. */
-        double slice = slice_ns(s, station, all_cost_ns);
-        if (station->rotate_ns > now + (uint64_t)(slice / 4))
+        /* Ending the slices that are nearly over too makes one wake-up serve many CPUs. */
+        double ns = slice_ns(setup->config, cpu, host_cost_ns);
+        if (cpu->rotation->slice_end_ns > now_ns + (uint64_t)(ns / 4))
             continue;
-        if (station->rotate_ns != 0) { /* else its first slice has only just begun */
-            uint64_t before = kernel_now(s->kernel);
-            station->is_broken = rotate(s, station) < 0;
-            note_cost(station, kernel_now(s->kernel) - before);
-        }
-        station->rotate_ns = now + (uint64_t)(slice * jitter);
+        if (cpu->rotation->slice_end_ns != 0)
+            rotate(setup->kernel, driver, cpu);
+        cpu->rotation->slice_end_ns = now_ns + (uint64_t)(ns * jitter);
     }
 }

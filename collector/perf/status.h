@@ -1,13 +1,21 @@
-/* How each signal fares, over all the CPUs of a kind. */
+/* How each signal fares, over all the CPUs of a core type. */
 #pragma once
 
-#include "collector/perf/state.h"
+#include "collector/perf/uncore.h"
 
-/* The plan's word on the signal, overridden by the worst that any station has found. */
-struct snapshot_source status_of(const struct sampler *s, size_t core_type, size_t signal);
+/* What the plan says of the signal, unless some CPU or uncore PMU has found a fault. */
+struct signal_report status_of(const struct setup *setup, const struct uncore *uncore,
+                               size_t core_type, size_t signal);
+
+/* What the log last said of each signal. Zero is a valid start. */
+struct status_log {
+    enum signal_status logged[PLAN_MAX_CORE_TYPES][PLAN_MAX_SIGNALS];
+    bool has_warned_of_driver;
+};
 
 /* Logs the statuses that have changed since the last call, one line for each reason. */
-void status_report(struct sampler *s);
+void status_log_changes(struct status_log *log, const struct setup *setup,
+                        const struct uncore *uncore);
 
-/* Fails, with the cause and the remedy, if nothing is counted because it is not allowed. */
-int status_check_permitted(const struct sampler *s, struct problem *problem);
+/* Call this when the signals are about to get other indexes in the plan. */
+void status_log_forget_signals(struct status_log *log);

@@ -8,7 +8,7 @@ from pathlib import Path
 import harness
 import rig
 
-# The guest's PMU advertises three events. Sixteen raw ones bring its tallies nearer a server's.
+# The guest's PMU advertises three events. Sixteen raw ones bring its map entries nearer a server's.
 GUEST_SCRIPT = """
 start_daemon <<END
 signals: [full]
@@ -30,7 +30,7 @@ def run():
               "the full profile", ["", ""], [
                   ["Render", f"{f['plain_ms']:.1f} ms, {f['plain_bytes'] / 1e6:.1f} MB"],
                   ["Render and gzip", f"{f['gzip_ms']:.1f} ms, {f['gzip_bytes'] / 1e6:.1f} MB"],
-                  ["Words in a tally; tallies", f"{f['words']:.0f}; {f['tallies']:.0f}"],
+                  ["Values in an entry; entries", f"{f['values']:.0f}; {f['entries']:.0f}"],
                   ["Its BPF maps, made on this kernel", f"{f['map_bytes'] / 1e6:.1f} MB"],
                   ["The same, grown to their limit", f"{f['most_map_bytes'] / 1e6:.1f} MB"]])
 
@@ -49,10 +49,10 @@ def run_guest():
                 for block in (folder / "fdinfo").read_text().split("map_type")[1:]]
         areas = [int(line.split()[1]) for line in (folder / "vmallocinfo").read_text().splitlines()
                  if "bpf_map_area" in line]
-    tallies = max(maps, key=lambda m: int(m["memlock"]))
+    largest = max(maps, key=lambda m: int(m["memlock"]))
     rig.table("The guest: 64 CPUs, max_count 2,000, the full profile and 16 custom signals",
               ["", ""], [
-                  ["Bytes in a tally", tallies["value_size"]],
-                  ["Tallies", tallies["max_entries"]],
+                  ["Bytes in an entry", largest["value_size"]],
+                  ["Entries", largest["max_entries"]],
                   ["BPF maps, by fdinfo", f"{sum(int(m['memlock']) for m in maps) / 1e6:.1f} MB"],
                   ["BPF maps, by vmallocinfo", f"{sum(areas) / 1e6:.1f} MB"]])

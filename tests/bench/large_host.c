@@ -5,7 +5,8 @@
 #include <time.h>
 
 #include "base/log.h"
-#include "collector/perf/sampler.h"
+#include "collector/collector.h"
+#include "collector/metrics/levels.h"
 #include "exporters/prometheus/scrape.h"
 #include "tests/sim/sim.h"
 
@@ -26,18 +27,13 @@ static int compare_doubles(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static int time_rendering(const struct snapshot *snapshot, bool compress) {
+static int time_rendering(const struct metrics *table, bool compress) {
     double ms[ROUNDS];
     size_t size = 0;
-    _cleanup_(metrics_freep) struct metrics *m = metrics_new();
-    if (!m)
-        return -1;
-    snapshot_emit(snapshot, m);
     for (int i = 0; i < ROUNDS; i++) {
         _cleanup_(buffer_done) struct buffer body = {0};
         clock_t start = clock();
-        if (scrape_render((const struct metrics *[]){m}, 1, FORMAT_OPENMETRICS, compress, &body) <
-            0)
+        if (scrape_render(&table, 1, FORMAT_OPENMETRICS, compress, &body) < 0)
             return -1;
         ms[i] = 1e3 * (double)(clock() - start) / CLOCKS_PER_SEC;
         size = body.size;
@@ -78,24 +74,26 @@ int main(int argc, char **argv) {
     kernel->ops = &ops;
 
     _cleanup_(config_freep) struct config *config = NULL;
-    _cleanup_(sampler_freep) struct sampler *sampler = NULL;
+    _cleanup_(collector_freep) struct collector *collector = NULL;
     struct problem problem;
     if (config_parse("bench", yaml, strlen(yaml), &config, &problem) < 0 ||
-        sampler_new(kernel, config, &sampler, &problem) < 0) {
+        collector_new(kernel, config, &collector, &problem) < 0) {
         log_error("%s", problem.text);
         return 1;
     }
-    for (int samples = 0; samples < 3; samples += sampler_run(sampler))
-        sim_advance_to(sim, sampler_deadline(sampler));
+    for (int samples = 0; samples < 3; samples += collector_run(collector))
+        sim_advance_to(sim, collector_deadline(collector));
 
-    const struct snapshot *snapshot = sampler_snapshot(sampler);
-    printf("cpus %zu\ncgroups %zu\nwords %u\ntallies %u\n", snapshot->n_cpus, snapshot->n_cgroups,
-           requested.n_values, requested.max_entries);
+    _cleanup_(metrics_freep) struct metrics *table = metrics_new();
+    if (!table || collector_emit(collector, table) < 0)
+        return 1;
+    printf("cpus %zu\ncgroups %zu\nvalues %u\nentries %u\n", level_block(table, LEVEL_CPU).n_rows,
+           level_block(table, LEVEL_CGROUP).n_rows, requested.n_values, requested.max_entries);
     struct hook_params grown = requested;
     grown.max_entries = hook_most_entries(grown.n_values);
-    int r = time_rendering(snapshot, false) | time_rendering(snapshot, true) |
+    int r = time_rendering(table, false) | time_rendering(table, true) |
             print_map_bytes("map_bytes", &requested) | print_map_bytes("most_map_bytes", &grown);
-    sampler_free(TAKE_PTR(sampler));
+    collector_free(TAKE_PTR(collector));
     kernel->ops = simulated;
     return r < 0;
 }

@@ -57,26 +57,23 @@ def test_both_kinds_of_dependency_are_seen():
     assert ("collector/metrics/table", "base/buffer") in calls()
 
 
-@pytest.mark.xfail(reason="the sampler is still one struct")
 def test_no_files_depend_on_each_other(edges):
     assert find_cycle(edges) is None
     assert find_cycle(edges | {("base/buffer", "cmd/main")}), "a cycle would go unnoticed"
 
 
-@pytest.mark.xfail(reason="the sampler is still one struct")
 def test_folders_depend_on_each_other_in_the_documented_order(edges):
     tree = (ROOT / "docs/architecture.md").read_text().split("## The tree")[1].split("\n## ")[0]
-    order = re.findall(r"^\| `(\S+)` \|", tree, re.M)
+    order = [module_of(row) for row in re.findall(r"^\| `(\S+)` \|", tree, re.M)]
 
     def folder_of(module):
-        return max((folder for folder in order if module.startswith(folder + "/")), key=len)
+        return max((folder for folder in order if f"{module}/".startswith(f"{folder}/")), key=len)
 
     assert {folder_of(module) for edge in edges for module in edge} == set(order)
     assert [(user, used) for user, used in sorted(edges)
             if order.index(folder_of(user)) < order.index(folder_of(used))] == []
 
 
-@pytest.mark.xfail(reason="the sampler is still one struct")
 def test_exporters_know_only_the_metric_table(edges):
     assert {str(Path(used).parent) for user, used in edges
             if user.startswith("exporters/") and used.startswith("collector/")} == {

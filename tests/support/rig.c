@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "exporters/prometheus/scrape.h"
 #include "tests/support/unit.h"
 
 const char *const rig_modes[] = {"bpf", "perf", "off", NULL};
@@ -12,6 +13,8 @@ struct rig *rig_new(const struct sim_machine *machine) {
     struct rig *rig = calloc(1, sizeof(*rig));
     assert_non_null(rig);
     rig->sim = sim_new(machine);
+    rig->metrics = metrics_new();
+    assert_non_null(rig->metrics);
     snprintf(rig->label, sizeof(rig->label), "%s%s%s", sim_place(rig->sim, 0)->microarch,
              machine->smt ? ", SMT" : "", machine->watchdog ? ", watchdog" : "");
     log_set_level(getenv("MEMSTALL_TEST_LOG") ?: "error");
@@ -19,12 +22,13 @@ struct rig *rig_new(const struct sim_machine *machine) {
 }
 
 void rig_free(struct rig *rig) {
-    sampler_free(rig->sampler);
+    collector_free(rig->collector);
     unsigned held = sim_open_descriptors(rig->sim) + sim_hook_is_loaded(rig->sim);
     if (held)
-        fail_msg("%s: the sampler has left %u things open", rig->label, held);
+        fail_msg("%s: the collector has left %u things open", rig->label, held);
     sim_free(rig->sim);
     config_free(rig->config);
+    metrics_free(rig->metrics);
     free(rig->series);
     free(rig);
 }
@@ -38,8 +42,9 @@ struct config *rig_parse(const char *yaml) {
 }
 
 int rig_try_start(struct rig *rig, const char *yaml) {
-    config_free(TAKE(rig->config, rig_parse(yaml)));
-    return sampler_new(sim_kernel(rig->sim), rig->config, &rig->sampler, &rig->problem);
+    config_free(rig->config);
+    rig->config = rig_parse(yaml);
+    return collector_new(sim_kernel(rig->sim), rig->config, &rig->collector, &rig->problem);
 }
 
 #define FORMAT_INTO(text, format)                                                                  \
@@ -57,22 +62,28 @@ void rig_start(struct rig *rig, const char *format, ...) {
         fail_msg("%s: %s", rig->label, rig->problem.text);
 }
 
+void rig_emit(struct rig *rig) {
+    assert_int_equal(collector_emit(rig->collector, rig->metrics), 0);
+    rig_check_table(rig);
+}
+
 int rig_reload(struct rig *rig, const char *format, ...) {
     FORMAT_INTO(yaml, format);
     _cleanup_(config_freep) struct config *config = rig_parse(yaml);
-    int r = sampler_reconfigure(rig->sampler, config, &rig->problem);
-    if (r >= 0)
-        config = TAKE(rig->config, config);
-    rig_accept(rig, sampler_snapshot(rig->sampler));
+    int r = collector_reconfigure(rig->collector, config, &rig->problem);
+    if (r >= 0) {
+        config_free(rig->config);
+        rig->config = TAKE_PTR(config);
+    }
+    rig_emit(rig);
     return r;
 }
 
 static bool step(struct rig *rig) {
-    sim_advance_to(rig->sim, sampler_deadline(rig->sampler));
-    bool has_sampled = sampler_run(rig->sampler);
-    rig->snapshot = NULL;
+    sim_advance_to(rig->sim, collector_deadline(rig->collector));
+    bool has_sampled = collector_run(rig->collector);
     if (has_sampled)
-        rig_accept(rig, sampler_snapshot(rig->sampler));
+        rig_emit(rig);
     return has_sampled;
 }
 
@@ -83,9 +94,16 @@ void rig_run(struct rig *rig, unsigned samples) {
 
 void rig_run_for(struct rig *rig, uint64_t ns) {
     uint64_t end = sim_now(rig->sim) + ns;
-    while (sampler_deadline(rig->sampler) <= end)
+    while (collector_deadline(rig->collector) <= end)
         step(rig);
     sim_advance_to(rig->sim, end);
+}
+
+char *rig_scrape(const struct rig *rig) {
+    struct buffer text = {0};
+    const struct metrics *table = rig->metrics;
+    assert_int_equal(scrape_render(&table, 1, FORMAT_TEXT, false, &text), 0);
+    return text.data;
 }
 
 void rig_keep_busy(struct rig *rig) {
@@ -101,55 +119,43 @@ void rig_keep_busy(struct rig *rig) {
     }
 }
 
-static size_t index_of(const struct rig *rig, const char *signal) {
-    for (size_t i = 0; i < rig->snapshot->n_signals; i++)
-        if (strcmp(rig->snapshot->signals[i].name, signal) == 0)
-            return i;
-    return SIZE_MAX;
+static int cpu_row(const struct rig *rig, int cpu) {
+    return level_find_row(rig->metrics, LEVEL_CPU, "cpu", LABEL_NUMBER(cpu));
 }
 
-static struct snapshot_value value_in(const struct rig *rig, const struct snapshot_value *values,
-                                      const char *signal) {
-    size_t i = index_of(rig, signal);
-    return values && i != SIZE_MAX ? values[i] : (struct snapshot_value){NAN, NAN};
+struct count rig_cpu(const struct rig *rig, int cpu, const char *signal) {
+    return level_count(rig->metrics, LEVEL_CPU, cpu_row(rig, cpu), signal);
 }
 
-const struct snapshot_cpu *rig_cpu_row(const struct rig *rig, int cpu) {
-    for (size_t i = 0; i < rig->snapshot->n_cpus; i++)
-        if (rig->snapshot->cpus[i].cpu == cpu)
-            return &rig->snapshot->cpus[i];
-    return NULL;
+double rig_cpu_seconds(const struct rig *rig, int cpu) {
+    return level_seconds(rig->metrics, LEVEL_CPU, cpu_row(rig, cpu));
 }
 
-struct snapshot_value rig_cpu(const struct rig *rig, int cpu, const char *signal) {
-    const struct snapshot_cpu *row = rig_cpu_row(rig, cpu);
-    return value_in(rig, row ? row->values : NULL, signal);
+static int cgroup_row(const struct rig *rig, const char *path) {
+    return level_find_row(rig->metrics, LEVEL_CGROUP, "cgroup", path);
 }
 
-const struct snapshot_cgroup *rig_cgroup_row(const struct rig *rig, const char *path) {
-    for (size_t i = 0; i < rig->snapshot->n_cgroups; i++)
-        if (strcmp(rig->snapshot->cgroups[i].labels.cgroup, path) == 0)
-            return &rig->snapshot->cgroups[i];
-    return NULL;
+struct count rig_cgroup(const struct rig *rig, const char *path, const char *signal) {
+    return level_count(rig->metrics, LEVEL_CGROUP, cgroup_row(rig, path), signal);
 }
 
-struct snapshot_value rig_cgroup(const struct rig *rig, const char *path, const char *signal) {
-    const struct snapshot_cgroup *row = rig_cgroup_row(rig, path);
-    return value_in(rig, row ? row->values : NULL, signal);
+double rig_cgroup_seconds(const struct rig *rig, const char *path) {
+    return level_seconds(rig->metrics, LEVEL_CGROUP, cgroup_row(rig, path));
 }
 
-struct snapshot_value rig_unit(const struct rig *rig, int socket, int cache, const char *signal) {
-    for (size_t i = 0; i < rig->snapshot->n_uncore; i++) {
-        const struct snapshot_unit *unit = &rig->snapshot->uncore[i];
-        if (unit->socket == socket && (unit->scope == SCOPE_CACHE ? unit->cache : -1) == cache)
-            return value_in(rig, unit->values, signal);
-    }
-    return value_in(rig, NULL, signal);
+struct count rig_uncore(const struct rig *rig, int socket, int cache, const char *signal) {
+    enum level level = cache < 0 ? LEVEL_SOCKET : LEVEL_CACHE;
+    struct metric_block block = level_block(rig->metrics, level);
+    for (size_t row = 0; row < block.n_rows; row++)
+        if (strcmp(block_label(&block, row, "socket"), LABEL_NUMBER(socket) ?: "") == 0 &&
+            strcmp(block_label(&block, row, "cache"), LABEL_NUMBER(cache) ?: "") == 0)
+            return level_count(rig->metrics, level, (int)row, signal);
+    return (struct count){NAN, NAN};
 }
 
-const struct snapshot_source *rig_source(const struct rig *rig, size_t type, const char *signal) {
-    size_t i = index_of(rig, signal);
-    if (i == SIZE_MAX || type >= rig->snapshot->n_core_types)
-        fail_msg("%s: %s has no status on core type %zu", rig->label, signal, type);
-    return &rig->snapshot->core_types[type].formulas[i];
+struct signal_report rig_report(const struct rig *rig, const char *microarch, const char *signal) {
+    struct signal_report report;
+    if (!signal_report_find(rig->metrics, signal, microarch, &report))
+        fail_msg("%s: %s has no status on \"%s\"", rig->label, signal, microarch);
+    return report;
 }

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/random.h"
 #include "tests/support/rig.h"
 #include "tests/support/unit.h"
@@ -17,17 +18,15 @@ struct rig_series {
     double last, value_at_mark, truth_at_mark;
 };
 
-/* One series of a snapshot. */
+/* One series of a level. */
 struct point {
-    enum {
-        OF_CPU,
-        OF_CGROUP,
-        OF_SOCKET,
-        OF_CACHE
-    } kind;
-    int number; /* the CPU, core type, socket or cache */
-    const char *path, *name;
-    bool is_total; /* of the signal `name`; otherwise seconds */
+    enum level level;
+    const char *id; /* the cgroup's path, or the number of the CPU, socket or cache */
+    const char *microarch;
+    const char *family;
+    int signal; /* whose total it is; negative for a custom one, and for seconds */
+    bool is_row_seconds;
+    uint64_t key;
     double value;
 };
 
@@ -41,8 +40,10 @@ static struct rig_series *slot_for(const struct rig *rig, uint64_t key) {
 }
 
 static void grow(struct rig *rig) {
-    size_t n_old = TAKE(rig->capacity, 4 * rig->capacity + 509);
-    _cleanup_free_ struct rig_series *old = TAKE(rig->series, calloc(rig->capacity, sizeof(*old)));
+    size_t n_old = rig->capacity;
+    _cleanup_free_ struct rig_series *old = rig->series;
+    rig->capacity = 4 * n_old + 509;
+    rig->series = calloc(rig->capacity, sizeof(*old));
     assert_non_null(rig->series);
     for (size_t i = 0; i < n_old; i++)
         if (old[i].key)
@@ -50,65 +51,67 @@ static void grow(struct rig *rig) {
 }
 
 static struct rig_series *series_of(struct rig *rig, const struct point *p) {
-    uint64_t key = ((uint64_t)p->number * 4 + p->kind) * 2 + p->is_total;
-    key = random_next(&key);
-    for (const char *c = p->path; *c; c++)
-        key = key * 1099511628211ULL + (unsigned char)*c;
-    for (const char *c = p->name; *c; c++)
-        key = key * 1000003 + (unsigned char)*c;
-    key = random_next(&key) | 1;
+    uint64_t seed = p->key, key = random_next(&seed) | 1;
     if (2 * rig->n_series >= rig->capacity)
         grow(rig);
     struct rig_series *series = slot_for(rig, key);
-    rig->n_series += !TAKE(series->key, key);
+    rig->n_series += !series->key;
+    series->key = key;
     return series;
 }
 
-static size_t visit_row(struct rig *rig, struct point p, const struct snapshot_value *values,
-                        point_fn fn, double tolerance) {
-    size_t n = fn(rig, &p, tolerance);
-    for (size_t i = 0; i < rig->snapshot->n_signals; i++) {
-        p.name = rig->snapshot->signals[i].name;
-        for (int is_total = 0; is_total < 2; is_total++) {
-            p.is_total = is_total;
-            p.value = is_total ? values[i].total : values[i].counted_seconds;
-            n += isnan(p.value) ? 0 : fn(rig, &p, tolerance);
+static struct point describe_column(const struct metric_block *block, enum level level, size_t i) {
+    struct metric_column column = block_column(block, i);
+    const char *family = column.family.name, *name = strchr(family + strlen("memstall_"), '_') + 1;
+    char signal[128];
+    snprintf(signal, sizeof(signal), "%.*s", (int)(strlen(name) - strlen("_total")), name);
+    return (struct point){
+        .level = level,
+        .family = family,
+        .signal = signal_find(signal),
+        .is_row_seconds = strcmp(family, level_definitions[level].seconds.name) == 0,
+        .key = hash_string(hash_string(HASH_START, family), label_set_get(column.labels, "group")),
+    };
+}
+
+static size_t visit_level(struct rig *rig, enum level level, point_fn fn, double tolerance) {
+    struct metric_block block = level_block(rig->metrics, level);
+    _cleanup_free_ struct point *columns = calloc(block.n_columns + 1, sizeof(*columns));
+    assert_non_null(columns);
+    for (size_t i = 0; i < block.n_columns; i++)
+        columns[i] = describe_column(&block, level, i);
+    size_t n = 0;
+    for (size_t row = 0; row < block.n_rows; row++) {
+        const char *id = block_label(&block, row, level_definitions[level].name);
+        const char *microarch = block_label(&block, row, "microarch");
+        uint64_t row_key = hash_string(hash_string(HASH_START, id), microarch);
+        row_key = random_next(&row_key);
+        for (size_t i = 0; i < block.n_columns; i++) {
+            struct point p = columns[i];
+            p.id = id;
+            p.microarch = microarch;
+            p.key += row_key;
+            p.value = block_value(&block, row, (int)i);
+            n += isnan(p.value) && !p.is_row_seconds ? 0 : fn(rig, &p, tolerance);
         }
     }
     return n;
 }
 
 static size_t visit(struct rig *rig, point_fn fn, double tolerance) {
-    const struct snapshot *s = rig->snapshot;
     size_t n = 0;
-    for (const struct snapshot_cpu *c = s->cpus; c < s->cpus + s->n_cpus; c++) {
-        struct point p = {OF_CPU, c->cpu, "", "enabled", .value = c->enabled_seconds};
-        n += visit_row(rig, p, c->values, fn, tolerance);
-    }
-    for (const struct snapshot_cgroup *c = s->cgroups; c < s->cgroups + s->n_cgroups; c++) {
-        struct point p = {OF_CGROUP, (int)c->core_type, c->labels.cgroup, "cpu",
-                          .value = c->cpu_seconds};
-        n += visit_row(rig, p, c->values, fn, tolerance);
-    }
-    for (const struct snapshot_unit *u = s->uncore; u < s->uncore + s->n_uncore; u++) {
-        bool is_cache = u->scope == SCOPE_CACHE;
-        struct point p = {is_cache ? OF_CACHE : OF_SOCKET, is_cache ? u->cache : u->socket, "",
-                          "enabled", .value = u->enabled_seconds};
-        n += visit_row(rig, p, u->values, fn, tolerance);
-    }
+    for (enum level level = 0; level < LEVEL_COUNT; level++)
+        n += visit_level(rig, level, fn, tolerance);
     return n;
 }
 
 static void fail_at(const struct rig *rig, const struct point *p, const char *verb, double value,
                     const char *relation, double other) {
-    static const char *const kinds[] = {"CPU", "core type", "socket", "cache"};
-    fail_msg("%s: %s%s of %s %d %s %s %.10g, %s %.10g", rig->label, p->name,
-             p->is_total ? "" : " seconds", kinds[p->kind], p->number, p->path, verb, value,
-             relation, other);
+    fail_msg("%s: %s of %s %s %s %.10g, %s %.10g", rig->label, p->family, p->id, p->microarch, verb,
+             value, relation, other);
 }
 
-static size_t check_rise(struct rig *rig, const struct point *p,
-                         __attribute__((unused)) double tolerance) {
+static size_t check_rise(struct rig *rig, const struct point *p, UNUSED double tolerance) {
     struct rig_series *series = series_of(rig, p);
     if (!isfinite(p->value) || p->value < series->last)
         fail_at(rig, p, "is", p->value, "after", series->last);
@@ -116,36 +119,42 @@ static size_t check_rise(struct rig *rig, const struct point *p,
     return 1;
 }
 
-void rig_accept(struct rig *rig, const struct snapshot *snapshot) {
-    assert_non_null(snapshot);
-    rig->snapshot = snapshot;
+void rig_check_table(struct rig *rig) {
     visit(rig, check_rise, 0);
-    for (size_t type = 0; type < snapshot->n_core_types; type++)
-        for (size_t i = 0; i < snapshot->n_signals; i++)
-            rig->statuses_seen |= 1U << snapshot->core_types[type].formulas[i].status;
+    struct metric_block statuses = metrics_find_block(rig->metrics, "memstall_signal_status");
+    for (size_t row = 0; row < statuses.n_rows; row++) {
+        const char *name = block_label(&statuses, row, "status");
+        for (enum signal_status status = 0; status < STATUS_COUNT; status++)
+            if (strcmp(name, signal_status_name(status)) == 0)
+                rig->statuses_seen |= 1U << status;
+    }
+}
+
+/* There are at most two, and the reports begin with the first. */
+static int core_type_of(const struct rig *rig, const char *microarch) {
+    return strcmp(microarch, metrics_label(rig->metrics, "memstall_signal_info", "microarch")) != 0;
 }
 
 /* NaN where the simulator has no opinion. */
 static double truth_of(struct rig *rig, const struct point *p) {
-    int signal = signal_find(p->name);
-    if (p->kind == OF_CGROUP && strcmp(p->name, "cpu") == 0)
-        return sim_true_cgroup_seconds(rig->sim, p->path, p->number);
-    if (!p->is_total || signal < 0)
+    if (p->level == LEVEL_CGROUP && p->is_row_seconds)
+        return sim_true_cgroup_seconds(rig->sim, p->id, core_type_of(rig, p->microarch));
+    if (p->signal < 0)
         return NAN;
-    switch (p->kind) {
-    case OF_CPU:
-        return sim_true_cpu(rig->sim, p->number, signal);
-    case OF_CGROUP:
-        return sim_true_cgroup(rig->sim, p->path, p->number, signal);
-    case OF_SOCKET:
-        return sim_true_socket(rig->sim, p->number, signal);
+    int number = (int)strtol(p->id, NULL, 10);
+    switch (p->level) {
+    case LEVEL_CPU:
+        return sim_true_cpu(rig->sim, number, p->signal);
+    case LEVEL_CGROUP:
+        return sim_true_cgroup(rig->sim, p->id, core_type_of(rig, p->microarch), p->signal);
+    case LEVEL_SOCKET:
+        return sim_true_socket(rig->sim, number, p->signal);
     default:
-        return sim_true_cache(rig->sim, p->number, signal);
+        return sim_true_cache(rig->sim, number, p->signal);
     }
 }
 
-static size_t mark(struct rig *rig, const struct point *p,
-                   __attribute__((unused)) double tolerance) {
+static size_t mark(struct rig *rig, const struct point *p, UNUSED double tolerance) {
     struct rig_series *series = series_of(rig, p);
     series->value_at_mark = p->value;
     series->truth_at_mark = truth_of(rig, p);
@@ -161,18 +170,19 @@ static size_t compare(struct rig *rig, const struct point *p, double tolerance) 
     double truth = truth_of(rig, p) - series->truth_at_mark;
     if (isnan(truth))
         return 0;
+    bool is_total = p->signal >= 0;
     double gained = p->value - series->value_at_mark, slack = 1e-3;
-    if (p->is_total)
-        slack = ROUNDING_SLACK + IDLE_SLACK * sim_true_cpu(rig->sim, SIM_ALL, signal_find(p->name));
+    if (is_total)
+        slack = ROUNDING_SLACK + IDLE_SLACK * sim_true_cpu(rig->sim, SIM_ALL, p->signal);
     /* Counters hold whole numbers and the truth does not, so a rare event may cross a switch. */
-    if (p->is_total && p->kind == OF_CGROUP)
+    if (is_total && p->level == LEVEL_CGROUP)
         slack += MIN(sqrt(truth), RARE_EVENT_SLACK);
-    /* The fallback gives "/" what is left, and so the errors of all the others. */
-    if (p->is_total && strcmp(p->path, "/") == 0 && strcmp(rig->snapshot->cgroup_mode, "perf") == 0)
-        slack += tolerance / 2 * sim_true_cpu(rig->sim, SIM_ALL, signal_find(p->name));
+    /* With cgroup events "/" gets what is left, and so the errors of all the others. */
+    if (is_total && strcmp(p->id, "/") == 0 && strcmp(rig_mode(rig), "perf") == 0)
+        slack += tolerance / 2 * sim_true_cpu(rig->sim, SIM_ALL, p->signal);
     if (fabs(gained - truth) > tolerance * truth + slack)
         fail_at(rig, p, "gained", gained, "but the truth is", truth);
-    return p->is_total;
+    return is_total;
 }
 
 size_t rig_assert_truth(struct rig *rig, double tolerance) {
@@ -181,39 +191,39 @@ size_t rig_assert_truth(struct rig *rig, double tolerance) {
     return n;
 }
 
-static double or_zero(double value) {
-    return isnan(value) ? 0 : value;
+static void assert_sum_is_true(const struct rig *rig, const char *name) {
+    struct metric_block cgroups = level_block(rig->metrics, LEVEL_CGROUP);
+    int signal = signal_find(name), column = level_total_column(&cgroups, LEVEL_CGROUP, name);
+    double sum = 0, truth = 0;
+    for (size_t row = 0; row < cgroups.n_rows; row++)
+        sum += block_value(&cgroups, row, column); /* NaN while one is unmeasured: no verdict */
+    for (int cpu = 0; signal >= 0 && cpu < sim_cpu_count(rig->sim); cpu++)
+        truth += isnan(rig_cpu(rig, cpu, name).total) ? 0 : sim_true_cpu(rig->sim, cpu, signal);
+    if (signal >= 0 && fabs(sum - truth) > SUM_TOLERANCE * truth + (double)cgroups.n_rows)
+        fail_msg("%s: %s adds up to %.0f over cgroups, but the truth is %.0f", rig->label, name,
+                 sum, truth);
 }
 
-static void assert_sum_is_true(const struct rig *rig, size_t index) {
-    const struct snapshot *s = rig->snapshot;
-    int signal = signal_find(s->signals[index].name);
-    double sum = 0, truth = 0;
-    for (const struct snapshot_cgroup *c = s->cgroups; c < s->cgroups + s->n_cgroups; c++)
-        sum += c->values[index].total; /* NaN while one has not been observed, and no verdict */
-    for (const struct snapshot_cpu *c = s->cpus; signal >= 0 && c < s->cpus + s->n_cpus; c++)
-        truth += isnan(c->values[index].total) ? 0 : sim_true_cpu(rig->sim, c->cpu, signal);
-    if (signal >= 0 && fabs(sum - truth) > SUM_TOLERANCE * truth + (double)s->n_cgroups)
-        fail_msg("%s: %s adds up to %.0f over cgroups, but the truth is %.0f", rig->label,
-                 s->signals[index].name, sum, truth);
+static double sum_of(const struct rig *rig, enum level level, const struct signal_report *report) {
+    struct metric_block block = level_block(rig->metrics, level);
+    int column = level_total_column(&block, level, report->signal);
+    double sum = 0;
+    for (size_t row = 0; row < block.n_rows; row++)
+        if (strcmp(block_label(&block, row, "microarch"), report->microarch) == 0)
+            sum += fmax(block_value(&block, row, column), 0);
+    return sum;
 }
 
 void rig_assert_balance(const struct rig *rig, double tolerance) {
-    const struct snapshot *s = rig->snapshot;
-    assert_true(s->n_cgroups > 0);
-    for (size_t i = 0; i < s->n_signals; i++)
-        assert_sum_is_true(rig, i);
-    for (size_t type = 0; type < s->n_core_types; type++) {
-        for (size_t i = 0; i < s->n_signals; i++) {
-            double cpus = 0, cgroups = 0;
-            for (const struct snapshot_cpu *c = s->cpus; c < s->cpus + s->n_cpus; c++)
-                cpus += c->core_type == type ? or_zero(c->values[i].total) : 0;
-            for (const struct snapshot_cgroup *c = s->cgroups; c < s->cgroups + s->n_cgroups; c++)
-                cgroups += c->core_type == type ? or_zero(c->values[i].total) : 0;
-            /* Each series is rounded down. */
-            if (fabs(cpus - cgroups) > tolerance * cpus + (double)(s->n_cpus + s->n_cgroups))
-                fail_msg("%s: %s adds up to %.0f over CPUs and %.0f over cgroups", rig->label,
-                         s->signals[i].name, cpus, cgroups);
-        }
+    assert_true(rig_rows(rig, LEVEL_CGROUP) > 0);
+    /* Each series is rounded down. */
+    double rounding = (double)(rig_rows(rig, LEVEL_CPU) + rig_rows(rig, LEVEL_CGROUP));
+    for (size_t i = 0; i < signal_report_count(rig->metrics); i++) {
+        struct signal_report report = signal_report_at(rig->metrics, i);
+        double cpus = sum_of(rig, LEVEL_CPU, &report), cgroups = sum_of(rig, LEVEL_CGROUP, &report);
+        assert_sum_is_true(rig, report.signal);
+        if (fabs(cpus - cgroups) > tolerance * cpus + rounding)
+            fail_msg("%s: %s adds up to %.0f over CPUs and %.0f over cgroups", rig->label,
+                     report.signal, cpus, cgroups);
     }
 }

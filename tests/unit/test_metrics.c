@@ -1,13 +1,12 @@
-/* The text of a scrape. Run from the repository's root; UPDATE_GOLDEN=1 rewrites the files. */
+/* The text of a scrape. */
 #include "tests/support/unit.h"
 
-#include <fcntl.h>
 #include <float.h>
 #include <stdio.h>
 
-#include "base/file.h"
 #include "base/random.h"
 #include "exporters/prometheus/exposition.h"
+#include "tests/support/golden.h"
 #include "tests/support/gunzip.h"
 #include "tests/support/sample_metrics.h"
 
@@ -21,13 +20,7 @@ static void assert_golden(enum format format, const char *path) {
     memmove(version, version + strlen(MEMSTALL_VERSION),
             strlen(version + strlen(MEMSTALL_VERSION)) + 1);
 
-    bool update = getenv("UPDATE_GOLDEN");
-    _cleanup_close_ int fd = open(path, update ? O_RDWR | O_CREAT | O_TRUNC : O_RDONLY, 0644);
-    if (update)
-        assert_int_equal(pwrite(fd, text.data, strlen(text.data), 0), strlen(text.data));
-    _cleanup_free_ char *expected = NULL;
-    assert_true(file_read_fd(fd, 1 << 20, &expected) > 0);
-    assert_string_equal(text.data, expected);
+    assert_matches_golden(text.data, path);
 }
 
 UNIT_TEST(text_matches_the_golden_scrape) {

@@ -38,9 +38,9 @@ static struct errors measure(unsigned groups, unsigned seconds, unsigned runs) {
         rig_start(rig, "{max_counters: 1, signals: [%s]}", list.data);
         rig_run(rig, seconds);
         double truth = sim_true_cgroup(sim, "/bursty", SIM_ALL, SIGNAL_L3_MISSES);
-        struct snapshot_value value = rig_cgroup(rig, "/bursty", "l3_misses");
+        struct count value = rig_cgroup(rig, "/bursty", "l3_misses");
         double error = value.total / truth - 1;
-        e.coverage += value.counted_seconds / rig_cgroup_row(rig, "/bursty")->cpu_seconds / runs;
+        e.coverage += value.counted_seconds / rig_cgroup_seconds(rig, "/bursty") / runs;
         e.mean += fabs(error) / runs;
         e.bias += error / runs;
         e.worst = MAX(e.worst, fabs(error));

@@ -47,14 +47,14 @@ static struct sim_profile bursty_profile(const struct sim_spike *spike) {
 /* Two cgroups trade one CPU. A reading takes four counters. */
 static void spawn_pair(struct sim *sim, uint64_t seed, double shortest_ns, uint64_t read_cost_ns,
                        bool is_spread) {
-    double turn_ns = between(&seed, shortest_ns, 1e6);
+    double run_ns = between(&seed, shortest_ns, 1e6);
     struct sim_spike spike = draw_spike(&seed, 0.5);
     spike.is_spread = is_spread;
     sim_faults(sim)->read_cost_ns = read_cost_ns;
     sim_spawn_storm(sim, &(struct sim_work){"/steady", 0, {1.4, 1}, .has_uneven_runs = true},
                     &(struct sim_work){"/bursty", 0, bursty_profile(&spike),
                                        .has_uneven_runs = true, .spike = spike},
-                    (uint64_t)turn_ns);
+                    (uint64_t)run_ns);
 }
 
 static void spawn_storm(struct sim *sim, uint64_t seed) {
@@ -65,7 +65,7 @@ static void spawn_spread_storm(struct sim *sim, uint64_t seed) {
     spawn_pair(sim, seed, 3e3, 150, true);
 }
 
-/* Where a hypervisor traps each read, longer turns exhaust the budget. They are also much quicker
+/* Where a hypervisor traps each read, longer runs exhaust the budget. They are also much quicker
  * to simulate. */
 static void spawn_trapped_storm(struct sim *sim, uint64_t seed) {
     spawn_pair(sim, seed, 1e5, 1500, false);
@@ -146,10 +146,10 @@ static void print_table(void) {
     puts("|---|---:|---:|---:|---:|---:|");
     print_row("A calm CPU", measure(spawn_waker, 1, 200));
     print_row("Four CPUs, with migrations and changing ratios", measure(spawn_migrants, 4, 200));
-    print_row("Turns of 3 µs to 1 ms", measure(spawn_storm, 1, 200));
-    print_row("The same, each burst spread over many turns", measure(spawn_spread_storm, 1, 200));
-    print_row("Turns of 0.1 to 1 ms; a read takes 1.5 µs", measure(spawn_trapped_storm, 1, 200));
-    print_row("Turns of 0.2 to 1 ms; a read takes 10 µs", measure(spawn_nested_storm, 1, 200));
+    print_row("Runs of 3 µs to 1 ms", measure(spawn_storm, 1, 200));
+    print_row("The same, each burst spread over many runs", measure(spawn_spread_storm, 1, 200));
+    print_row("Runs of 0.1 to 1 ms; a read takes 1.5 µs", measure(spawn_trapped_storm, 1, 200));
+    print_row("Runs of 0.2 to 1 ms; a read takes 10 µs", measure(spawn_nested_storm, 1, 200));
 }
 
 int main(int argc, char **argv) {

@@ -25,7 +25,7 @@ static struct sim_task *spawn(struct sim *sim, const char *path, int cpu, double
 static void await_series(struct rig *rig, const char *path) {
     for (int second = 0; second < 30; second++) {
         rig_run(rig, 1);
-        if (rig_cgroup_row(rig, path))
+        if (rig_has_cgroup(rig, path))
             return;
     }
     fail_msg("%s: %s has no series after 30 s", rig->label, path);
@@ -37,7 +37,7 @@ static unsigned count_changes(struct rig *rig, int n, unsigned samples) {
     for (bool had[64], first = true; samples > 0; samples--, first = false) {
         rig_run(rig, 1);
         for (int i = 0; i < n; i++) {
-            bool has = rig_cgroup_row(rig, PATH(i));
+            bool has = rig_has_cgroup(rig, PATH(i));
             changes += !first && has != had[i];
             had[i] = has;
         }
@@ -56,8 +56,8 @@ UNIT_TEST(a_busy_service_takes_the_place_of_one_of_1100_cgroups_that_ran_once) {
         sim_task_exit(sim, task);
     }
     rig_run(rig, 2);
-    assert_int_equal(rig->snapshot->health.cgroups_hidden, 100);
-    assert_near(rig->snapshot->health.hidden_seconds, 0.1, 0.011);
+    assert_int_equal(rig_value(rig, "memstall_cgroups_hidden"), 100);
+    assert_near(rig_value(rig, "memstall_cgroups_hidden_cpu_seconds_total"), 0.1, 0.011);
 
     spawn(sim, PATH(1100), 0, 0.02);
     await_series(rig, PATH(1100));
@@ -66,8 +66,8 @@ UNIT_TEST(a_busy_service_takes_the_place_of_one_of_1100_cgroups_that_ran_once) {
     rig_run(rig, 10);
     assert_near(rig_cgroup(rig, PATH(1100), "page_faults").total - faults,
                 sim_true_cgroup(sim, PATH(1100), SIM_ALL, SIGNAL_PAGE_FAULTS) - truth, 0.01);
-    assert_int_equal(rig->snapshot->n_cgroups, 1 + 1000);
-    assert_int_equal(rig->snapshot->health.cgroups_hidden, 101);
+    assert_int_equal(rig_rows(rig, LEVEL_CGROUP), 1 + 1000);
+    assert_int_equal(rig_value(rig, "memstall_cgroups_hidden"), 101);
 }
 
 UNIT_TEST(the_series_follow_the_load_and_no_counter_falls) {
@@ -79,7 +79,7 @@ UNIT_TEST(the_series_follow_the_load_and_no_counter_falls) {
         for (int shift = 0; shift < 3; shift++) {
             struct sim_task *task = sim_spawn(sim, &(struct sim_work){PATH(shift % 2)});
             await_series(rig, PATH(shift % 2));
-            assert_int_equal(rig->snapshot->n_cgroups, 2);
+            assert_int_equal(rig_rows(rig, LEVEL_CGROUP), 2);
             rig_run(rig, 620);
             sim_task_exit(sim, task);
         }
@@ -93,14 +93,14 @@ UNIT_TEST(cgroups_of_like_load_keep_their_places_and_the_hidden_time_is_the_othe
             spawn(sim, PATH(i), i % 2, 0.03);
         rig_start(rig, "{" SOFTWARE ", cgroups: {mode: %s, max_count: 8}}", *mode);
         rig_run(rig, 30);
-        double hidden = -rig->snapshot->health.hidden_seconds, truth = 0;
+        double hidden = -rig_value(rig, "memstall_cgroups_hidden_cpu_seconds_total"), truth = 0;
         for (int i = 0; i < 20; i++)
-            truth -= rig_cgroup_row(rig, PATH(i)) ? 0 : sim_true_cgroup_seconds(sim, PATH(i), 0);
+            truth -= rig_has_cgroup(rig, PATH(i)) ? 0 : sim_true_cgroup_seconds(sim, PATH(i), 0);
         assert_int_equal(count_changes(rig, 20, 300), 0);
-        hidden += rig->snapshot->health.hidden_seconds;
+        hidden += rig_value(rig, "memstall_cgroups_hidden_cpu_seconds_total");
         for (int i = 0; i < 20; i++)
-            truth += rig_cgroup_row(rig, PATH(i)) ? 0 : sim_true_cgroup_seconds(sim, PATH(i), 0);
-        assert_int_equal(rig->snapshot->health.cgroups_hidden, 12);
+            truth += rig_has_cgroup(rig, PATH(i)) ? 0 : sim_true_cgroup_seconds(sim, PATH(i), 0);
+        assert_int_equal(rig_value(rig, "memstall_cgroups_hidden"), 12);
         assert_near(hidden, truth, 0.01);
     }
 }
@@ -115,7 +115,7 @@ UNIT_TEST(hidden_time_is_counted_once_across_changes_of_mode) {
             rig_reload(rig, "{" SOFTWARE ", cgroups: {mode: %s, max_count: 1}}", modes[i % 2]), 0);
         rig_run(rig, 10);
     }
-    assert_near(rig->snapshot->health.hidden_seconds, 40, 0.03);
+    assert_near(rig_value(rig, "memstall_cgroups_hidden_cpu_seconds_total"), 40, 0.03);
 }
 
 UNIT_TEST(two_that_work_by_turns_do_not_keep_swapping) {
@@ -139,13 +139,13 @@ UNIT_TEST(removed_cgroups_keep_no_busy_one_out_however_long_they_linger) {
     for (int i = 0; i < 12; i++) {
         spawn(sim, PATH(i), 0, 0.01 * (1 + i));
         await_series(rig, PATH(i));
-        assert_in_range(rig->snapshot->n_cgroups, 2, 1 + 2 * 3);
+        assert_in_range(rig_rows(rig, LEVEL_CGROUP), 2, 1 + 2 * 3);
         sim_cgroup_remove(sim, PATH(i));
         rig_run(rig, 20);
     }
 }
 
-UNIT_TEST(on_128_cpus_the_fallback_counts_the_busiest_and_says_how_many_it_leaves_out) {
+UNIT_TEST(on_128_cpus_mode_perf_counts_the_busiest_and_says_how_many_it_leaves_out) {
     RIG("skylakex", .sockets = 2, .cores = 32, .smt = true);
     for (int i = 0; i < 56; i++)
         spawn(sim, PATH(i), i, 0.02);
@@ -155,8 +155,8 @@ UNIT_TEST(on_128_cpus_the_fallback_counts_the_busiest_and_says_how_many_it_leave
     await_series(rig, PATH(56));
     await_series(rig, PATH(57));
     assert_int_equal(count_changes(rig, 58, 5), 0);
-    assert_int_equal(rig->snapshot->n_cgroups, 1 + 2);
-    assert_int_equal(rig->snapshot->health.cgroups_hidden, 56);
+    assert_int_equal(rig_rows(rig, LEVEL_CGROUP), 1 + 2);
+    assert_int_equal(rig_value(rig, "memstall_cgroups_hidden"), 56);
 }
 
 UNIT_TEST(the_default_budget_has_room_for_as_many_cgroups_on_a_large_host) {
@@ -166,8 +166,9 @@ UNIT_TEST(the_default_budget_has_room_for_as_many_cgroups_on_a_large_host) {
         for (int i = 0; i < 58; i++)
             spawn(sim, PATH(i), i % 16, 0.002);
         rig_start(rig, "cgroups: {mode: perf}");
-        sampler_sample(rig->sampler);
-        folded[large] = sampler_snapshot(rig->sampler)->health.cgroups_folded;
+        collector_sample(rig->collector);
+        rig_emit(rig);
+        folded[large] = rig_value(rig, "memstall_cgroups_folded");
     }
     assert_int_equal(folded[1], folded[0]);
     assert_in_range(58 - folded[1], 12, 57);
@@ -180,7 +181,7 @@ static void write_cpuacct(struct sim *sim, const char *path) {
     sim_write_file(sim, file, ns);
 }
 
-UNIT_TEST(on_cgroup_v1_the_fallback_asks_cpuacct_who_is_busy) {
+UNIT_TEST(on_cgroup_v1_mode_perf_asks_cpuacct_who_is_busy) {
     RIG("skylakex", .cgroups = SIM_CGROUP_V1);
     sim_write_file(sim, "/proc/self/mountinfo",
                    "36 35 0:31 / /sys/fs/cgroup/perf_event rw - cgroup cgroup rw,perf_event\n"
@@ -194,7 +195,7 @@ UNIT_TEST(on_cgroup_v1_the_fallback_asks_cpuacct_who_is_busy) {
             write_cpuacct(sim, PATH(i));
         rig_run(rig, 1);
     }
-    assert_non_null(rig_cgroup_row(rig, PATH(1)));
+    assert_true(rig_has_cgroup(rig, PATH(1)));
 }
 
 UNIT_TEST(with_no_cpu_time_to_go_by_a_cgroup_with_tasks_displaces_one_without) {
@@ -207,7 +208,7 @@ UNIT_TEST(with_no_cpu_time_to_go_by_a_cgroup_with_tasks_displaces_one_without) {
     await_series(rig, PATH(1));
 }
 
-UNIT_TEST(a_cgroup_that_the_fallback_does_not_count_has_no_flat_series) {
+UNIT_TEST(a_cgroup_that_mode_perf_does_not_count_has_no_flat_series) {
     RIG("skylakex");
     spawn(sim, "/a", 0, 0.1);
     spawn(sim, "/a/b", 1, 0.1);
@@ -215,14 +216,14 @@ UNIT_TEST(a_cgroup_that_the_fallback_does_not_count_has_no_flat_series) {
     rig_run(rig, 2);
     assert_int_equal(rig_reload(rig, "{" SOFTWARE ", cgroups: {mode: perf}}"), 0);
     rig_run(rig, 2);
-    assert_null(rig_cgroup_row(rig, "/a"));
-    assert_int_equal(rig->snapshot->health.cgroups_hidden, 0);
+    assert_false(rig_has_cgroup(rig, "/a"));
+    assert_int_equal(rig_value(rig, "memstall_cgroups_hidden"), 0);
     assert_int_equal(rig_reload(rig, SOFTWARE), 0);
     rig_run(rig, 1);
-    assert_non_null(rig_cgroup_row(rig, "/a"));
+    assert_true(rig_has_cgroup(rig, "/a"));
 }
 
-UNIT_TEST(the_fallback_marks_context_switches_as_approximate) {
+UNIT_TEST(mode_perf_marks_context_switches_as_approximate) {
     for (const char *const *mode = modes; *mode; mode++) {
         RIG("skylakex");
         rig_start(rig,
@@ -230,13 +231,13 @@ UNIT_TEST(the_fallback_marks_context_switches_as_approximate) {
                   "custom_signals: [{name: cs, event: context-switches}]}",
                   *mode);
         rig_run(rig, 1);
-        bool is_fallback = strcmp(*mode, "perf") == 0;
-        assert_int_equal(rig_source(rig, 0, "page_faults")->fidelity, FIDELITY_DIRECT);
+        bool is_mode_perf = strcmp(*mode, "perf") == 0;
+        assert_int_equal(rig_report(rig, "", "page_faults").fidelity, FIDELITY_DIRECT);
         for (int custom = 0; custom < 2; custom++) {
-            const struct snapshot_source *source =
-                rig_source(rig, 0, custom ? "custom_cs" : "context_switches");
-            assert_int_equal(source->fidelity == FIDELITY_APPROXIMATE, is_fallback);
-            assert_int_equal(strstr(source->note, "switches away") != NULL, is_fallback);
+            struct signal_report report =
+                rig_report(rig, "", custom ? "custom_cs" : "context_switches");
+            assert_int_equal(report.fidelity == FIDELITY_APPROXIMATE, is_mode_perf);
+            assert_int_equal(strstr(report.note, "switches away") != NULL, is_mode_perf);
         }
     }
 }
@@ -249,13 +250,12 @@ int main(void) {
         cmocka_unit_test(hidden_time_is_counted_once_across_changes_of_mode),
         cmocka_unit_test(two_that_work_by_turns_do_not_keep_swapping),
         cmocka_unit_test(removed_cgroups_keep_no_busy_one_out_however_long_they_linger),
-        cmocka_unit_test(
-            on_128_cpus_the_fallback_counts_the_busiest_and_says_how_many_it_leaves_out),
+        cmocka_unit_test(on_128_cpus_mode_perf_counts_the_busiest_and_says_how_many_it_leaves_out),
         cmocka_unit_test(the_default_budget_has_room_for_as_many_cgroups_on_a_large_host),
-        cmocka_unit_test(on_cgroup_v1_the_fallback_asks_cpuacct_who_is_busy),
+        cmocka_unit_test(on_cgroup_v1_mode_perf_asks_cpuacct_who_is_busy),
         cmocka_unit_test(with_no_cpu_time_to_go_by_a_cgroup_with_tasks_displaces_one_without),
-        cmocka_unit_test(a_cgroup_that_the_fallback_does_not_count_has_no_flat_series),
-        cmocka_unit_test(the_fallback_marks_context_switches_as_approximate),
+        cmocka_unit_test(a_cgroup_that_mode_perf_does_not_count_has_no_flat_series),
+        cmocka_unit_test(mode_perf_marks_context_switches_as_approximate),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

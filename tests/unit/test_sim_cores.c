@@ -1,10 +1,11 @@
-/* Every kind of core, from sysfs to the snapshot. The simulator's encodings have the same authors
+/* Every core type, from sysfs to the metric table. The simulator's encodings have the same authors
  * as the catalog's; tests/e2e/test_catalog_*.py check those against the vendors'. */
 #include "tests/support/unit.h"
 
 #include <string.h>
 
 #include "collector/perf/catalog/catalog.h"
+#include "tests/support/golden.h"
 #include "tests/support/rig.h"
 
 #define FULL "signals: [full]\n"
@@ -22,22 +23,24 @@ static void assert_catalog_is_counted(const struct rig *rig, const struct catalo
     for (int cpu = 0; cpu < sim_cpu_count(rig->sim); cpu++) {
         const struct sim_place *place = sim_place(rig->sim, cpu);
         const struct catalog_core *core = catalog_by_name(catalog, place->microarch);
-        size_t type = rig_cpu_row(rig, cpu)->core_type;
-        assert_string_equal(rig->snapshot->core_types[type].microarch, place->microarch);
+        int row = level_find_row(rig->metrics, LEVEL_CPU, "cpu", LABEL_NUMBER(cpu));
+        struct metric_block cpus = level_block(rig->metrics, LEVEL_CPU);
+        assert_true(row >= 0);
+        assert_string_equal(block_label(&cpus, row, "microarch"), place->microarch);
         for (int id = 0; id < SIGNAL_COUNT; id++) {
             const struct signal_definition *signal = &signal_definitions[id];
             bool exists = (id >= SIGNAL_PAGE_FAULTS && id <= SIGNAL_MIGRATIONS) ||
                           core->entries[id].fidelity != FIDELITY_UNSUPPORTED;
-            struct snapshot_value value =
+            struct count value =
                 signal->scope == SCOPE_CPU
                     ? rig_cpu(rig, cpu, signal->name)
-                    : rig_unit(rig, 0, signal->scope == SCOPE_CACHE ? place->cache : -1,
-                               signal->name);
-            const struct snapshot_source *source = rig_source(rig, type, signal->name);
-            if (source->status != (exists ? STATUS_COUNTING : STATUS_UNSUPPORTED) ||
+                    : rig_uncore(rig, 0, signal->scope == SCOPE_CACHE ? place->cache : -1,
+                                 signal->name);
+            struct signal_report report = rig_report(rig, place->microarch, signal->name);
+            if (report.status != (exists ? STATUS_COUNTING : STATUS_UNSUPPORTED) ||
                 exists != (value.total >= 0 && value.counted_seconds > 0))
                 fail_msg("%s: %s on CPU %d is %s (%s), at %g", rig->label, signal->name, cpu,
-                         signal_status_name(source->status), source->reason, value.total);
+                         signal_status_name(report.status), report.reason, value.total);
         }
     }
 }
@@ -82,18 +85,20 @@ UNIT_TEST(the_stall_share_is_the_same_beside_a_busy_or_an_idle_sibling) {
     assert_near(stalls[0] / slots[0], stalls[1] / slots[1], 1e-3);
 }
 
-UNIT_TEST(a_cgroup_on_a_hybrid_has_a_series_for_each_kind_of_core) {
+UNIT_TEST(a_cgroup_on_a_hybrid_has_a_series_for_each_core_type) {
     for (const char *const *mode = rig_modes; strcmp(*mode, "off") != 0; mode++) {
         RIG("alderlake-p", .cores = 4, .smt = true);
         rig_keep_busy(rig);
         rig_start(rig, FULL "cgroups: {mode: %s}", *mode);
         rig_run(rig, 5);
-        const struct snapshot_cgroup *rows = rig_cgroup_row(rig, "/b");
-        assert_string_equal(rows[1].labels.cgroup, "/b");
-        assert_string_equal(rig->snapshot->core_types[rows[0].core_type].microarch, "alderlake-p");
-        assert_string_equal(rig->snapshot->core_types[rows[1].core_type].microarch, "alderlake-e");
-        assert_string_not_equal(rig_source(rig, 0, "l3_misses")->event,
-                                rig_source(rig, 1, "l3_misses")->event);
+        struct metric_block cgroups = level_block(rig->metrics, LEVEL_CGROUP);
+        int row = level_find_row(rig->metrics, LEVEL_CGROUP, "cgroup", "/b");
+        assert_in_range(row, 0, cgroups.n_rows - 2);
+        assert_string_equal(block_label(&cgroups, row + 1, "cgroup"), "/b");
+        assert_string_equal(block_label(&cgroups, row, "microarch"), "alderlake-p");
+        assert_string_equal(block_label(&cgroups, row + 1, "microarch"), "alderlake-e");
+        assert_string_not_equal(rig_report(rig, "alderlake-p", "l3_misses").event,
+                                rig_report(rig, "alderlake-e", "l3_misses").event);
         rig_assert_truth(rig, 0.01);
     }
 }
@@ -105,7 +110,7 @@ UNIT_TEST(an_unknown_cpu_counts_only_what_is_sure) {
         rig_keep_busy(rig);
         rig_start(rig, FULL);
         rig_run(rig, 3);
-        assert_string_equal(rig->snapshot->core_types[0].microarch, "generic");
+        assert_string_equal(rig_report(rig, "", "cycles").microarch, "generic");
         assert_string_equal(rig_status(rig, "instructions"), "counting");
         assert_string_equal(rig_status(rig, "l3_misses"), "unsupported");
         rig_assert_truth(rig, 1e-3);
@@ -130,11 +135,28 @@ UNIT_TEST(custom_signals_count_what_they_name) {
                 sim_true_cgroup(sim, "/b", SIM_ALL, SIGNAL_LOADS), 1e-3);
 }
 
+/* Values are left out, since their last digits depend on the compiler. */
+UNIT_TEST(a_machines_families_and_labels_match_the_golden_scrape) {
+    RIG("amdzen2", .cores = 2);
+    sim_spawn(sim, &(struct sim_work){"/system.slice/db.service"});
+    rig_start(rig, "signals: [l3_misses, page_faults, dram_local_requests, shared_l3_misses]");
+    rig_run(rig, 2);
+    _cleanup_free_ char *scrape = rig_scrape(rig);
+    _cleanup_(buffer_done) struct buffer text = {0};
+    for (char *line = strtok(scrape, "\n"); line; line = strtok(NULL, "\n")) {
+        if (*line != '#')
+            *strrchr(line, ' ') = '\0';
+        buffer_printf(&text, "%s\n", line);
+    }
+    assert_matches_golden(text.data, "tests/unit/golden/simulated.txt");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_machines_families_and_labels_match_the_golden_scrape),
         cmocka_unit_test(the_full_profile_matches_the_truth_on_every_core),
         cmocka_unit_test(the_stall_share_is_the_same_beside_a_busy_or_an_idle_sibling),
-        cmocka_unit_test(a_cgroup_on_a_hybrid_has_a_series_for_each_kind_of_core),
+        cmocka_unit_test(a_cgroup_on_a_hybrid_has_a_series_for_each_core_type),
         cmocka_unit_test(an_unknown_cpu_counts_only_what_is_sure),
         cmocka_unit_test(custom_signals_count_what_they_name),
     };

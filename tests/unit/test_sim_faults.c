@@ -71,7 +71,8 @@ static int faulty_hook_drain(K, unsigned half, kernel_entry_fn fn, void *context
 
 static void inject_into(struct kernel *k, struct kernel_ops *ops) {
     *ops = *k->ops;
-    real_ops = TAKE(k->ops, ops);
+    real_ops = k->ops;
+    k->ops = ops;
 #define USE(name) ops->name = faulty_##name
     USE(read_file), USE(list_directory), USE(inode), USE(open_directory), USE(watch_open);
     USE(watch_add), USE(watch_remove), USE(perf_open), USE(perf_enable), USE(read);
@@ -89,12 +90,11 @@ static void inject_into(struct kernel *k, struct kernel_ops *ops) {
 
 static void take_samples(struct rig *rig, unsigned n) {
     while (n > 0) {
-        sim_advance_to(rig->sim, sampler_deadline(rig->sampler));
-        if (!FAULTY(rig, sampler_run(rig->sampler)))
+        sim_advance_to(rig->sim, collector_deadline(rig->collector));
+        if (!FAULTY(rig, collector_run(rig->collector)))
             continue;
-        const struct snapshot *snapshot = FAULTY(rig, sampler_snapshot(rig->sampler));
-        if (snapshot)
-            rig_accept(rig, snapshot);
+        if (FAULTY(rig, collector_emit(rig->collector, rig->metrics)) >= 0)
+            rig_check_table(rig);
         n--;
     }
 }
@@ -107,11 +107,13 @@ static void live_through_everything(struct rig *rig, struct config **next) {
         sim_set_online(rig->sim, 1, online);
         take_samples(rig, 1);
     }
-    if (FAULTY(rig, sampler_reconfigure(rig->sampler, *next, &rig->problem)) >= 0)
-        *next = TAKE(rig->config, *next);
+    if (FAULTY(rig, collector_reconfigure(rig->collector, *next, &rig->problem)) >= 0) {
+        config_free(rig->config);
+        rig->config = TAKE_PTR(*next);
+    }
     take_samples(rig, 1);
-    FAULTY(rig, sampler_pause(rig->sampler, true));
-    FAULTY(rig, sampler_pause(rig->sampler, false));
+    FAULTY(rig, collector_pause(rig->collector, true));
+    FAULTY(rig, collector_pause(rig->collector, false));
     take_samples(rig, 1);
 }
 
@@ -119,7 +121,7 @@ static const enum signal_id always_counted[] = {SIGNAL_CYCLES, SIGNAL_L3_MISSES,
                                                 SIGNAL_PAGE_FAULTS};
 
 static bool is_back(const struct rig *rig, const char *mode) {
-    return strcmp(rig->snapshot->cgroup_mode, mode) == 0 && rig_cgroup_row(rig, "/b");
+    return strcmp(rig_mode(rig), mode) == 0 && rig_has_cgroup(rig, "/b");
 }
 
 /* One failure costs a CPU at most two of its seven periods, and invents nothing. Once what was
@@ -134,9 +136,8 @@ static void assert_recovery(struct rig *rig, const char *mode) {
         sim_advance(rig->sim, 31 * NS_PER_S);
         rig_run(rig, 3);
     }
-    if (rig->snapshot->n_cpus != 2 || strcmp(rig->snapshot->cgroup_mode, mode) != 0)
-        fail_msg("%s: %zu CPUs in mode %s", rig->label, rig->snapshot->n_cpus,
-                 rig->snapshot->cgroup_mode);
+    if (rig_rows(rig, LEVEL_CPU) != 2 || strcmp(rig_mode(rig), mode) != 0)
+        fail_msg("%s: %zu CPUs in mode %s", rig->label, rig_rows(rig, LEVEL_CPU), rig_mode(rig));
 
     double before[ARRAY_SIZE(always_counted)], true_before[ARRAY_SIZE(always_counted)];
     for (size_t i = 0; i < ARRAY_SIZE(always_counted); i++) {
@@ -174,7 +175,8 @@ static void run_once(const char *mode, unsigned long failing) {
     rig->config = configuration(mode, "");
     inject_into(sim_kernel(sim), &ops);
     fail_call(fault.target, failing);
-    if (FAULTY(rig, sampler_new(sim_kernel(sim), rig->config, &rig->sampler, &rig->problem)) < 0) {
+    if (FAULTY(rig, collector_new(sim_kernel(sim), rig->config, &rig->collector, &rig->problem)) <
+        0) {
         assert_true(fault.has_fired && rig->problem.text[0]);
         return;
     }

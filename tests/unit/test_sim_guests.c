@@ -14,7 +14,7 @@ static void assert_no_series(const struct rig *rig, const char *signal) {
         assert_true(isnan(rig_cpu(rig, cpu, signal).total));
     assert_true(isnan(rig_cgroup(rig, "/", signal).total));
     assert_true(isnan(rig_cgroup(rig, "/a", signal).total));
-    assert_true(isnan(rig_unit(rig, 0, -1, signal).total));
+    assert_true(isnan(rig_uncore(rig, 0, -1, signal).total));
 }
 
 static void assert_served(const struct rig *rig, const char *signal) {
@@ -32,7 +32,7 @@ static void filter_l3_misses(const char *model, const char *mode) {
         assert_no_series(rig, "l3_misses");
     }
     assert_string_equal(rig_status(rig, "l3_misses"), "implausible");
-    assert_says(rig_source(rig, 0, "l3_misses")->reason, "hypervisor filters");
+    assert_says(rig_report(rig, "", "l3_misses").reason, "hypervisor filters");
     assert_served(rig, "l1d_misses");
     assert_served(rig, "dtlb_misses");
     rig_assert_truth(rig, 0.05);
@@ -121,7 +121,7 @@ UNIT_TEST(a_sockets_signal_is_confirmed_like_a_cores) {
     for (int sample = 0; sample < 3; sample++) {
         rig_run(rig, 1);
         assert_no_series(rig, "dram_write_bytes");
-        assert_true(rig_unit(rig, 0, -1, "dram_read_bytes").total > 0);
+        assert_true(rig_uncore(rig, 0, -1, "dram_read_bytes").total > 0);
     }
     assert_string_equal(rig_status(rig, "dram_write_bytes"), "implausible");
     rig_assert_truth(rig, 1e-3);
@@ -133,12 +133,12 @@ UNIT_TEST(what_is_known_of_an_event_outlasts_a_reload_and_a_pause) {
     rig_keep_busy(rig);
     rig_start(rig, "{}");
     rig_run(rig, 3);
-    sampler_pause(rig->sampler, true);
+    collector_pause(rig->collector, true);
     rig_run(rig, 1);
-    sampler_pause(rig->sampler, false);
+    collector_pause(rig->collector, false);
     assert_int_equal(rig_reload(rig, "signals: [full]"), 0);
     assert_served(rig, "l2_misses");
-    assert_says(rig_source(rig, 0, "l3_misses")->reason, "hypervisor filters");
+    assert_says(rig_report(rig, "", "l3_misses").reason, "hypervisor filters");
     assert_no_series(rig, "loads");
 }
 

@@ -15,7 +15,7 @@ UNIT_TEST(the_soft_descriptor_limit_is_raised) {
     rig_start(rig, "signals: [full]");
     rig_run(rig, 1);
     assert_true(sim_open_descriptors(sim) > 1024);
-    assert_int_equal(rig->snapshot->n_cpus, 64);
+    assert_int_equal(rig_rows(rig, LEVEL_CPU), 64);
 }
 
 UNIT_TEST(a_low_hard_limit_is_explained_with_a_figure_that_suffices) {
@@ -29,7 +29,7 @@ UNIT_TEST(a_low_hard_limit_is_explained_with_a_figure_that_suffices) {
     RIG("skylakex", .sockets = 2, .cores = 32, .hard_descriptors = needed);
     rig_start(rig, "signals: [full]");
     rig_run(rig, 1);
-    assert_string_equal(rig->snapshot->cgroup_mode, "bpf");
+    assert_string_equal(rig_mode(rig), "bpf");
     assert_in_range(sim_open_descriptors(sim), needed * 9 / 10, needed);
 }
 
@@ -96,21 +96,21 @@ UNIT_TEST(a_refusal_by_the_verifier_is_not_blamed_on_capabilities) {
     assert_int_equal(occurrences(log, "--log.level=debug"), 1);
 }
 
-UNIT_TEST(the_fallback_takes_over_when_bpf_is_refused) {
+UNIT_TEST(mode_perf_takes_over_when_bpf_is_refused) {
     RIG("skylakex", .smt = true);
     sim_faults(sim)->bpf_error = -EPERM;
     rig_keep_busy(rig);
     sim_spawn(sim, &(struct sim_work){"/b", 0, .burst_ns = NS_PER_MS, .busy = 0.3});
     _cleanup_free_ char *log = log_of_run(rig, "{}");
     assert_int_equal(occurrences(log, "BPF"), occurrences(log, "CAP_BPF") + 1);
-    assert_string_equal(rig->snapshot->cgroup_mode, "perf");
+    assert_string_equal(rig_mode(rig), "perf");
     assert_true(rig_cgroup(rig, "/b", "l3_misses").total > 0);
     /* The kernel multiplexes here, and not evenly over unlike cgroups. */
     rig_assert_truth(rig, 0.05);
     rig_assert_balance(rig, 0.05);
 }
 
-UNIT_TEST(the_fallbacks_cgroup_events_do_not_make_a_cpu_look_idler) {
+UNIT_TEST(cgroup_events_do_not_make_a_cpu_look_idler) {
     RIG("amdzen4");
     sim_spawn(sim, &(struct sim_work){"/a", .burst_ns = 2 * NS_PER_MS, .busy = 0.5});
     rig_start(rig, "cgroups: {mode: perf}");
@@ -120,7 +120,7 @@ UNIT_TEST(the_fallbacks_cgroup_events_do_not_make_a_cpu_look_idler) {
     assert_near(rig_cpu(rig, 0, "l3_misses").total, sim_true_cpu(sim, 0, SIGNAL_L3_MISSES), 0.05);
 }
 
-UNIT_TEST(the_fallback_is_exact_for_bursts_that_begin_or_end_between_two_of_its_reads) {
+UNIT_TEST(mode_perf_is_exact_for_bursts_that_begin_or_end_between_two_of_its_reads) {
     RIG("skylakex");
     sim_faults(sim)->preempted_ns = 3 * NS_PER_MS;
     sim_spawn(sim, &(struct sim_work){"/a", .burst_ns = 5 * NS_PER_MS, .busy = 0.02});
@@ -138,7 +138,7 @@ UNIT_TEST(cgroups_v1_are_followed_and_none_leaves_the_cpus) {
             rig_start(rig, "cgroups: {mode: %s}", *mode);
             rig_run(rig, 3);
             bool has_cgroups = layout == SIM_CGROUP_V1;
-            assert_string_equal(rig->snapshot->cgroup_mode, has_cgroups ? *mode : "off");
+            assert_string_equal(rig_mode(rig), has_cgroups ? *mode : "off");
             assert_int_equal(rig_cgroup(rig, "/a", "cycles").total > 0, has_cgroups);
             rig_assert_truth(rig, 0.01);
         }
@@ -158,9 +158,9 @@ UNIT_TEST(an_excluded_cpu_is_left_alone) {
             struct sim_cpu_stats stats = sim_cpu_stats(sim, 0);
             assert_true(stats.switches > 0);
             assert_int_equal(stats.events + stats.interrupts + stats.hook_reads, 0);
-            assert_null(rig_cpu_row(rig, 0));
+            assert_false(rig_has_cpu(rig, 0));
             assert_false(rig_cgroup(rig, "/x", "cycles").total > 0);
-            assert_int_equal(rig->snapshot->n_cpus, 3);
+            assert_int_equal(rig_rows(rig, LEVEL_CPU), 3);
         }
     }
 }
@@ -170,13 +170,17 @@ UNIT_TEST(exactly_the_online_cpus_are_exported) {
     rig_keep_busy(rig);
     rig_start(rig, "{}");
     rig_run(rig, 2);
-    assert_int_equal(rig->snapshot->n_cpus, 3);
-    assert_null(rig_cpu_row(rig, 1));
-    for (int cpu = 0; cpu < 4; cpu += cpu ? 1 : 2) {
-        const struct snapshot_cpu *row = rig_cpu_row(rig, cpu);
-        assert_int_equal(row->socket, sim_place(sim, cpu)->socket);
-        assert_int_equal(row->numa_node, sim_place(sim, cpu)->node);
-        assert_int_equal(row->core, sim_place(sim, cpu)->core);
+    assert_int_equal(rig_rows(rig, LEVEL_CPU), 3);
+    assert_false(rig_has_cpu(rig, 1));
+    struct metric_block info = metrics_find_block(rig->metrics, "memstall_cpu_info");
+    assert_int_equal(info.n_rows, 3);
+    for (size_t row = 0; row < info.n_rows; row++) {
+        int cpu = row ? (int)row + 1 : 0;
+        const struct sim_place *place = sim_place(sim, cpu);
+        assert_string_equal(block_label(&info, row, "cpu"), LABEL_NUMBER(cpu));
+        assert_string_equal(block_label(&info, row, "socket"), LABEL_NUMBER(place->socket));
+        assert_string_equal(block_label(&info, row, "numa_node"), LABEL_NUMBER(place->node));
+        assert_string_equal(block_label(&info, row, "core"), LABEL_NUMBER(place->core));
     }
     rig_assert_truth(rig, 1e-3);
 
@@ -226,10 +230,9 @@ int main(void) {
         cmocka_unit_test(a_refusal_of_every_counter_stops_the_start),
         cmocka_unit_test(a_refusal_of_hardware_counters_leaves_the_kernels_signals),
         cmocka_unit_test(a_refusal_by_the_verifier_is_not_blamed_on_capabilities),
-        cmocka_unit_test(the_fallback_takes_over_when_bpf_is_refused),
-        cmocka_unit_test(the_fallbacks_cgroup_events_do_not_make_a_cpu_look_idler),
-        cmocka_unit_test(
-            the_fallback_is_exact_for_bursts_that_begin_or_end_between_two_of_its_reads),
+        cmocka_unit_test(mode_perf_takes_over_when_bpf_is_refused),
+        cmocka_unit_test(cgroup_events_do_not_make_a_cpu_look_idler),
+        cmocka_unit_test(mode_perf_is_exact_for_bursts_that_begin_or_end_between_two_of_its_reads),
         cmocka_unit_test(cgroups_v1_are_followed_and_none_leaves_the_cpus),
         cmocka_unit_test(an_excluded_cpu_is_left_alone),
         cmocka_unit_test(exactly_the_online_cpus_are_exported),

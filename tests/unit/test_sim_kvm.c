@@ -33,7 +33,7 @@ static void assert_only_the_vm_is_withheld(struct rig *rig) {
         assert_true(isnan(rig_cpu(rig, 0, "l3_misses").total));
         rig_run(rig, 1);
     }
-    assert_says(rig_source(rig, 0, "cycles")->reason, "mediated");
+    assert_says(rig_report(rig, "", "cycles").reason, "mediated");
     assert_int_equal(sim_cpu_stats(rig->sim, 0).opens, opens);
     assert_true(rig_cgroup(rig, "/a", "page_faults").total > 0);
     assert_near(rig_cgroup(rig, "/b", "l3_misses").total,

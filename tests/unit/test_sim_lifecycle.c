@@ -14,15 +14,15 @@ UNIT_TEST(late_wake_ups_do_not_shift_the_schedule) {
     rig_start(rig, "interval: 100ms");
     uint64_t start = sim_now(sim), seed = 1, lateness = 20 * NS_PER_MS;
     for (uint64_t samples = 0; samples < 1000;) {
-        sim_advance_to(sim, sampler_deadline(rig->sampler) + random_next(&seed) % lateness);
+        sim_advance_to(sim, collector_deadline(rig->collector) + random_next(&seed) % lateness);
         uint64_t now = sim_now(sim);
-        if (sampler_run(rig->sampler))
+        if (collector_run(rig->collector))
             assert_in_range(now - start - ++samples * 100 * NS_PER_MS, 0, lateness + NS_PER_MS);
     }
-    rig_accept(rig, sampler_snapshot(rig->sampler));
-    assert_int_equal(rig->snapshot->health.samples, 1000);
-    assert_int_equal(rig->snapshot->health.samples_missed, 0);
-    assert_near(rig_cpu_row(rig, 0)->enabled_seconds, (sim_now(sim) - start) / 1e9, 1e-4);
+    rig_emit(rig);
+    assert_int_equal(rig_value(rig, "memstall_samples_total"), 1000);
+    assert_int_equal(rig_value(rig, "memstall_samples_missed_total"), 0);
+    assert_near(rig_cpu_seconds(rig, 0), (sim_now(sim) - start) / 1e9, 1e-4);
     rig_assert_truth(rig, 0.01);
 }
 
@@ -35,8 +35,8 @@ UNIT_TEST(a_stall_counts_missed_samples_and_loses_no_work) {
         rig_run(rig, 2);
         sim_advance(sim, 5500 * NS_PER_MS);
         rig_run(rig, 3);
-        assert_int_equal(rig->snapshot->health.samples, 5);
-        assert_int_equal(rig->snapshot->health.samples_missed, 4);
+        assert_int_equal(rig_value(rig, "memstall_samples_total"), 5);
+        assert_int_equal(rig_value(rig, "memstall_samples_missed_total"), 4);
         assert_int_equal(sim_now(sim) - start, 9 * NS_PER_S);
         rig_assert_truth(rig, 0.01);
     }
@@ -61,7 +61,7 @@ UNIT_TEST(a_pause_frees_the_pmu_at_once_and_the_series_make_up_for_it) {
         rig_keep_busy(rig);
         rig_start(rig, "cgroups: {mode: %s}", *mode);
         rig_run_for(rig, 2500 * NS_PER_MS);
-        sampler_pause(rig->sampler, true);
+        collector_pause(rig->collector, true);
         struct sim_rival *rival = sim_rival_start(sim, 0, SIM_PER_TASK, SIM_ALL);
         rig_run_for(rig, 20 * NS_PER_MS);
         assert_near(sim_rival_coverage(sim, rival), 1, 1e-6);
@@ -73,15 +73,15 @@ UNIT_TEST(a_pause_frees_the_pmu_at_once_and_the_series_make_up_for_it) {
         assert_string_equal(rig_status(rig, "dram_read_bytes"), "paused");
         assert_true(isnan(rig_cpu(rig, 0, "l3_misses").total));
         assert_true(isnan(rig_cgroup(rig, "/a", "l3_misses").total));
-        assert_true(isnan(rig_unit(rig, 0, -1, "dram_read_bytes").total));
+        assert_true(isnan(rig_uncore(rig, 0, -1, "dram_read_bytes").total));
         rig_assert_truth(rig, 1e-3);
 
-        sampler_pause(rig->sampler, false);
+        collector_pause(rig->collector, false);
         rig_run(rig, 2);
         rig_assert_truth(rig, 0.01);
         rig_mark(rig);
         rig_run(rig, 2);
-        assert_true(rig_unit(rig, 0, -1, "dram_read_bytes").total > 0);
+        assert_true(rig_uncore(rig, 0, -1, "dram_read_bytes").total > 0);
         rig_assert_truth(rig, 0.01);
     }
 }
@@ -94,7 +94,7 @@ static void assert_survivors_are_whole(struct rig *rig) {
         assert_near(rig_cgroup(rig, "/a", name).total,
                     sim_true_cgroup(rig->sim, "/a", SIM_ALL, survivors[i]), 0.005);
     }
-    assert_near(rig_unit(rig, 0, -1, "dram_read_bytes").total,
+    assert_near(rig_uncore(rig, 0, -1, "dram_read_bytes").total,
                 sim_true_socket(rig->sim, 0, SIGNAL_DRAM_READ_BYTES), 0.005);
 }
 
@@ -149,7 +149,7 @@ UNIT_TEST(a_reload_can_exclude_a_cpu) {
         assert_int_equal(after.events, 0);
         assert_int_equal(after.interrupts + after.hook_reads,
                          before.interrupts + before.hook_reads);
-        assert_null(rig_cpu_row(rig, 1));
+        assert_false(rig_has_cpu(rig, 1));
     }
 }
 

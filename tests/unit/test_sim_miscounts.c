@@ -44,7 +44,7 @@ UNIT_TEST(events_that_another_program_pushes_onto_wrong_counters_are_withdrawn) 
             rig_run(rig, 1);
             rig_assert_truth(rig, 1e-3);
         }
-        assert_says(rig_source(rig, 0, "l3_remote_dram_loads")->reason, "cannot count");
+        assert_says(rig_report(rig, "", "l3_remote_dram_loads").reason, "cannot count");
         assert_true(rig_cpu(rig, 1, "l3_misses").total > 0);
         assert_true(rig_cpu(rig, 0, "l3_remote_dram_loads").total > 0);
 
@@ -69,14 +69,14 @@ UNIT_TEST(stalls_that_it_pushes_are_never_served_as_zero) {
     }
 }
 
-UNIT_TEST(the_fallback_withholds_what_its_own_events_would_push_onto_wrong_counters) {
+UNIT_TEST(mode_perf_withholds_what_its_own_events_would_push_onto_wrong_counters) {
     for (size_t i = 0; i < ARRAY_SIZE(lax_kernels); i++) {
         LAX_RIG(i);
         rig_keep_busy(rig);
         rig_start(rig, "{" DRAM_LOADS ", cgroups: {mode: perf}}");
         rig_run(rig, 5);
         rig_assert_truth(rig, 0.01);
-        assert_says(rig_source(rig, 0, "l3_local_dram_loads")->reason, "BPF");
+        assert_says(rig_report(rig, "", "l3_local_dram_loads").reason, "BPF");
 
         /* Its events go, but the CPU's own would stay where those have pushed them. */
         for (int tick = 0; tick < 4; tick++) {
@@ -106,7 +106,7 @@ static void zero_a_counter(const char *mode, const char *signal, uint64_t config
     rig_keep_busy(rig);
     rig_start(rig, "cgroups: {mode: %s}", mode);
     rig_run(rig, 20);
-    /* For long enough that every group has a turn. */
+    /* For long enough that every group has a slice. */
     for (int i = 0; i < 20; i++) {
         sim_zero_counter(sim, 0, config);
         rig_run_for(rig, 10 * NS_PER_MS);
@@ -148,7 +148,7 @@ int main(void) {
         cmocka_unit_test(events_land_on_counters_that_can_count_them),
         cmocka_unit_test(events_that_another_program_pushes_onto_wrong_counters_are_withdrawn),
         cmocka_unit_test(stalls_that_it_pushes_are_never_served_as_zero),
-        cmocka_unit_test(the_fallback_withholds_what_its_own_events_would_push_onto_wrong_counters),
+        cmocka_unit_test(mode_perf_withholds_what_its_own_events_would_push_onto_wrong_counters),
         cmocka_unit_test(a_kernel_that_does_not_know_the_cpu_is_pointed_out),
         cmocka_unit_test(a_count_that_no_cpu_could_reach_is_dropped),
         cmocka_unit_test(a_slewed_clock_is_not_taken_for_hotplug),

@@ -43,7 +43,7 @@ UNIT_TEST(cgroups_resume_after_a_reload_to_mode_off_and_back) {
         double before = rig_cgroup(rig, "/a", "l3_misses").total;
         assert_int_equal(rig_reload(rig, "cgroups: {mode: 'off'}"), 0);
         rig_run(rig, 2);
-        assert_int_equal(rig->snapshot->n_cgroups, 0);
+        assert_int_equal(rig_rows(rig, LEVEL_CGROUP), 0);
         assert_int_equal(rig_reload(rig, "cgroups: {mode: %s}", *mode), 0);
         rig_run(rig, 1);
         assert_near(rig_cgroup(rig, "/a", "l3_misses").total, before * 6 / 5, 0.02);
@@ -64,9 +64,9 @@ UNIT_TEST(a_signal_resumes_after_a_reload_without_it_and_back) {
 }
 
 static void pause_for_3s(struct rig *rig) {
-    sampler_pause(rig->sampler, true);
+    collector_pause(rig->collector, true);
     rig_run_for(rig, 3 * NS_PER_S);
-    sampler_pause(rig->sampler, false);
+    collector_pause(rig->collector, false);
 }
 
 static void starve_for_3s(struct rig *rig) {
@@ -93,7 +93,7 @@ UNIT_TEST(a_gap_between_two_scrapes_lowers_coverage_but_no_rate) {
             gaps[i](rig);
             rig_run(rig, 3);
             assert_true(rig_cpu(rig, 0, "l3_misses").total > 0);
-            assert_true(rig_unit(rig, 0, -1, "dram_read_bytes").total > 0);
+            assert_true(rig_uncore(rig, 0, -1, "dram_read_bytes").total > 0);
             assert_true(rig_cpu(rig, 0, "cycles").counted_seconds < 6.1);
             rig_assert_truth(rig, strcmp(*mode, "bpf") == 0 ? 0.01 : 0.05);
         }
@@ -106,12 +106,12 @@ UNIT_TEST(a_refused_hook_is_tried_again_in_time_and_at_a_reload) {
         sim_faults(sim)->bpf_error = -ENOMEM;
         rig_start(rig, "{}");
         rig_run(rig, 30);
-        assert_string_equal(rig->snapshot->cgroup_mode, "perf");
+        assert_string_equal(rig_mode(rig), "perf");
         sim_faults(sim)->bpf_error = 0;
         if (by_reload)
             assert_int_equal(rig_reload(rig, "{}"), 0);
         rig_run(rig, by_reload ? 1 : 30);
-        assert_string_equal(rig->snapshot->cgroup_mode, "bpf");
+        assert_string_equal(rig_mode(rig), "bpf");
         rig_assert_truth(rig, 0.05);
     }
 }
@@ -131,7 +131,7 @@ UNIT_TEST(maps_that_cannot_grow_stay_as_they_were_and_the_log_says_so) {
     rig_keep_busy(rig);
     rig_start(rig, "{}");
     _cleanup_free_ char *log = log_of_run(rig, 20);
-    assert_string_equal(rig->snapshot->cgroup_mode, "bpf");
+    assert_string_equal(rig_mode(rig), "bpf");
     assert_non_null(strstr(log, "more cgroups ran than the BPF maps hold"));
     assert_non_null(strstr(log, "cannot make the BPF maps larger"));
     assert_int_equal(n_loads, 3);
@@ -141,7 +141,7 @@ static int refuse_event(struct kernel *k, int cpu, unsigned slot, int fd) {
     return fd >= 0 ? -EINVAL : honest->hook_set_event(k, cpu, slot, fd);
 }
 
-UNIT_TEST(a_hook_that_loads_but_cannot_start_gives_way_to_the_fallback) {
+UNIT_TEST(a_hook_that_loads_but_cannot_start_gives_way_to_mode_perf) {
     RIG("skylakex");
     rig_keep_busy(rig);
     rig_start(rig, "{}");
@@ -149,13 +149,13 @@ UNIT_TEST(a_hook_that_loads_but_cannot_start_gives_way_to_the_fallback) {
     sim_faults(sim)->max_entries = 1; /* so that the hook is loaded again */
     _cleanup_free_ char *log = log_of_run(rig, 3);
     assert_non_null(strstr(log, "cannot start the BPF hook on CPU 0: Invalid argument"));
-    assert_string_equal(rig->snapshot->cgroup_mode, "perf");
+    assert_string_equal(rig_mode(rig), "perf");
     assert_true(rig_cpu(rig, 0, "l3_misses").total > 0);
 
     faulty.hook_set_event = honest->hook_set_event;
     sim_faults(sim)->max_entries = 0;
     rig_run(rig, 20);
-    assert_string_equal(rig->snapshot->cgroup_mode, "bpf");
+    assert_string_equal(rig_mode(rig), "bpf");
 }
 
 UNIT_TEST(cpu_time_leaves_out_what_the_hypervisor_took) {
@@ -165,7 +165,7 @@ UNIT_TEST(cpu_time_leaves_out_what_the_hypervisor_took) {
         sim_spawn(sim, &(struct sim_work){"/a"});
         rig_start(rig, "{signals: [minimal], cgroups: {mode: %s}}", *mode);
         rig_run(rig, 10);
-        assert_near(rig_cgroup_row(rig, "/a")->cpu_seconds, 7, 1e-3);
+        assert_near(rig_cgroup_seconds(rig, "/a"), 7, 1e-3);
         assert_near(rig_cgroup(rig, "/a", "page_faults").counted_seconds, 7, 1e-3);
     }
 }
@@ -177,7 +177,7 @@ int main(void) {
         cmocka_unit_test(a_gap_between_two_scrapes_lowers_coverage_but_no_rate),
         cmocka_unit_test(a_refused_hook_is_tried_again_in_time_and_at_a_reload),
         cmocka_unit_test(maps_that_cannot_grow_stay_as_they_were_and_the_log_says_so),
-        cmocka_unit_test(a_hook_that_loads_but_cannot_start_gives_way_to_the_fallback),
+        cmocka_unit_test(a_hook_that_loads_but_cannot_start_gives_way_to_mode_perf),
         cmocka_unit_test(cpu_time_leaves_out_what_the_hypervisor_took),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

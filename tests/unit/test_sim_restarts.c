@@ -40,7 +40,7 @@ UNIT_TEST(a_crash_loop_keeps_all_its_work) {
         for (int life = 0; life < 100; life++)
             live_once(rig, SERVICE, 200, periods_ms[i / 2]);
         assert_has_all_work(rig, SERVICE, "");
-        assert_int_equal(rig->snapshot->n_cgroups, 2);
+        assert_int_equal(rig_rows(rig, LEVEL_CGROUP), 2);
         rig_assert_balance(rig, 0);
     }
 }
@@ -65,7 +65,7 @@ UNIT_TEST(a_service_that_a_reload_has_excluded_is_not_kept_by_its_crash_loop) {
     for (int life = 0; life < 8; life++)
         live_once(rig, SERVICE, 200, 1000);
     rig_run(rig, 1);
-    assert_null(rig_cgroup_row(rig, SERVICE));
+    assert_false(rig_has_cgroup(rig, SERVICE));
 }
 
 UNIT_TEST(a_life_that_a_full_queue_has_dropped_withholds_the_series) {
@@ -77,21 +77,21 @@ UNIT_TEST(a_life_that_a_full_queue_has_dropped_withholds_the_series) {
         sim_cgroup_remove(sim, "/brief");
     }
     rig_run(rig, 1);
-    assert_null(rig_cgroup_row(rig, SERVICE));
+    assert_false(rig_has_cgroup(rig, SERVICE));
 }
 
-UNIT_TEST(the_fallback_estimates_the_start_of_a_restarted_service_and_lowers_its_coverage) {
+UNIT_TEST(mode_perf_estimates_the_start_of_a_restarted_service_and_lowers_its_coverage) {
     RIG("skylakex");
     start_service(rig, SERVICE, "perf");
     for (int life = 0; life < 10; life++)
         live_once(rig, SERVICE, 1500, 2000);
     assert_has_all_work(rig, SERVICE, "");
     double seconds = sim_true_cgroup_seconds(sim, SERVICE, SIM_ALL);
-    assert_near(rig_cgroup_row(rig, SERVICE)->cpu_seconds, seconds, 1e-3);
+    assert_near(rig_cgroup_seconds(rig, SERVICE), seconds, 1e-3);
     assert_near(rig_cgroup(rig, SERVICE, "page_faults").counted_seconds, seconds - 10 * 0.9, 0.01);
 }
 
-UNIT_TEST(restarts_while_another_mode_was_in_use_are_not_the_fallbacks_to_make_up) {
+UNIT_TEST(restarts_while_another_mode_was_in_use_are_not_made_up_in_mode_perf) {
     for (int was_off = 0; was_off < 2; was_off++) {
         RIG("skylakex");
         start_service(rig, SERVICE, "bpf");
@@ -102,26 +102,26 @@ UNIT_TEST(restarts_while_another_mode_was_in_use_are_not_the_fallbacks_to_make_u
         assert_int_equal(rig_reload(rig, CONFIG, "perf"), 0);
         rig_mark(rig);
         rig_run(rig, 5);
-        assert_non_null(rig_cgroup_row(rig, SERVICE));
+        assert_true(rig_has_cgroup(rig, SERVICE));
         rig_assert_truth(rig, 1e-3);
     }
 }
 
-UNIT_TEST(the_fallback_serves_no_series_that_has_missed_whole_lives) {
+UNIT_TEST(mode_perf_serves_no_series_that_has_missed_whole_lives) {
     for (int nested = 0; nested < 2; nested++) {
         RIG("skylakex");
         const char *path = nested ? SERVICE "/worker" : SERVICE;
         start_service(rig, path, "perf");
         for (int life = 0; life < 50; life++) {
             live_once(rig, path, 200, 1750);
-            rig_accept(rig, sampler_snapshot(rig->sampler));
-            assert_null(rig_cgroup_row(rig, path));
+            rig_emit(rig);
+            assert_false(rig_has_cgroup(rig, path));
         }
         sim_spawn(sim, &(struct sim_work){path});
         rig_run(rig, 62);
         rig_mark(rig);
         rig_run(rig, 5);
-        assert_non_null(rig_cgroup_row(rig, path));
+        assert_true(rig_has_cgroup(rig, path));
         rig_assert_truth(rig, 1e-3);
     }
 }
@@ -133,9 +133,9 @@ int main(void) {
         cmocka_unit_test(a_service_that_a_reload_has_excluded_is_not_kept_by_its_crash_loop),
         cmocka_unit_test(a_life_that_a_full_queue_has_dropped_withholds_the_series),
         cmocka_unit_test(
-            the_fallback_estimates_the_start_of_a_restarted_service_and_lowers_its_coverage),
-        cmocka_unit_test(restarts_while_another_mode_was_in_use_are_not_the_fallbacks_to_make_up),
-        cmocka_unit_test(the_fallback_serves_no_series_that_has_missed_whole_lives),
+            mode_perf_estimates_the_start_of_a_restarted_service_and_lowers_its_coverage),
+        cmocka_unit_test(restarts_while_another_mode_was_in_use_are_not_made_up_in_mode_perf),
+        cmocka_unit_test(mode_perf_serves_no_series_that_has_missed_whole_lives),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

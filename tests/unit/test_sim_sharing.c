@@ -17,13 +17,13 @@ static void assert_healthy(struct rig *rig) {
     assert_string_equal(rig_status(rig, "l3_misses"), "counting");
     rig->statuses_seen = 0;
     rig_mark(rig);
-    /* The fallback's groups get so little time that work is often carried for a second or two. */
-    bool is_fallback = strcmp(rig->snapshot->cgroup_mode, "perf") == 0;
-    rig_run(rig, is_fallback ? 40 : 5);
+    /* Cgroup events get so little time that work is often carried for a second or two. */
+    bool is_mode_perf = strcmp(rig_mode(rig), "perf") == 0;
+    rig_run(rig, is_mode_perf ? 40 : 5);
     assert_int_equal(rig->statuses_seen & (1U << STATUS_STARVED | 1U << STATUS_IMPLAUSIBLE), 0);
     assert_true(rig_cpu(rig, 0, "l3_misses").total > 0);
-    assert_true(!rig->snapshot->n_cgroups || rig_cgroup(rig, "/a", "l3_misses").total > 0);
-    rig_assert_truth(rig, is_fallback ? 0.05 : 0.01);
+    assert_true(!rig_rows(rig, LEVEL_CGROUP) || rig_cgroup(rig, "/a", "l3_misses").total > 0);
+    rig_assert_truth(rig, is_mode_perf ? 0.05 : 0.01);
 }
 
 static void starve_and_release(const char *model, const char *mode, unsigned samples_before) {

@@ -5,19 +5,20 @@
 
 #include "tests/support/rig.h"
 
-#define TURN_NS (3 * NS_PER_US)
+#define RUN_NS (3 * NS_PER_US)
 
-static void spawn_storm(struct sim *sim, uint64_t turn_ns) {
+static void spawn_storm(struct sim *sim, uint64_t run_ns) {
     sim_spawn_storm(sim, &(struct sim_work){"/ping", 0, {0.7, 20, 4, 0.3, 50000}},
-                    &(struct sim_work){"/pong", 0, {1.4, 1, 0.2, 0.3, 5000}}, turn_ns);
+                    &(struct sim_work){"/pong", 0, {1.4, 1, 0.2, 0.3, 5000}}, run_ns);
 }
 
 static size_t count_rotating_groups(const struct rig *rig) {
-    const struct snapshot_cpu *cpu = rig_cpu_row(rig, 0);
     size_t n = 0;
-    for (size_t i = 0; i < rig->snapshot->n_signals; i++)
-        n += rig->snapshot->core_types[0].formulas[i].leads_group &&
-             cpu->values[i].counted_seconds < 0.9 * cpu->enabled_seconds;
+    for (size_t i = 0; i < signal_report_count(rig->metrics); i++) {
+        struct signal_report report = signal_report_at(rig->metrics, i);
+        n += strcmp(report.signal, report.group) == 0 &&
+             rig_cpu(rig, 0, report.signal).counted_seconds < 0.9 * rig_cpu_seconds(rig, 0);
+    }
     return n;
 }
 
@@ -35,7 +36,7 @@ static void ride_out_storm(bool with_neighbours) {
     static const char *const paths[] = {"/ping", "/pong", "/bursty", "/bound"};
     RIG("skylakex", .cores = 1, .smt = true, .seed = 7);
     sim_faults(sim)->read_cost_ns = 150;
-    spawn_storm(sim, TURN_NS);
+    spawn_storm(sim, RUN_NS);
     if (with_neighbours) {
         sim_spawn(sim, &(struct sim_work){"/bursty", 0, {0.8, 4}, NS_PER_MS, 0.05, 0.3});
         sim_spawn(sim, &(struct sim_work){"/bound", 0, {2.5, 0.1, 0.02, 0.1, 100}});
@@ -54,7 +55,7 @@ static void ride_out_storm(bool with_neighbours) {
     print_message("\n");
     assert_true(overhead <= 0.01);
     assert_true(rig_cgroup(rig, "/ping", "cycles").counted_seconds <
-                0.2 * rig_cgroup_row(rig, "/ping")->cpu_seconds);
+                0.2 * rig_cgroup_seconds(rig, "/ping"));
     for (size_t i = 0; i < (with_neighbours ? 4 : 2); i++)
         assert_true(worst_error(rig, paths[i]) <= 0.05);
     rig_assert_balance(rig, 0);
@@ -68,7 +69,7 @@ UNIT_TEST(so_are_a_bursty_and_a_cpu_bound_cgroup_on_the_storms_cpu) {
     ride_out_storm(true);
 }
 
-UNIT_TEST(a_cgroup_with_few_short_turns_is_not_given_the_storms_rates) {
+UNIT_TEST(a_cgroup_with_few_short_runs_is_not_given_the_storms_rates) {
     RIG("skylakex", .cores = 1);
     sim_faults(sim)->read_cost_ns = 1000;
     sim_spawn_storm(sim, &(struct sim_work){"/long", 0, {0.7, 20}},
@@ -88,13 +89,12 @@ static double run_with_read_cost(uint64_t cost_ns, const char *budget, double *o
     rig_start(rig, "cgroups: {overhead_budget: '%s'}", budget);
     rig_run(rig, 20);
     double seconds = (double)sim_cpu_stats(sim, 0).hook_ns / NS_PER_S;
-    assert_near(rig->snapshot->health.attribution_seconds, seconds, 0.01);
+    assert_near(rig_value(rig, "memstall_attribution_seconds_total"), seconds, 0.01);
     *overhead = seconds / 20;
     /* Groups differ in size, so without a budget they slow the workload unequally. */
     assert_near(rig_cgroup(rig, "/pong", "l3_misses").total,
                 sim_true_cgroup(sim, "/pong", SIM_ALL, SIGNAL_L3_MISSES), 0.02 + *overhead / 2);
-    return rig_cgroup(rig, "/pong", "cycles").counted_seconds /
-           rig_cgroup_row(rig, "/pong")->cpu_seconds;
+    return rig_cgroup(rig, "/pong", "cycles").counted_seconds / rig_cgroup_seconds(rig, "/pong");
 }
 
 UNIT_TEST(the_measured_cost_of_a_read_drives_the_budget) {
@@ -130,7 +130,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(both_sides_of_a_storm_are_right_though_their_rates_differ_tenfold),
         cmocka_unit_test(so_are_a_bursty_and_a_cpu_bound_cgroup_on_the_storms_cpu),
-        cmocka_unit_test(a_cgroup_with_few_short_turns_is_not_given_the_storms_rates),
+        cmocka_unit_test(a_cgroup_with_few_short_runs_is_not_given_the_storms_rates),
         cmocka_unit_test(the_measured_cost_of_a_read_drives_the_budget),
         cmocka_unit_test(slow_counters_lengthen_the_rotation),
     };

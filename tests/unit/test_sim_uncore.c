@@ -12,14 +12,14 @@ static const char *const servers[] = {"skylakex", "sapphirerapids", "amdzen4", "
 /* Each socket has two caches on AMD, and two nodes on family 10h. */
 #define SERVER(model) RIG(model, .sockets = 2, .cores = 4)
 
-static void assert_all_units_count(const struct rig *rig) {
+static void assert_all_uncore_counts(const struct rig *rig) {
     bool has_caches = strncmp(sim_place(rig->sim, 0)->microarch, "amd", 3) == 0;
-    assert_int_equal(rig->snapshot->n_uncore, has_caches ? 6 : 2);
+    assert_int_equal(rig_rows(rig, LEVEL_SOCKET) + rig_rows(rig, LEVEL_CACHE), has_caches ? 6 : 2);
     for (int cpu = 0; cpu < sim_cpu_count(rig->sim); cpu++) {
         const struct sim_place *place = sim_place(rig->sim, cpu);
-        assert_true(rig_unit(rig, place->socket, -1, "dram_read_bytes").total > 0);
-        assert_true(rig_unit(rig, place->socket, -1, "dram_write_bytes").total > 0);
-        assert_int_equal(rig_unit(rig, place->socket, place->cache, "shared_l3_misses").total > 0,
+        assert_true(rig_uncore(rig, place->socket, -1, "dram_read_bytes").total > 0);
+        assert_true(rig_uncore(rig, place->socket, -1, "dram_write_bytes").total > 0);
+        assert_int_equal(rig_uncore(rig, place->socket, place->cache, "shared_l3_misses").total > 0,
                          has_caches);
         assert_true(isnan(rig_cpu(rig, cpu, "dram_read_bytes").total));
     }
@@ -34,7 +34,7 @@ UNIT_TEST(each_socket_and_cache_matches_the_truth) {
             rig_keep_busy(rig);
             rig_start(rig, "signals: [%s]", full ? "full" : "default");
             rig_run(rig, 5);
-            assert_all_units_count(rig);
+            assert_all_uncore_counts(rig);
             rig_assert_truth(rig, 1e-3);
         }
     }
@@ -43,7 +43,7 @@ UNIT_TEST(each_socket_and_cache_matches_the_truth) {
 /* Family 10h reads its northbridge on a core's own counters, which stop with that core. */
 static void assert_sockets_match(struct rig *rig, double lost_share) {
     for (int socket = 0; socket < 2; socket++) {
-        double share = rig_unit(rig, socket, -1, "dram_read_bytes").total /
+        double share = rig_uncore(rig, socket, -1, "dram_read_bytes").total /
                        sim_true_socket(rig->sim, socket, SIGNAL_DRAM_READ_BYTES);
         if (!(share <= 1.001 && share >= 0.999 - lost_share))
             fail_msg("%s: socket %d shows %g of its traffic", rig->label, socket, share);
@@ -60,7 +60,7 @@ static void move_the_reader(const char *model, uint64_t offline_ns) {
     sim_set_online(sim, 4, true);
     rig_run(rig, 6);
     assert_sockets_match(rig, strcmp(model, "amdfam10h") == 0 ? 0.1 : 0);
-    assert_all_units_count(rig);
+    assert_all_uncore_counts(rig);
     rig_mark(rig);
     rig_run(rig, 3);
     rig_assert_truth(rig, 1e-3);
@@ -82,7 +82,7 @@ UNIT_TEST(a_socket_that_goes_offline_has_no_series_until_it_returns) {
         sim_set_online(sim, 2, online);
         sim_set_online(sim, 3, online);
         rig_run(rig, 2);
-        assert_int_equal(rig_unit(rig, 1, -1, "dram_read_bytes").total > 0, online);
+        assert_int_equal(rig_uncore(rig, 1, -1, "dram_read_bytes").total > 0, online);
         assert_string_equal(rig_status(rig, "dram_read_bytes"), "counting");
     }
     rig_mark(rig);
@@ -95,7 +95,7 @@ UNIT_TEST(a_custom_signal_sums_the_instances_that_its_pattern_matches) {
     rig_keep_busy(rig);
     rig_start(rig, "custom_signals: [{name: reads, event: 'uncore_imc_*/event=0x4,umask=0x3/'}]");
     rig_run(rig, 3);
-    assert_near(rig_unit(rig, 1, -1, "custom_reads").total,
+    assert_near(rig_uncore(rig, 1, -1, "custom_reads").total,
                 sim_true_socket(sim, 1, SIGNAL_DRAM_READ_BYTES) / 64, 1e-3);
 }
 
@@ -106,9 +106,9 @@ UNIT_TEST(without_the_pmus_there_is_no_series_and_the_status_names_the_module) {
         rig_keep_busy(rig);
         rig_start(rig, "{}");
         rig_run(rig, 2);
-        assert_int_equal(rig->snapshot->n_uncore, 0);
+        assert_int_equal(rig_rows(rig, LEVEL_SOCKET) + rig_rows(rig, LEVEL_CACHE), 0);
         assert_string_equal(rig_status(rig, "dram_read_bytes"), "no_pmu");
-        assert_non_null(strstr(rig_source(rig, 0, "dram_read_bytes")->reason, cases[i][1]));
+        assert_non_null(strstr(rig_report(rig, "", "dram_read_bytes").reason, cases[i][1]));
         assert_string_equal(rig_status(rig, "l3_misses"), "counting");
     }
 }
@@ -118,7 +118,7 @@ UNIT_TEST(a_memory_controller_that_one_socket_lacks_is_left_out_there) {
     rig_keep_busy(rig);
     rig_start(rig, "{}");
     rig_run(rig, 3);
-    assert_all_units_count(rig);
+    assert_all_uncore_counts(rig);
     rig_assert_truth(rig, 1e-3);
 }
 
