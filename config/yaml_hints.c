@@ -8,26 +8,17 @@
 #define CURLY_QUOTES "typographic (smart) quotes are not quotes in YAML; use ' or \""
 #define ODD_SPACE "there is a no-break or invisible space here; retype it as a plain space"
 
-static const char *const curly_quotes[] = {"\u2018", "\u2019", "\u201c", "\u201d", "\u201e"};
-static const char *const odd_spaces[] = {"\u00a0", "\u202f", "\u200b", "\u3000"};
+static const char *const curly_quotes[] = {"\u2018", "\u2019", "\u201c", "\u201d", "\u201e", NULL};
+static const char *const odd_spaces[] = {"\u00a0", "\u202f", "\u200b", "\u3000", NULL};
 
 static bool contains(const char *text, size_t size, const char *part) {
     return memmem(text, size, part, strlen(part));
 }
 
-static bool contains_any(const char *text, size_t size, const char *const *parts, size_t n) {
-    for (size_t i = 0; i < n; i++)
-        if (contains(text, size, parts[i]))
-            return true;
-    return false;
-}
-
-static bool has_curly_quote(const char *text, size_t size) {
-    return contains_any(text, size, curly_quotes, ARRAY_SIZE(curly_quotes));
-}
-
-static bool has_odd_space(const char *text, size_t size) {
-    return contains_any(text, size, odd_spaces, ARRAY_SIZE(odd_spaces));
+static bool contains_any(const char *text, size_t size, const char *const *parts) {
+    while (*parts && !contains(text, size, *parts))
+        parts++;
+    return *parts;
 }
 
 const char *yml_hint_for_line(const char *text, size_t size, size_t line) {
@@ -39,9 +30,9 @@ const char *yml_hint_for_line(const char *text, size_t size, size_t line) {
     for (size_t i = 0; i < size && strchr(" -\t", text[i]); i++)
         if (text[i] == '\t')
             return "this line is indented with a tab; YAML takes only spaces";
-    if (has_curly_quote(text, size))
+    if (contains_any(text, size, curly_quotes))
         return CURLY_QUOTES;
-    if (has_odd_space(text, size))
+    if (contains_any(text, size, odd_spaces))
         return ODD_SPACE;
     if (contains(text, size, "```"))
         return "this is a Markdown fence, which came along with the example; delete the line";
@@ -56,8 +47,8 @@ const char *yml_hint_for_line(const char *text, size_t size, size_t line) {
 
 const char *yml_hint_for_plain(const char *scalar) {
     const size_t quote = strlen(curly_quotes[0]), size = strlen(scalar);
-    if (size >= 2 * quote && has_curly_quote(scalar, quote) &&
-        has_curly_quote(scalar + size - quote, quote))
+    if (size >= 2 * quote && contains_any(scalar, quote, curly_quotes) &&
+        contains_any(scalar + size - quote, quote, curly_quotes))
         return CURLY_QUOTES;
-    return has_odd_space(scalar, size) ? ODD_SPACE : NULL;
+    return contains_any(scalar, size, odd_spaces) ? ODD_SPACE : NULL;
 }

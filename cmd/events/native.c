@@ -31,51 +31,51 @@ static bool matches(const char *pattern, const char *name, const char *descripti
            strcasestr(description, pattern);
 }
 
-static void show(struct event_search *l, const char *source, const char *name,
+static void show(struct event_search *search, const char *origin, const char *name,
                  const char *description) {
-    if (!matches(l->pattern, name, description))
+    if (!matches(search->pattern, name, description))
         return;
-    l->n_found++;
-    if (l->json) {
-        l->events = json_output_push(
-            l->events, json_pack("{so ss so}", "event", json_output_text(name), "source", source,
-                                 "description", json_output_text(description)));
+    search->n_found++;
+    if (search->json) {
+        search->events = json_output_push(
+            search->events, json_pack("{so ss so}", "event", json_output_text(name), "source",
+                                      origin, "description", json_output_text(description)));
         return;
     }
-    if (strcmp(l->heading, source) != 0)
-        buffer_printf(l->b, "%sFrom %s:\n", l->heading[0] ? "\n" : "", source);
-    snprintf(l->heading, sizeof(l->heading), "%s", source);
-    buffer_puts(l->b, "  ");
-    text_append_printable(l->b, name);
-    buffer_puts(l->b, "\n      ");
-    prose_wrap(l->b, 6, description);
+    if (strcmp(search->heading, origin) != 0)
+        buffer_printf(search->b, "%sFrom %s:\n", search->heading[0] ? "\n" : "", origin);
+    snprintf(search->heading, sizeof(search->heading), "%s", origin);
+    buffer_puts(search->b, "  ");
+    text_append_printable(search->b, name);
+    buffer_puts(search->b, "\n      ");
+    prose_wrap(search->b, 6, description);
 }
 
 static int show_sysfs_event(void *context, const char *name, const char *terms) {
-    struct event_search *l = context;
+    struct event_search *search = context;
     char event[EVENT_MAX_TEXT + 1];
-    snprintf(event, sizeof(event), "%s/%s/", l->family, name);
-    show(l, "sysfs", event, terms);
+    snprintf(event, sizeof(event), "%s/%s/", search->family, name);
+    show(search, "sysfs", event, terms);
     return 0;
 }
 
 static void show_libpfm_event(void *context, const char *table, const char *name,
                               const char *description) {
-    char source[64];
-    snprintf(source, sizeof(source), "libpfm4 (%s)", table);
-    show(context, source, name, description);
+    char origin[64];
+    snprintf(origin, sizeof(origin), "libpfm4 (%s)", table);
+    show(context, origin, name, description);
 }
 
 /* A PMU's instances have the same events, so only the first is listed. */
-static int list_sysfs(const struct survey *survey, struct event_search *l) {
+static int list_sysfs(const struct survey *survey, struct event_search *search) {
     const struct host *host = survey->host;
     for (const struct host_pmu *pmu = host->pmus; pmu < host->pmus + host->n_pmus; pmu++) {
-        char family[sizeof(l->family)];
+        char family[sizeof(search->family)];
         host_pmu_family(pmu->name, family);
-        if (strcmp(family, l->family) == 0)
+        if (strcmp(family, search->family) == 0)
             continue;
-        memcpy(l->family, family, sizeof(family));
-        int r = host_pmu_list_events(survey->kernel, pmu, show_sysfs_event, l);
+        memcpy(search->family, family, sizeof(family));
+        int r = host_pmu_list_events(survey->kernel, pmu, show_sysfs_event, search);
         if (r < 0)
             return r;
     }
@@ -90,32 +90,32 @@ static bool is_first_use(const struct catalog_core *core, const struct catalog_e
     return false;
 }
 
-static void list_catalog(const struct catalog_core *core, struct event_search *l) {
-    char source[64], description[96];
-    snprintf(source, sizeof(source), "the catalog (%s)", core->microarch);
+static void list_catalog(const struct catalog_core *core, struct event_search *search) {
+    char origin[64], description[96];
+    snprintf(origin, sizeof(origin), "the catalog (%s)", core->microarch);
     for (size_t id = 0; id < SIGNAL_COUNT; id++)
         for (size_t i = 0; i < core->entries[id].n_events; i++) {
             const struct catalog_event *event = &core->entries[id].events[i];
             snprintf(description, sizeof(description), "Used for %s.", signal_definitions[id].name);
             if (!event->terms && is_first_use(core, event))
-                show(l, source, event->name, description);
+                show(search, origin, event->name, description);
         }
 }
 
 int events_format_native(const struct survey *survey, const char *pattern, bool json,
                          struct buffer *b) {
-    struct event_search l = {pattern ?: "", json, b, json ? json_array() : NULL};
-    int r = list_sysfs(survey, &l);
+    struct event_search search = {pattern ?: "", json, b, json ? json_array() : NULL};
+    int r = list_sysfs(survey, &search);
     for (size_t i = 0; r >= 0 && i < survey->host->n_core_types; i++) {
         struct resolver resolver;
         r = resolver_init(&resolver, survey->kernel, survey->host, survey->catalog, i);
         if (resolver.known)
-            list_catalog(resolver.known, &l);
-        libpfm_list(&resolver, show_libpfm_event, &l);
+            list_catalog(resolver.known, &search);
+        libpfm_list(&resolver, show_libpfm_event, &search);
     }
     if (!survey->host->imagined)
-        libpfm_list(NULL, show_libpfm_event, &l);
+        libpfm_list(NULL, show_libpfm_event, &search);
     if (json)
-        json_output_append(b, json_pack("{so}", "events", l.events));
-    return r < 0 ? r : l.n_found;
+        json_output_append(b, json_pack("{so}", "events", search.events));
+    return r < 0 ? r : search.n_found;
 }

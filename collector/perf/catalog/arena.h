@@ -7,7 +7,7 @@
 /* Zero is an empty arena. */
 struct arena {
     struct arena_block *blocks;
-    bool failed; /* an allocation has */
+    bool failed; /* set by the first allocation that fails */
 };
 
 /* A zeroed array, or NULL. */

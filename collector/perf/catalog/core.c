@@ -41,9 +41,8 @@ static int parse_codes(const struct yml_node *node, void *to, struct problem *pr
 }
 
 static int parse_umask(const struct yml_node *node, void *umask, struct problem *problem) {
-    char *end;
-    unsigned long value = strtoul(node->text, &end, 0);
-    if (*end || end == node->text || value > UINT8_MAX)
+    uint64_t value;
+    if (catalog_parse_number(node, &value, NULL) < 0 || value > UINT8_MAX)
         return yml_fail(node, problem, "'%s' is not a unit mask from 0 to 0xff", node->text);
     *(uint8_t *)umask = (uint8_t)value;
     return 0;

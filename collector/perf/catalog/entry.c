@@ -18,11 +18,11 @@ static int parse_factor(const struct yml_node *node, void *factor, struct proble
     return 0;
 }
 
-static int parse_config(const struct yml_node *node, void *config, struct problem *problem) {
+int catalog_parse_number(const struct yml_node *node, void *number, struct problem *problem) {
     const char *text = node->text;
     char *end;
     errno = 0;
-    *(uint64_t *)config = strtoull(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
+    *(uint64_t *)number = strtoull(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
     if (!isdigit((unsigned char)*text) || *end || errno)
         return yml_fail(node, problem, "'%s' is not a number of at most 64 bits", text);
     return 0;
@@ -45,8 +45,8 @@ static int read_event(struct arena *arena, const struct yml_node *node, bool is_
     const struct yml_field core_fields[] = {
         {"name", YML_REQUIRED, .text = &event->name},
         {"factor", .parse = parse_factor, .to = &event->factor},
-        {"config", YML_REQUIRED, .parse = parse_config, .to = &event->config},
-        {"config1", .parse = parse_config, .to = &event->config1},
+        {"config", YML_REQUIRED, .parse = catalog_parse_number, .to = &event->config},
+        {"config1", .parse = catalog_parse_number, .to = &event->config1},
         {"counters", .parse = catalog_parse_counters, .to = &event->counters_smt},
         {"fixed_counter", .number = (unsigned *)&event->fixed_counter,
          .max = CATALOG_MAX_COUNTERS - 1},
@@ -55,7 +55,7 @@ static int read_event(struct arena *arena, const struct yml_node *node, bool is_
     const struct yml_field uncore_fields[] = {
         {"name", YML_REQUIRED, .text = &event->name},
         {"factor", .parse = parse_factor, .to = &event->factor},
-        {"config", YML_REQUIRED, .parse = parse_config, .to = &event->config},
+        {"config", YML_REQUIRED, .parse = catalog_parse_number, .to = &event->config},
         {"terms", YML_REQUIRED, .text = &event->terms},
         {"scale", .parse = parse_factor, .to = &event->scale},
         {0},

@@ -43,7 +43,8 @@ struct catalog_entry {
 int catalog_entry_read(struct arena *arena, const struct yml_node *node, enum signal_scope scope,
                        struct catalog_entry *entry, struct problem *problem);
 
-/* A yml_read_fn from "2" or "0-3" to a uint32_t mask. */
+/* Two yml_read_fn: from "60" or "0x3c" to a uint64_t, and from "2" or "0-3" to a uint32_t mask. */
+int catalog_parse_number(const struct yml_node *node, void *number, struct problem *problem);
 int catalog_parse_counters(const struct yml_node *node, void *mask, struct problem *problem);
 
 /* The id of the hardware signal `name`, or an error at `node`. */

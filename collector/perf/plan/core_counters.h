@@ -27,8 +27,7 @@ bool core_counters_may_misplace(const struct core_counters *counters, event_set 
 /* Whether the signal `id` needs nothing but the base events, and may be taken from them. */
 bool core_counters_is_base(const struct core_counters *counters, int id, event_set events);
 
-/* Whether `events` can count if the kernel multiplexes them with the base ones.
- */
+/* Whether `events` can count if the kernel multiplexes them with the base ones. */
 bool core_counters_fit_without_base(const struct core_counters *counters, event_set events);
 
 /* Describes what keeps `events` from counting beside the base ones. */

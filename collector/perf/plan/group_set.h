@@ -7,8 +7,7 @@ int group_set_init(struct group_set *set, size_t n_signals, size_t max_groups);
 void group_set_done(struct group_set *set);
 
 /* Counts `signal` by `terms` in the set's group `group`; a `group` of n_groups starts a new one.
- * Events that the group has already are shared. False, with nothing changed, if the set is full.
- */
+ * It reuses events that the group has. False, with nothing changed, if the set is full. */
 bool group_set_add_signal(struct group_set *set, size_t group, size_t signal,
                           const struct resolution *resolution, const struct resolved_term *terms);
 

@@ -126,8 +126,7 @@ static void join_pair(struct grouping *g, size_t a, size_t b, bool essential) {
     event_set first = item_events(g, kept), second = item_events(g, merged), both = first | second;
     bool grows = both != first && both != second;
     bool fits = assignment_fits(pool, both, essential ? pool->limit : pool->preferred);
-    /* Where SMT halves the counters, the pair may still fit when the base events are not counting.
-     */
+    /* Where SMT halves the counters, the pair may still be multiplexed with the base events. */
     fits |= essential && g->counters->halved && core_counters_fit_without_base(g->counters, both);
     bool allowed = !pool->max_events || count_bits(both) <= pool->max_events;
     if (!grows || (fits && allowed)) {

@@ -46,6 +46,7 @@ static int add_signal(struct planner *p, int id, const struct custom_signal *cus
     return r;
 }
 
+/* 1 if any signal needs a core's PMU, and otherwise 0 or an error. */
 static int wants_core_counters(const struct planner *p, const bool wanted[SIGNAL_COUNT]) {
     for (int id = 0; id < SIGNAL_COUNT; id++)
         if (wanted[id] && signal_definitions[id].scope == SCOPE_CPU && !signal_is_software(id))
@@ -198,7 +199,8 @@ void plan_free(struct plan *plan) {
 static int check_event(const char *event, struct catalog **catalog, struct problem *problem) {
     struct event_spec spec;
     const struct catalog_entry *entry;
-    int id, r = event_spec_parse(event, &spec, problem);
+    int id;
+    int r = event_spec_parse(event, &spec, problem);
     if (r < 0 || spec.form != EVENT_PRESET)
         return r;
     if (!*catalog && (r = catalog_load(catalog, problem)) < 0)

@@ -49,7 +49,8 @@ static const struct catalog_entry *find_entry(const struct catalog *catalog,
  * Checks `preset` if it is given, and otherwise the signal `id`. */
 static void check_successors(const struct resolver *r, int id, const char *preset,
                              struct resolution *res) {
-    if (!r->is_named_model || res->counted_on != ON_CORE || res->formula.status != STATUS_COUNTING)
+    if (!r->known || !r->is_named_model || res->counted_on != ON_CORE ||
+        res->formula.status != STATUS_COUNTING)
         return;
     const struct catalog_entry *own = find_entry(r->catalog, r->known, id, preset);
     const struct catalog_core *later = r->known->successor;
@@ -119,7 +120,8 @@ int resolve_builtin(const struct resolver *resolver, enum signal_id id, struct r
 
 int resolve_preset(const struct resolver *resolver, const char *name, struct resolution *ret) {
     const struct catalog_entry *entry;
-    int id, r = catalog_preset(resolver->catalog, resolver->known, name, &id, &entry);
+    int id;
+    int r = catalog_preset(resolver->catalog, resolver->known, name, &id, &entry);
     if (r < 0)
         return r;
     if (id >= 0)

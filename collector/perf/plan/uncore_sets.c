@@ -21,7 +21,8 @@ static bool same_node(const struct host *host, int a, int b) {
     return x->socket == y->socket && x->die == y->die && x->numa_node == y->numa_node;
 }
 
-/* One CPU of each node: the first that is not excluded, if there is one. */
+/* Events of an uncore are opened and read on one CPU, its reader. For northbridges that is one CPU
+ * of each node: the first that is not excluded, if there is one. */
 static void find_node_readers(const struct uncore_planner *u, struct cpuset *readers) {
     const struct host *host = u->host;
     for (int excluded = 0; excluded <= 1; excluded++)
