@@ -36,21 +36,6 @@ void text_append_printable(struct buffer *b, const char *text) {
     }
 }
 
-void text_append_json(struct buffer *b, const char *text) {
-    buffer_puts(b, "\"");
-    while (*text) {
-        size_t length = text_printable_length(text);
-        if (*text == '"' || *text == '\\')
-            buffer_printf(b, "\\%c", *text);
-        else if (length)
-            buffer_append(b, text, length);
-        else
-            buffer_printf(b, "\\u%04x", (unsigned char)*text);
-        text += MAX(length, 1);
-    }
-    buffer_puts(b, "\"");
-}
-
 static size_t edit_distance(const char *a, const char *b) {
     size_t row[129];
     size_t n = strnlen(a, ARRAY_SIZE(row) - 1);

@@ -11,8 +11,5 @@ size_t text_printable_length(const char *text);
 /* Appends `text` with each byte that is not printable UTF-8 written as \xNN. */
 void text_append_printable(struct buffer *b, const char *text);
 
-/* Appends `text` as a quoted JSON string. */
-void text_append_json(struct buffer *b, const char *text);
-
 /* The candidate at the least edit distance from `word`, ignoring case; NULL if n is 0. */
 const char *text_nearest(const char *word, const char *const *candidates, size_t n);

@@ -75,7 +75,6 @@ UNIT_TEST(only_printable_utf8_passes_unescaped) {
     check_text(text_append_printable, "\xed\xa0\x80", "\\xed\\xa0\\x80");          /* surrogate */
     check_text(text_append_printable, "\xf4\x90\x80\x80", "\\xf4\\x90\\x80\\x80"); /* too high */
     check_text(text_append_printable, "\xe2\x82", "\\xe2\\x82");                   /* cut short */
-    check_text(text_append_json, "a\"b\\\n", "\"a\\\"b\\\\\\u000a\"");
 }
 
 UNIT_TEST(the_nearest_name_is_suggested) {
