@@ -5,7 +5,7 @@
 
 #include "config/yaml.h"
 
-#define MAX_NUMBER 1000000000
+#define MAX_NUMBER 1000000000 /* for a scale or a rank */
 
 static const char *const scope_names[SCOPE_COUNT + 1] = {
     [SCOPE_CPU] = "cpu", [SCOPE_SOCKET] = "socket", [SCOPE_CACHE] = "cache"};

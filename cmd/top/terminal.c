@@ -22,29 +22,29 @@ int terminal_write(const struct buffer *frame) {
     return frame->failed ? -ENOMEM : write_text(frame->size ? frame->data : "");
 }
 
-static void measure(struct terminal *t) {
+static void read_size(struct terminal *t) {
     struct winsize size = {0};
     ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
     t->width = size.ws_col ? size.ws_col : 80;
     t->height = size.ws_row ? size.ws_row : 24;
 }
 
-static int enter(struct terminal *t) {
+static int use_full_screen(struct terminal *t) {
     struct termios modes = t->modes;
     modes.c_lflag &= ~(tcflag_t)(ICANON | ECHO);
     modes.c_cc[VMIN] = 1;
     modes.c_cc[VTIME] = 0;
     if (tcsetattr(STDIN_FILENO, TCSANOW, &modes) < 0)
         return -errno;
-    t->entered = true;
-    measure(t);
+    t->is_full_screen = true;
+    read_size(t);
     return write_text(ENTER);
 }
 
-static void leave(struct terminal *t) {
-    if (!t->entered)
+static void restore_screen(struct terminal *t) {
+    if (!t->is_full_screen)
         return;
-    t->entered = false;
+    t->is_full_screen = false;
     write_text(LEAVE);
     tcsetattr(STDIN_FILENO, TCSAFLUSH, &t->modes);
 }
@@ -61,11 +61,11 @@ int terminal_open(struct terminal *t) {
     if (t->signals < 0)
         return -errno;
     sigprocmask(SIG_BLOCK, &set, &t->mask);
-    return enter(t);
+    return use_full_screen(t);
 }
 
 void terminal_done(struct terminal *t) {
-    leave(t);
+    restore_screen(t);
     if (t->signals >= 0)
         sigprocmask(SIG_SETMASK, &t->mask, NULL);
     closep(&t->signals);
@@ -74,18 +74,18 @@ void terminal_done(struct terminal *t) {
 int terminal_handle_signal(struct terminal *t) {
     struct signalfd_siginfo info;
     if (read(t->signals, &info, sizeof(info)) != sizeof(info) || info.ssi_signo == SIGWINCH) {
-        measure(t);
+        read_size(t);
         return 0;
     }
     if (info.ssi_signo != SIGTSTP)
         return -ECANCELED;
     /* The signal stops the process as it is let through, and this goes on after `fg`. */
     sigset_t blocked;
-    leave(t);
+    restore_screen(t);
     raise(SIGTSTP);
     sigprocmask(SIG_SETMASK, &t->mask, &blocked);
     sigprocmask(SIG_SETMASK, &blocked, NULL);
-    return enter(t);
+    return use_full_screen(t);
 }
 
 int terminal_next_key(const char **input) {

@@ -24,7 +24,7 @@ enum {
 struct terminal {
     int signals; /* readable when terminal_handle_signal() has work */
     int width, height;
-    bool entered;
+    bool is_full_screen;
     struct termios modes;
     sigset_t mask;
 };

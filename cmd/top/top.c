@@ -119,7 +119,7 @@ static int wait_for(void *context, int fd, short events, uint64_t until_us) {
     struct top *top = context;
     struct pollfd watched[] = {{fd, events},
                                {top->terminal.signals, POLLIN},
-                               {top->terminal.entered ? STDIN_FILENO : -1, POLLIN}};
+                               {top->terminal.is_full_screen ? STDIN_FILENO : -1, POLLIN}};
     for (uint64_t now; (now = monotonic_us()) < until_us;) {
         if (poll(watched, ARRAY_SIZE(watched), (int)((until_us - now + 999) / 1000)) < 0) {
             if (errno == EINTR)
@@ -169,7 +169,7 @@ static int await_first_table(struct top *top, struct problem *problem) {
         int r = refresh(top);
         if (r < 0)
             return problem_set(problem, r == -EINVAL ? -EIO : r, "%s", top->notice.text);
-        if (top->terminal.entered) {
+        if (top->terminal.is_full_screen) {
             draw(top);
         } else if (!top->table && !said && scrape_interval_seconds(top->watch.after) > 5) {
             log_info("%s", top->notice.text);

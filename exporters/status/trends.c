@@ -19,7 +19,8 @@ static const struct measure signal_measures[2] = {{"Whole host", MEASURE_HOST_RA
 /* The columns are `first`, the ratios that ask for one, `last`, and the coverage. */
 static const struct trend_definition {
     enum level level;
-    const char *by, *name, *detail; /* labels */
+    const char *by;            /* as in struct rates_query */
+    const char *name, *detail; /* the labels that name a subject */
     size_t capacity;
     struct measure first[MAX_FIXED + 1], last[MAX_FIXED + 1];
 } definitions[TRENDS_SIGNALS] = {

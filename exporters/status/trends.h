@@ -17,7 +17,7 @@ struct trends;
 int trends_new(struct trends **ret);
 void trends_free(struct trends *trends);
 
-/* While nobody looks at the page, few samples are worth decoding for it. */
+/* While nobody looks at the page, only a few samples are worth recording. */
 bool trends_are_due(const struct trends *trends);
 
 /* Adds a point, unless the last one is too recent. Keeps no pointer into `m`. */
