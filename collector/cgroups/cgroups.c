@@ -199,8 +199,7 @@ static void add_usage(struct cgroup_tree *t, struct series *series, uint64_t cpu
     cpu_usage_add(&series->usage, mirror_now(t->mirror), cpu_ns);
 }
 
-/* Whichever series takes the work, it adds only to the usage of the nearest cgroup that qualifies.
- */
+/* Whichever series takes the work, only the nearest cgroup that qualifies gets its usage. */
 static struct cgroup_series *resolve_node(struct cgroup_tree *t, struct node *node,
                                           uint64_t cpu_ns) {
     for (bool is_nearest = true; node; node = node->parent) {

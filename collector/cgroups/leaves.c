@@ -12,7 +12,7 @@
 /* Where no hierarchy keeps CPU time, a cgroup with tasks is taken to use a hundredth of a CPU. */
 #define ASSUMED_SHARE 100
 
-struct leaf {
+struct leaf_usage {
     uint64_t id;
     bool has_reading;
     uint64_t reading_ns; /* its CPU time, as last read from its files */
@@ -32,7 +32,7 @@ struct leaves {
     struct series_set *set;
     struct slots *slots;
 
-    struct leaf *all; /* those of the last choice, sorted by id */
+    struct leaf_usage *all; /* those of the last choice, sorted by id */
     size_t n;
     uint64_t chosen_generation, next_choice_ns;
 };
@@ -67,21 +67,21 @@ bool node_is_leaf(const struct node *node) {
 }
 
 static int compare_ids(const void *a, const void *b) {
-    const struct leaf *x = a, *y = b;
+    const struct leaf_usage *x = a, *y = b;
     return (x->id > y->id) - (x->id < y->id);
 }
 
 /* Lists the leaves anew, each with the reading that it had. */
 static int list_leaves(struct leaves *l) {
-    struct leaf *all = calloc(selection_count(l->selection) + 1, sizeof(*all));
+    struct leaf_usage *all = calloc(selection_count(l->selection) + 1, sizeof(*all));
     if (!all)
         return -ENOMEM;
     size_t n = 0;
     MIRROR_FOREACH (node, l->mirror) {
         if (!node_is_leaf(node))
             continue;
-        struct leaf leaf = {node->by_id.key, .series = node_series(node), .age_order = n};
-        const struct leaf *old =
+        struct leaf_usage leaf = {node->by_id.key, .series = node_series(node), .age_order = n};
+        const struct leaf_usage *old =
             l->n ? bsearch(&leaf, l->all, l->n, sizeof(leaf), compare_ids) : NULL;
         if (old) {
             leaf.has_reading = old->has_reading;
@@ -115,7 +115,7 @@ static size_t drop_inner_series(struct leaves *l, size_t free_slots) {
     return n_kept;
 }
 
-static void read_cpu_time(struct leaves *l, struct leaf *leaf) {
+static void read_cpu_time(struct leaves *l, struct leaf_usage *leaf) {
     uint64_t cpu_ns;
     bool had_reading = leaf->has_reading;
     leaf->has_reading = cpu_time_read(l->kernel, l->hierarchy, leaf->series->path, &cpu_ns) >= 0;
@@ -127,7 +127,7 @@ static void read_cpu_time(struct leaves *l, struct leaf *leaf) {
 }
 
 /* Finds out how busy a leaf that is not counted is. */
-static void measure(struct leaves *l, struct leaf *leaf) {
+static void measure(struct leaves *l, struct leaf_usage *leaf) {
     struct series *series = leaf->series;
     read_cpu_time(l, leaf);
     /* Having tasks only matters for a slot that can be had without being busier than its holder. */
@@ -147,7 +147,7 @@ static void measure(struct leaves *l, struct leaf *leaf) {
 
 /* The busiest first. At the first reading, only the time since a cgroup was made is known. */
 static int compare_usage(const void *a, const void *b) {
-    const struct leaf *x = a, *y = b;
+    const struct leaf_usage *x = a, *y = b;
     double p = cpu_usage_rank(&x->series->usage), q = cpu_usage_rank(&y->series->usage);
     if (p != q)
         return p > q ? -1 : 1;
@@ -156,7 +156,7 @@ static int compare_usage(const void *a, const void *b) {
     return x->age_order < y->age_order ? -1 : 1;
 }
 
-static void admit_or_hide(struct leaves *l, struct leaf *leaf, bool is_short) {
+static void admit_or_hide(struct leaves *l, struct leaf_usage *leaf, bool is_short) {
     if (leaf->series->has_run)
         slots_hide(l->slots, leaf->series, leaf->new_cpu_ns);
     if ((leaf->has_tasks || !is_short) && slots_admit(l->slots, leaf->series))
@@ -166,13 +166,13 @@ static void admit_or_hide(struct leaves *l, struct leaf *leaf, bool is_short) {
 static void admit_busiest(struct leaves *l, size_t max_count) {
     struct series_counts counts = series_set_count(l->set);
     bool is_short = l->n + counts.reserved > slots_count(l->slots) || counts.lingering > max_count;
-    for (struct leaf *leaf = l->all; leaf < l->all + l->n; leaf++) {
+    for (struct leaf_usage *leaf = l->all; leaf < l->all + l->n; leaf++) {
         leaf->is_waiting = leaf->series->state != SERIES_LIVE;
         if (leaf->is_waiting && (is_short || leaf->has_reading))
             measure(l, leaf);
     }
     qsort(l->all, l->n, sizeof(*l->all), compare_usage);
-    for (struct leaf *leaf = l->all; leaf < l->all + l->n; leaf++)
+    for (struct leaf_usage *leaf = l->all; leaf < l->all + l->n; leaf++)
         if (leaf->is_waiting)
             admit_or_hide(l, leaf, is_short);
     qsort(l->all, l->n, sizeof(*l->all), compare_ids);
@@ -180,7 +180,7 @@ static void admit_busiest(struct leaves *l, size_t max_count) {
 
 /* The hidden time of a leaf that has just been evicted starts now. */
 static void read_evicted(struct leaves *l) {
-    for (struct leaf *leaf = l->all; leaf < l->all + l->n; leaf++)
+    for (struct leaf_usage *leaf = l->all; leaf < l->all + l->n; leaf++)
         if (leaf->series->state != SERIES_LIVE && !leaf->has_reading &&
             leaf->series->evicted_ns == mirror_now(l->mirror))
             read_cpu_time(l, leaf);

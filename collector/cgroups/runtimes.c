@@ -5,6 +5,7 @@
 #include "collector/cgroups/background.h"
 #include "collector/cgroups/stem.h"
 
+/* The result is valid until the next JSON file is read. */
 #define read_json(files, ...) host_parse_json(files, host_read(files, __VA_ARGS__))
 
 #define CONTAINERD_TASKS "/containerd/io.containerd.runtime.v2.task"
@@ -184,8 +185,8 @@ static bool from_podman_store(struct host_files *files, const char *data,
         json_t *store = read_json(files, "%s/containers/storage/%s-containers/%scontainers.json",
                                   data, drivers[i / 2], i % 2 ? "volatile-" : "");
         for (size_t j = 0; j < json_array_size(store); j++) {
-            const json_t *entry = json_array_get(store, j),
-                         *names = json_object_get(entry, "names");
+            const json_t *entry = json_array_get(store, j);
+            const json_t *names = json_object_get(entry, "names");
             if (strcmp(text_at(entry, "id"), path->container_id) == 0)
                 return take_container_name(text_of(json_array_get(names, 0)), n);
         }

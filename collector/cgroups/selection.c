@@ -13,15 +13,15 @@
 #define MIN_RETRY_NS NS_PER_S
 #define MAX_RETRY_NS (32 * NS_PER_S)
 
-struct cgroup {
+struct selection_node {
     struct node node;
     struct series *series;
     bool resumed;
     uint64_t retry_ns; /* 0 unless it is among the retries */
-    TAILQ_ENTRY(cgroup) retry;
+    TAILQ_ENTRY(selection_node) retry;
 };
 
-const size_t selection_node_size = sizeof(struct cgroup);
+const size_t selection_node_size = sizeof(struct selection_node);
 
 struct selection {
     struct kernel *kernel;
@@ -30,19 +30,19 @@ struct selection {
     const struct slots *slots;
     const struct cgroup_config *config;
 
-    struct node *next_to_decide;  /* every older one has reached min_age */
-    TAILQ_HEAD(, cgroup) retries; /* to decide on again, or whose names to look for again */
+    struct node *next_to_decide;          /* every older one has reached min_age */
+    TAILQ_HEAD(, selection_node) retries; /* to decide on again, or whose names to look for again */
     size_t n_qualified;
     uint64_t generation, next_retry_ns;
     bool warned_of_names;
 };
 
-static struct cgroup *cgroup_of(const struct node *node) {
-    return (struct cgroup *)node;
+static struct selection_node *state_of(const struct node *node) {
+    return (struct selection_node *)node;
 }
 
 struct series *node_series(const struct node *node) {
-    return cgroup_of(node)->series;
+    return state_of(node)->series;
 }
 
 bool node_is_exported(const struct node *node) {
@@ -50,8 +50,8 @@ bool node_is_exported(const struct node *node) {
 }
 
 bool node_take_resumed(struct node *node) {
-    bool resumed = cgroup_of(node)->resumed;
-    cgroup_of(node)->resumed = false;
+    bool resumed = state_of(node)->resumed;
+    state_of(node)->resumed = false;
     return resumed;
 }
 
@@ -92,7 +92,7 @@ static uint64_t age_ns(const struct selection *s, const struct node *node) {
     return mirror_now(s->mirror) - node->found_ns;
 }
 
-static void cancel_retry(struct selection *s, struct cgroup *c) {
+static void cancel_retry(struct selection *s, struct selection_node *c) {
     if (c->retry_ns)
         TAILQ_REMOVE(&s->retries, c, retry);
     c->retry_ns = 0;
@@ -100,21 +100,21 @@ static void cancel_retry(struct selection *s, struct cgroup *c) {
 
 /* The retry falls on the next multiple of the pause, so that many cgroups share one listing of the
  * kubelet's directories. With a pause of 1 it comes in the next round. */
-static void retry_after(struct selection *s, struct cgroup *c, uint64_t pause_ns) {
+static void retry_after(struct selection *s, struct selection_node *c, uint64_t pause_ns) {
     if (!c->retry_ns)
         TAILQ_INSERT_TAIL(&s->retries, c, retry);
     c->retry_ns = (mirror_now(s->mirror) / pause_ns + 1) * pause_ns;
 }
 
 /* The pause between look-ups of a missing name doubles with the cgroup's age. */
-static uint64_t name_pause_ns(const struct selection *s, const struct cgroup *c) {
+static uint64_t name_pause_ns(const struct selection *s, const struct selection_node *c) {
     uint64_t pause_ns = MIN_RETRY_NS;
     while (pause_ns < MAX_RETRY_NS && 8 * pause_ns <= age_ns(s, &c->node))
         pause_ns *= 2;
     return pause_ns;
 }
 
-static void attach(struct selection *s, struct cgroup *c, struct series *series) {
+static void attach(struct selection *s, struct selection_node *c, struct series *series) {
     c->series = series_ref(series);
     series->cgroup_id = c->node.by_id.key;
     s->n_qualified += c->node.parent != NULL;
@@ -122,12 +122,12 @@ static void attach(struct selection *s, struct cgroup *c, struct series *series)
 }
 
 void selection_forget(struct node *node) {
-    series_unref(TAKE_PTR(cgroup_of(node)->series));
+    series_unref(TAKE_PTR(state_of(node)->series));
 }
 
 /* An exported series lingers, and stays on the node, where a removed cgroup's last work finds it.
  */
-static void withdraw(struct selection *s, struct cgroup *c, bool keep_slot) {
+static void withdraw(struct selection *s, struct selection_node *c, bool keep_slot) {
     cancel_retry(s, c);
     if (!c->series)
         return;
@@ -140,14 +140,14 @@ static void withdraw(struct selection *s, struct cgroup *c, bool keep_slot) {
         selection_forget(&c->node);
 }
 
-static void disqualify(struct selection *s, struct cgroup *c) {
+static void disqualify(struct selection *s, struct selection_node *c) {
     withdraw(s, c, false);
     selection_forget(&c->node);
 }
 
 /* Resumes the series that lingers for this path, if any. A cgroup that has just been made does so
  * whatever the limits; any other gets -EAGAIN until there is a slot or the series has gone. */
-static int resume(struct selection *s, struct cgroup *c, bool is_new) {
+static int resume(struct selection *s, struct selection_node *c, bool is_new) {
     if (!series_set_first_lingering(s->set))
         return 0;
     char directory[PATH_MAX];
@@ -176,7 +176,7 @@ static void warn_of_denial(struct selection *s, const char *denied_path) {
 
 /* Gives the cgroup a series if it qualifies. -EAGAIN if it is too early to say, and -ENOENT if the
  * outcome may change once it is named. */
-static int qualify(struct selection *s, struct cgroup *c, struct name_lookup *lookup) {
+static int qualify(struct selection *s, struct selection_node *c, struct name_lookup *lookup) {
     int r = resume(s, c, false);
     if (r < 0 || c->series)
         return r;
@@ -202,7 +202,7 @@ static int qualify(struct selection *s, struct cgroup *c, struct name_lookup *lo
 }
 
 /* Gives a cgroup's series the labels that it would get now. Returns as qualify() does. */
-static int relabel(struct selection *s, struct cgroup *c, struct name_lookup *lookup) {
+static int relabel(struct selection *s, struct selection_node *c, struct name_lookup *lookup) {
     struct naming naming;
     int r = naming_look_up(lookup, c->series->path, &naming);
     if (naming.names.is_sandbox) {
@@ -212,7 +212,7 @@ static int relabel(struct selection *s, struct cgroup *c, struct name_lookup *lo
     return naming_apply(&naming, s->config, s->set, c->series) ?: r;
 }
 
-static void decide(struct selection *s, struct cgroup *c, struct name_lookup *lookup) {
+static void decide(struct selection *s, struct selection_node *c, struct name_lookup *lookup) {
     cancel_retry(s, c);
     int r = c->series ? relabel(s, c, lookup) : qualify(s, c, lookup);
     if (r < 0)
@@ -224,7 +224,7 @@ static void retry_due(struct selection *s, struct name_lookup *lookup) {
     if (now_ns < s->next_retry_ns)
         return;
     s->next_retry_ns = now_ns + MIN_RETRY_NS;
-    for (struct cgroup *c = TAILQ_FIRST(&s->retries), *next; c; c = next) {
+    for (struct selection_node *c = TAILQ_FIRST(&s->retries), *next; c; c = next) {
         next = TAILQ_NEXT(c, retry);
         if (c->retry_ns <= now_ns)
             decide(s, c, lookup);
@@ -236,7 +236,7 @@ static void decide_due(struct selection *s, struct name_lookup *lookup) {
     for (; node && (node->original || age_ns(s, node) >= s->config->min_age_ns);
          node = node_younger(node))
         if (!node_series(node))
-            decide(s, cgroup_of(node), lookup);
+            decide(s, state_of(node), lookup);
     s->next_to_decide = node;
     retry_due(s, lookup);
 }
@@ -250,13 +250,13 @@ void selection_update(struct selection *s) {
 void selection_add(struct selection *s, struct node *node) {
     if (!s->next_to_decide)
         s->next_to_decide = node;
-    resume(s, cgroup_of(node), true);
+    resume(s, state_of(node), true);
 }
 
 void selection_remove(struct selection *s, struct node *node) {
     if (s->next_to_decide == node)
         s->next_to_decide = node_younger(node);
-    withdraw(s, cgroup_of(node), true);
+    withdraw(s, state_of(node), true);
 }
 
 static void relabel_lingering(struct selection *s, struct name_lookup *lookup) {
@@ -275,9 +275,9 @@ void selection_configure(struct selection *s, const struct cgroup_config *config
     s->next_to_decide = node_younger(mirror_root(s->mirror));
     MIRROR_FOREACH (node, s->mirror) {
         if (node_series(node) && selection_allows(s, node_series(node)->path))
-            decide(s, cgroup_of(node), &lookup);
+            decide(s, state_of(node), &lookup);
         else
-            disqualify(s, cgroup_of(node));
+            disqualify(s, state_of(node));
     }
     relabel_lingering(s, &lookup);
     decide_due(s, &lookup);
@@ -299,7 +299,7 @@ int selection_start(struct selection *s) {
     _cleanup_(series_unrefp) struct series *root = series_new("/");
     if (!root || series_set_label(s->set, root, &labels) < 0 || series_set_add(s->set, root) < 0)
         return -ENOMEM;
-    attach(s, cgroup_of(mirror_root(s->mirror)), root);
+    attach(s, state_of(mirror_root(s->mirror)), root);
     selection_update(s);
     return 0;
 }

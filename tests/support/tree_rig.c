@@ -16,7 +16,8 @@ void tree_rig_done(struct tree_rig *rig) {
 void tree_configure(struct tree_rig *rig, const char *keys) {
     char yaml[1024];
     snprintf(yaml, sizeof(yaml), "cgroups: {%s}", keys);
-    _cleanup_(config_freep) struct config *old = TAKE(rig->config, rig_parse(yaml));
+    _cleanup_(config_freep) struct config *old = rig->config;
+    rig->config = rig_parse(yaml);
     if (old) {
         cgroup_tree_configure(rig->tree, &rig->config->cgroups);
         return;

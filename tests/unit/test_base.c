@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "base/cpuset.h"
+#include "base/hash_table.h"
 #include "base/text.h"
 
 static void check_list(const char *text, const char *canonical, unsigned count) {
@@ -94,6 +95,24 @@ UNIT_TEST(a_buffer_grows_and_remembers_a_failure) {
     assert_null(buffer_take(&b));
 }
 
+UNIT_TEST(a_hash_table_finds_every_member_as_it_grows_and_shrinks) {
+    static struct hash_link links[1000];
+    struct hash_table table = {0};
+    assert_null(hash_table_find(&table, 0));
+    for (size_t i = 0; i < ARRAY_SIZE(links); i++)
+        hash_table_add(&table, &links[i], i / 2);
+    for (size_t i = 0; i < ARRAY_SIZE(links); i++) {
+        size_t n_found = 0;
+        for (struct hash_link *l = hash_table_find(&table, i / 2); l; l = hash_table_find_next(l))
+            n_found++;
+        assert_int_equal(n_found, 2 - i % 2);
+        hash_table_remove(&table, &links[i]);
+        hash_table_remove(&table, &links[i]);
+        assert_int_equal(table.size, ARRAY_SIZE(links) - i - 1);
+    }
+    hash_table_done(&table);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cpu_lists_are_read_as_the_kernel_and_people_write_them),
@@ -103,6 +122,7 @@ int main(void) {
         cmocka_unit_test(only_printable_utf8_passes_unescaped),
         cmocka_unit_test(the_nearest_name_is_suggested),
         cmocka_unit_test(a_buffer_grows_and_remembers_a_failure),
+        cmocka_unit_test(a_hash_table_finds_every_member_as_it_grows_and_shrinks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -56,7 +56,8 @@ UNIT_TEST(a_name_that_never_comes_is_looked_for_about_twice_a_minute) {
     TREE_RIG;
     ops = *sim_kernel(sim)->ops;
     ops.read_file = count_look_ups;
-    real_ops = TAKE(sim_kernel(sim)->ops, &ops);
+    real_ops = sim_kernel(sim)->ops;
+    sim_kernel(sim)->ops = &ops;
     sim_cgroup_create(sim, CONTAINER);
     tree_configure(rig, "");
     tree_run(rig, 300);

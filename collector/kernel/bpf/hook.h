@@ -96,8 +96,7 @@ HOOK_INLINE void hook_read_run(struct hook_env *env, struct hook_cpu *cpu, __u64
     struct hook_entry *entry =
         is_read ? hook_run_entry(env, cpu) : env_reserved(env, cpu->buffer, HOOK_UNREAD);
     __u64 span = hook_since(is_read ? cpu->run.start_ns : cpu->last_read_ns, now);
-    /* Check here: otherwise clang adds an offset to the pointer first, which the verifier forbids.
-     */
+    /* Without this check clang adds to the pointer first, which the verifier forbids. */
     if (entry)
         hook_read(env, cpu, entry, span, HOOK_ALL_GROUPS);
     cpu->last_read_ns = now;

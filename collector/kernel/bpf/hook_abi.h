@@ -61,7 +61,7 @@ struct hook_activity {
 
 /* A map entry: the sums over the runs of one kind since the last drain. */
 struct hook_entry {
-    __u64 ns;         /* by the clock, which is how the counters' own times run */
+    __u64 ns;         /* by the clock, as the counters' own times are */
     __u64 cpu_ns;     /* by the scheduler's accounting, as in cpu.stat */
     __u64 longest_ns; /* of the runs */
     struct hook_activity activity;
@@ -194,6 +194,6 @@ enum hook_command {
     HOOK_STOP,
 };
 
-/* Where a reserved entry is in their array. */
+/* Where a reserved entry is in the map `reserved`. */
 #define HOOK_RESERVED_INDEX(cpu, buffer, kind)                                                     \
     (((cpu)*2 + (buffer)) * (HOOK_KIND_END - HOOK_IDLE) + ((kind)-HOOK_IDLE))
