@@ -1,19 +1,15 @@
 #include <stdio.h>
 
 #include "cmd/commands.h"
-#include "cmd/common.h"
 #include "cmd/options.h"
 #include "config/config.h"
 
 int command_check_config(int argc, char **argv) {
     static const struct usage usage = {"check-config FILE", "Checks a configuration file.", 1, 1};
-    int status;
-    int first = options_parse(argc, argv, &usage, NULL, NULL, &status);
-    if (first < 0)
-        return status;
+    int first = options_parse(argc, argv, &usage, NULL, NULL);
 
     _cleanup_(config_freep) struct config *config = NULL;
-    status = command_load_config(argv[first], &config);
+    int status = command_load_config(argv[first], &config);
     if (status == EXIT_SUCCESS)
         puts("The configuration is valid.");
     return status;

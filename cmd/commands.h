@@ -1,10 +1,14 @@
-/* The subcommands. Each takes the arguments from its own name on, and returns the exit status. */
+/* The subcommands, and what they have in common. */
 #pragma once
+
+#include "base/buffer.h"
+#include "config/config.h"
 
 enum {
     EXIT_USAGE = 2, /* bad usage or configuration; EXIT_SUCCESS and EXIT_FAILURE are the others */
 };
 
+/* Each takes the arguments from its own name on, and returns the exit status. */
 int command_run(int argc, char **argv);
 int command_check_config(int argc, char **argv);
 int command_doctor(int argc, char **argv);
@@ -14,3 +18,15 @@ int command_top(int argc, char **argv);
 
 /* Not for users: the daemon starts its server process with it. */
 int command_server(int argc, char **argv);
+
+/* Logs an error, and returns `status`. */
+int command_fail(int status, const char *format, ...) PRINTF_LIKE(2);
+
+/* Loads `path`, or the defaults if it is NULL, and checks its events. Returns an exit status. */
+int command_load_config(const char *path, struct config **ret);
+
+/* Logs only errors, unless debugging: the report says all that the collector would log. */
+void command_log_only_errors(void);
+
+/* Writes `text` to standard output. Returns an exit status. */
+int command_print(const struct buffer *text);

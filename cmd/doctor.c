@@ -1,7 +1,5 @@
 #include "cmd/doctor/doctor.h"
-#include "base/log.h"
 #include "cmd/commands.h"
-#include "cmd/common.h"
 #include "cmd/daemon/affinity.h"
 #include "cmd/options.h"
 
@@ -10,10 +8,8 @@ static int run_checks(const struct host_options *host, const struct config *conf
     struct problem problem = {"out of memory"};
     int r = kernel_new(host->procfs, host->sysfs, &kernel);
     _cleanup_(survey_done) struct survey survey = {kernel, config};
-    if (r < 0 || survey_take(&survey, NULL, &problem) < 0) {
-        log_error("%s", problem.text);
-        return EXIT_FAILURE;
-    }
+    if (r < 0 || survey_take(&survey, NULL, &problem) < 0)
+        return command_fail(EXIT_FAILURE, "%s", problem.text);
     struct affinity affinity;
     affinity_init(&affinity);
     affinity_update(&affinity, survey.host, config);
@@ -30,9 +26,7 @@ int command_doctor(int argc, char **argv) {
         "Says what this host can count, what stands in the way, and the remedy. It counts for two\n"
         "seconds if it may, and exits with 1 if the daemon could not start with its privileges."};
     struct host_options host;
-    int status;
-    if (options_parse(argc, argv, &usage, NULL, &host, &status) < 0)
-        return status;
+    options_parse(argc, argv, &usage, NULL, &host);
     _cleanup_(config_freep) struct config *config = NULL;
     command_log_only_errors();
     return command_load_config(host.config_file, &config) ?: run_checks(&host, config);

@@ -4,7 +4,6 @@
 
 #include "base/log.h"
 #include "cmd/commands.h"
-#include "cmd/common.h"
 #include "cmd/options.h"
 #include "collector/perf/plan/libpfm.h"
 
@@ -22,14 +21,11 @@ static int print_events(const struct events_request *request, const struct surve
     int r = request->native ? events_format_native(survey, request->pattern, request->json, &text)
             : request->json ? events_format_json(survey, &text)
                             : events_format_table(survey, &text);
-    if (r < 0) {
-        log_error("cannot list the events: %s", strerror(-r));
-        return EXIT_FAILURE;
-    }
-    if (request->native && r == 0 && !request->json) {
-        log_error("no event of this CPU matches \"%s\"", request->pattern ?: "*");
-        return EXIT_FAILURE;
-    }
+    if (r < 0)
+        return command_fail(EXIT_FAILURE, "cannot list the events: %s", strerror(-r));
+    if (request->native && r == 0 && !request->json)
+        return command_fail(EXIT_FAILURE, "no event of this CPU matches \"%s\"",
+                            request->pattern ?: "*");
     return command_print(&text);
 }
 
@@ -42,8 +38,7 @@ static int survey_and_print(const struct events_request *request, const struct c
         r = survey_take(&survey, request->cpu, &problem);
     if (r >= 0)
         return print_events(request, &survey);
-    log_error("%s", problem.text);
-    return r == -EDOM ? EXIT_USAGE : EXIT_FAILURE;
+    return command_fail(r == -EDOM ? EXIT_USAGE : EXIT_FAILURE, "%s", problem.text);
 }
 
 int command_events(int argc, char **argv) {
@@ -62,15 +57,12 @@ int command_events(int argc, char **argv) {
          .given = &request.native},
         {0},
     };
-    int status;
-    int first = options_parse(argc, argv, &usage, flags, &request.host, &status);
-    if (first < 0)
-        return status;
+    int first = options_parse(argc, argv, &usage, flags, &request.host);
     request.pattern = argv[first];
-    if (request.pattern && !request.native) {
-        log_error("a pattern needs --native, as in: memstall events --native %s", request.pattern);
-        return EXIT_USAGE;
-    }
+    if (request.pattern && !request.native)
+        return command_fail(EXIT_USAGE,
+                            "a pattern needs --native, as in: memstall events --native %s",
+                            request.pattern);
     _cleanup_(config_freep) struct config *config = NULL;
     return command_load_config(request.host.config_file, &config)
                ?: survey_and_print(&request, config);

@@ -1,7 +1,5 @@
-#include <stdio.h>
 #include <string.h>
 
-#include "base/log.h"
 #include "base/text.h"
 #include "cmd/commands.h"
 #include "cmd/daemon/server_process.h"
@@ -27,7 +25,6 @@ int main(int argc, char **argv) {
             return commands[i].run(argc - 1, argv + 1);
         names[i] = commands[i].name;
     }
-    log_error("unknown command \"%s\"; did you mean %s? --help lists them", argv[1],
-              text_nearest(argv[1], names, ARRAY_SIZE(names)));
-    return EXIT_USAGE;
+    return command_fail(EXIT_USAGE, "unknown command \"%s\"; did you mean %s? --help lists them",
+                        argv[1], text_nearest(argv[1], names, ARRAY_SIZE(names)));
 }

@@ -8,10 +8,7 @@
 #include "base/text.h"
 #include "cmd/commands.h"
 
-enum {
-    MAX_FLAGS = 24,
-    FIRST_FLAG = 256, /* clear of the characters that getopt returns */
-};
+#define MAX_FLAGS 24
 
 struct flag_list {
     struct flag flags[MAX_FLAGS];
@@ -42,7 +39,7 @@ static void print_help(const struct usage *usage, const struct flag_list *list) 
     }
 }
 
-static int complain_of_flag(const struct flag_list *list, const char *word) {
+static _Noreturn void reject_flag(const struct flag_list *list, const char *word) {
     const char *names[MAX_FLAGS];
     char name[64];
     word += strspn(word, "-");
@@ -54,34 +51,29 @@ static int complain_of_flag(const struct flag_list *list, const char *word) {
         log_error("flag --%s takes two dashes, and a value only if --help shows one", name);
     else
         log_error("unknown flag \"%s\"; did you mean --%s?", name, nearest);
-    return -1;
+    exit(EXIT_USAGE);
 }
 
-static int read_flags(int argc, char **argv, const struct flag_list *list) {
+static void read_flags(int argc, char **argv, const struct flag_list *list) {
     struct option options[MAX_FLAGS + 1] = {0};
     for (size_t i = 0; i < list->n; i++)
         options[i] = (struct option){list->flags[i].name,
-                                     list->flags[i].text ? required_argument : no_argument, NULL,
-                                     FIRST_FLAG + (int)i};
-    optind = 0;
-    for (int c; (c = getopt_long_only(argc, argv, ":", options, NULL)) >= 0;) {
-        if (c == ':') {
-            log_error("flag %s needs a value", argv[optind - 1]);
-            return -1;
-        }
-        if (c < FIRST_FLAG)
-            return complain_of_flag(list, argv[optind - 1]);
-        const struct flag *f = &list->flags[c - FIRST_FLAG];
+                                     list->flags[i].text ? required_argument : no_argument};
+    for (int c, index; (c = getopt_long_only(argc, argv, ":", options, &index)) >= 0;) {
+        if (c == ':')
+            exit(command_fail(EXIT_USAGE, "flag %s needs a value", argv[optind - 1]));
+        if (c == '?')
+            reject_flag(list, argv[optind - 1]);
+        const struct flag *f = &list->flags[index];
         if (f->text)
             *f->text = optarg;
         else
             *f->given = true;
     }
-    return optind;
 }
 
 int options_parse(int argc, char **argv, const struct usage *usage, const struct flag *flags,
-                  struct host_options *host, int *status) {
+                  struct host_options *host) {
     const char *level = "info";
     bool help = false;
     const struct flag common[] = {
@@ -95,22 +87,15 @@ int options_parse(int argc, char **argv, const struct usage *usage, const struct
         add_host_flags(&list, host);
     add_flags(&list, common);
 
-    *status = EXIT_USAGE;
-    int first = read_flags(argc, argv, &list);
-    if (first < 0)
-        return -1;
+    read_flags(argc, argv, &list);
     if (help) {
         print_help(usage, &list);
-        *status = EXIT_SUCCESS;
-        return -1;
+        exit(EXIT_SUCCESS);
     }
-    if (log_set_level(level) < 0) {
-        log_error("--log.level: \"%s\" is not error, warn, info or debug", level);
-        return -1;
-    }
-    if (argc - first < usage->min_operands || argc - first > usage->max_operands) {
-        log_error("usage: memstall %s", usage->synopsis);
-        return -1;
-    }
-    return first;
+    if (log_set_level(level) < 0)
+        exit(command_fail(EXIT_USAGE, "--log.level: \"%s\" is not error, warn, info or debug",
+                          level));
+    if (argc - optind < usage->min_operands || argc - optind > usage->max_operands)
+        exit(command_fail(EXIT_USAGE, "usage: memstall %s", usage->synopsis));
+    return optind;
 }

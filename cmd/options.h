@@ -24,7 +24,7 @@ struct host_options {
 };
 
 /* Parses `flags`, --help, --log.level and, unless `host` is NULL, the host's flags, with their
- * defaults. Returns the index of the first operand; or -1, with the exit status in *status,
- * when it has printed help or a complaint. */
+ * defaults. Returns the index of the first operand. After --help or a mistake it exits, so call it
+ * before acquiring anything. */
 int options_parse(int argc, char **argv, const struct usage *usage, const struct flag *flags,
-                  struct host_options *host, int *status);
+                  struct host_options *host);

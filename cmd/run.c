@@ -1,7 +1,6 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "base/log.h"
 #include "base/log_output.h"
 #include "cmd/commands.h"
 #include "cmd/daemon/daemon.h"
@@ -23,20 +22,6 @@ static const struct usage usage = {
              "SIGHUP reloads, SIGUSR1 releases the PMU and SIGUSR2 takes it back.",
 };
 
-static bool listen_flags_are_valid(const struct daemon_options *options) {
-    struct listen_address address;
-    struct problem problem;
-    if (!options->listen_address)
-        return true;
-    if (options->needs_systemd_socket)
-        log_error("--web.listen-address and --web.systemd-socket exclude each other");
-    else if (listen_address_parse(options->listen_address, &address, &problem) < 0)
-        log_error("--web.listen-address: %s", problem.text);
-    else
-        return true;
-    return false;
-}
-
 static int run(const struct host_options *host, const struct daemon_options *options) {
     _cleanup_(kernel_freep) struct kernel *kernel = NULL;
     _cleanup_(config_freep) struct config *config = NULL;
@@ -44,15 +29,11 @@ static int run(const struct host_options *host, const struct daemon_options *opt
     daemon_block_signals();
     log_output_never_block();
     int r = daemon_load_config(options, &config, &problem);
-    if (r < 0) {
-        log_error("%s", problem.text);
-        return r == -ENOMEM ? EXIT_FAILURE : EXIT_USAGE;
-    }
+    if (r < 0)
+        return command_fail(r == -ENOMEM ? EXIT_FAILURE : EXIT_USAGE, "%s", problem.text);
     r = kernel_new(host->procfs, host->sysfs, &kernel);
-    if (r < 0) {
-        log_error("cannot start: %s", strerror(-r));
-        return EXIT_FAILURE;
-    }
+    if (r < 0)
+        return command_fail(EXIT_FAILURE, "cannot start: %s", strerror(-r));
     return daemon_run(kernel, options, TAKE_PTR(config)) < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
@@ -70,15 +51,20 @@ int command_run(int argc, char **argv) {
         {"version", NULL, "Show the version", .given = &version},
         {0},
     };
-    int status;
-    if (options_parse(argc, argv, &usage, flags, &host, &status) < 0)
-        return status;
+    options_parse(argc, argv, &usage, flags, &host);
     if (version) {
         puts("memstall " MEMSTALL_VERSION);
         return EXIT_SUCCESS;
     }
-    if (!listen_flags_are_valid(&options))
-        return EXIT_USAGE;
+
+    struct listen_address address;
+    struct problem problem;
+    if (options.listen_address && options.needs_systemd_socket)
+        return command_fail(EXIT_USAGE,
+                            "--web.listen-address and --web.systemd-socket exclude each other");
+    if (options.listen_address &&
+        listen_address_parse(options.listen_address, &address, &problem) < 0)
+        return command_fail(EXIT_USAGE, "--web.listen-address: %s", problem.text);
     options.config_file = host.config_file;
     return run(&host, &options);
 }

@@ -5,7 +5,6 @@
 #include <sys/socket.h>
 #include <systemd/sd-daemon.h>
 
-#include "base/log.h"
 #include "base/log_output.h"
 #include "cmd/commands.h"
 #include "cmd/daemon/privileges.h"
@@ -51,19 +50,13 @@ int command_server(int argc, char **argv) {
          .given = &needs_web_config},
         {0},
     };
-    int status;
-    if (options_parse(argc, argv, &usage, flags, NULL, &status) < 0)
-        return status;
+    options_parse(argc, argv, &usage, flags, NULL);
 
     struct problem problem;
     log_output_never_block();
     int r = prepare_process(&problem);
-    if (r < 0) {
-        log_error("%s", problem.text);
-        return r == -ENOTSOCK ? EXIT_USAGE : EXIT_FAILURE;
-    }
-    r = server_run(&(struct server_options){LISTENER_FD, CHANNEL_FD, needs_web_config});
     if (r < 0)
-        log_error("the server failed: %s", strerror(-r));
-    return r < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+        return command_fail(r == -ENOTSOCK ? EXIT_USAGE : EXIT_FAILURE, "%s", problem.text);
+    r = server_run(&(struct server_options){LISTENER_FD, CHANNEL_FD, needs_web_config});
+    return r < 0 ? command_fail(EXIT_FAILURE, "the server failed: %s", strerror(-r)) : EXIT_SUCCESS;
 }

@@ -47,9 +47,7 @@ int command_top(int argc, char **argv) {
         {"key-file", "FILE", "Its key", .text = &where.key_file},
         {0},
     };
-    int status;
-    if (options_parse(argc, argv, &usage, flags, NULL, &status) < 0)
-        return status;
+    options_parse(argc, argv, &usage, flags, NULL);
 
     _cleanup_(client_freep) struct client *client = NULL;
     struct problem problem;

@@ -1,7 +1,5 @@
 #include "cmd/verify/verify.h"
-#include "base/log.h"
 #include "cmd/commands.h"
-#include "cmd/common.h"
 #include "cmd/options.h"
 #include "cmd/verify/native.h"
 
@@ -10,10 +8,10 @@ struct verify_options {
 };
 
 static int exit_status(const struct verify_report *report, bool require_hardware) {
-    if (require_hardware && report->n_hardware_checked == 0) {
-        log_error("--require-hardware: no hardware signal was checked; the report says why");
-        return EXIT_FAILURE;
-    }
+    if (require_hardware && report->n_hardware_checked == 0)
+        return command_fail(
+            EXIT_FAILURE,
+            "--require-hardware: no hardware signal was checked; the report says why");
     bool passed = report->totals[VERDICT_FAIL] == 0 && report->totals[VERDICT_PASS] > 0;
     return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
@@ -29,14 +27,10 @@ static int verify(const struct host_options *host, const struct config *config,
     int r = kernel_new(host->procfs, host->sysfs, &kernel);
     if (r >= 0)
         r = runner_new_native(&runner);
-    if (r < 0) {
-        log_error("cannot start: %s", strerror(-r));
-        return EXIT_FAILURE;
-    }
-    if (verify_run(kernel, runner, config, &report, &problem) < 0) {
-        log_error("%s", problem.text);
-        return EXIT_FAILURE;
-    }
+    if (r < 0)
+        return command_fail(EXIT_FAILURE, "cannot start: %s", strerror(-r));
+    if (verify_run(kernel, runner, config, &report, &problem) < 0)
+        return command_fail(EXIT_FAILURE, "%s", problem.text);
     if (options->json)
         verify_format_json(report, &text);
     else
@@ -59,10 +53,8 @@ int command_verify(int argc, char **argv) {
          .given = &options.require_hardware},
         {0}};
     struct host_options host;
-    int status;
 
-    if (options_parse(argc, argv, &usage, flags, &host, &status) < 0)
-        return status;
+    options_parse(argc, argv, &usage, flags, &host);
     _cleanup_(config_freep) struct config *config = NULL;
     command_log_only_errors();
     return command_load_config(host.config_file, &config) ?: verify(&host, config, &options);
