@@ -10,9 +10,7 @@ static int run_checks(const struct host_options *host, const struct config *conf
     _cleanup_(survey_done) struct survey survey = {kernel, config};
     if (r < 0 || survey_take(&survey, NULL, &problem) < 0)
         return command_fail(EXIT_FAILURE, "%s", problem.text);
-    struct affinity affinity;
-    affinity_init(&affinity);
-    affinity_update(&affinity, survey.host, config);
+    affinity_update(&(struct affinity){0}, survey.host, config);
     struct findings findings = {0};
     doctor_run(&survey, &findings);
     int status = command_print(&findings.text);

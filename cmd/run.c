@@ -1,7 +1,5 @@
-#include <errno.h>
 #include <stdio.h>
 
-#include "base/log_output.h"
 #include "cmd/commands.h"
 #include "cmd/daemon/daemon.h"
 #include "cmd/options.h"
@@ -21,21 +19,6 @@ static const struct usage usage = {
              "\n"
              "SIGHUP reloads, SIGUSR1 releases the PMU and SIGUSR2 takes it back.",
 };
-
-static int run(const struct host_options *host, const struct daemon_options *options) {
-    _cleanup_(kernel_freep) struct kernel *kernel = NULL;
-    _cleanup_(config_freep) struct config *config = NULL;
-    struct problem problem;
-    daemon_block_signals();
-    log_output_never_block();
-    int r = daemon_load_config(options, &config, &problem);
-    if (r < 0)
-        return command_fail(r == -ENOMEM ? EXIT_FAILURE : EXIT_USAGE, "%s", problem.text);
-    r = kernel_new(host->procfs, host->sysfs, &kernel);
-    if (r < 0)
-        return command_fail(EXIT_FAILURE, "cannot start: %s", strerror(-r));
-    return daemon_run(kernel, options, TAKE_PTR(config)) < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
-}
 
 int command_run(int argc, char **argv) {
     struct daemon_options options = {0};
@@ -66,5 +49,10 @@ int command_run(int argc, char **argv) {
         listen_address_parse(options.listen_address, &address, &problem) < 0)
         return command_fail(EXIT_USAGE, "--web.listen-address: %s", problem.text);
     options.config_file = host.config_file;
-    return run(&host, &options);
+
+    _cleanup_(kernel_freep) struct kernel *kernel = NULL;
+    int r = kernel_new(host.procfs, host.sysfs, &kernel);
+    if (r < 0)
+        return command_fail(EXIT_FAILURE, "cannot start: %s", strerror(-r));
+    return daemon_run(kernel, &options);
 }

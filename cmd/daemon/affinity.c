@@ -6,14 +6,10 @@
 #include "base/log.h"
 
 /* On the 64-bit machines that we run on, a cpuset's words are the kernel's own mask. */
-
-void affinity_init(struct affinity *affinity) {
-    *affinity = (struct affinity){0};
-    sched_getaffinity(0, sizeof(affinity->allowed), (cpu_set_t *)affinity->allowed.words);
-}
-
 bool affinity_update(struct affinity *affinity, const struct host *host,
                      const struct config *config) {
+    if (cpuset_count(&affinity->allowed) == 0)
+        sched_getaffinity(0, sizeof(affinity->allowed), (cpu_set_t *)affinity->allowed.words);
     struct cpuset excluded, wanted = affinity->allowed;
     host_find_excluded(host, config, &excluded);
     if (memcmp(&excluded, &affinity->excluded, sizeof(excluded)) == 0)

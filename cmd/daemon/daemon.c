@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/log_output.h"
 #include "base/timer.h"
+#include "cmd/commands.h"
 #include "cmd/daemon/affinity.h"
 #include "cmd/daemon/listener.h"
 #include "cmd/daemon/privileges.h"
@@ -92,12 +93,26 @@ static bool update_affinity(struct daemon *d) {
     return affinity_update(&d->affinity, d->host, d->config);
 }
 
+static int load_config(const struct daemon_options *options, struct config **ret,
+                       struct problem *problem) {
+    _cleanup_(config_freep) struct config *config = NULL;
+    int r = config_load(options->config_file, &config, problem);
+    if (r >= 0)
+        r = plan_check_config(config, problem);
+    if (r >= 0 && options->web_config_file)
+        r = web_bundle_check(options->web_config_file, problem);
+    if (r < 0)
+        return r;
+    *ret = TAKE_PTR(config);
+    return 0;
+}
+
 /* Whatever can fail comes before anything is changed. */
 static int apply_config(struct daemon *d, struct problem *problem) {
     _cleanup_(config_freep) struct config *config = NULL;
     _cleanup_(listener_done) struct listener listener = {.fd = -1};
     struct problem cause;
-    int r = daemon_load_config(d->options, &config, problem);
+    int r = load_config(d->options, &config, problem);
     if (r < 0)
         return r;
     if (listen_has_changed(d, config) && (r = listener_open(config->listen, &listener, &cause)) < 0)
@@ -167,7 +182,6 @@ static int start_counting(struct daemon *d, struct problem *problem) {
         r = host_discover(d->kernel, &d->host, problem);
     if (r < 0)
         return r;
-    affinity_init(&d->affinity);
     update_affinity(d);
     struct cpuset counted = d->host->online;
     cpuset_subtract(&counted, &d->affinity.excluded);
@@ -216,7 +230,8 @@ static void daemon_done(struct daemon *d) {
     sd_event_unref(d->event);
 }
 
-void daemon_block_signals(void) {
+/* So that one that comes during the start waits for the event loop. */
+static void block_signals(void) {
     sigset_t set;
     sigemptyset(&set);
     sigaddset(&set, SIGCHLD);
@@ -227,39 +242,26 @@ void daemon_block_signals(void) {
     signal(SIGCHLD, SIG_DFL);
 }
 
-int daemon_load_config(const struct daemon_options *options, struct config **ret,
-                       struct problem *problem) {
-    _cleanup_(config_freep) struct config *config = NULL;
-    int r = config_load(options->config_file, &config, problem);
-    if (r >= 0)
-        r = plan_check_config(config, problem);
-    if (r >= 0 && options->web_config_file)
-        r = web_bundle_check(options->web_config_file, problem);
-    if (r < 0)
-        return r;
-    *ret = TAKE_PTR(config);
-    return 0;
-}
-
-int daemon_run(struct kernel *kernel, const struct daemon_options *options, struct config *config) {
+int daemon_run(struct kernel *kernel, const struct daemon_options *options) {
     _cleanup_(daemon_done) struct daemon d = {
         .options = options,
         .kernel = kernel,
-        .config = config,
         .listener.fd = -1,
         .log_drops = -1,
         .start_time_seconds = (double)kernel->ops->realtime_ns(kernel) / NS_PER_S,
     };
     struct problem problem;
-    int r = start_counting(&d, &problem);
-    if (r < 0) {
+    block_signals();
+    log_output_never_block();
+    int r = load_config(options, &d.config, &problem);
+    if (r < 0 || start_counting(&d, &problem) < 0) {
         log_error("%s", problem.text);
-        return r;
+        return r < 0 && r != -ENOMEM ? EXIT_USAGE : EXIT_FAILURE;
     }
     r = run_loop(&d);
     if (r == -ECHILD)
         log_error("the server did not start");
     else if (r < 0)
         log_error("cannot run: %s", strerror(-r));
-    return r;
+    return r < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }

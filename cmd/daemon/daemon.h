@@ -4,9 +4,7 @@
 
 #include <stdbool.h>
 
-#include "base/problem.h"
 #include "collector/kernel/kernel.h"
-#include "config/config.h"
 
 /* The strings may be NULL. */
 struct daemon_options {
@@ -16,12 +14,5 @@ struct daemon_options {
     bool needs_systemd_socket;
 };
 
-/* Blocks SIGHUP and the others that daemon_run() handles, so that an early one waits for it. */
-void daemon_block_signals(void);
-
-/* Reads and checks both configuration files, as a reload does. */
-int daemon_load_config(const struct daemon_options *options, struct config **ret,
-                       struct problem *problem);
-
-/* Takes over `config`, and runs until told to stop. Logs why if it fails. */
-int daemon_run(struct kernel *kernel, const struct daemon_options *options, struct config *config);
+/* Runs until told to stop, and returns the exit status. Logs why if it fails. */
+int daemon_run(struct kernel *kernel, const struct daemon_options *options);

@@ -16,32 +16,21 @@ enum {
     NOBODY = 65534, /* the kernel's overflow id, which owns nothing */
 };
 
-static int get_permitted(uint64_t *ret) {
-    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
-    struct __user_cap_data_struct data[2] = {0};
-    if (syscall(SYS_capget, &header, data) < 0)
-        return -errno;
-    *ret = (uint64_t)data[1].permitted << 32 | data[0].permitted;
-    return 0;
-}
-
-/* Emptying the inheritable set empties the ambient one too. */
+/* Emptying the inheritable set empties the ambient one too. Sets errno if it fails. */
 static int set_capabilities(uint64_t effective, uint64_t permitted) {
     struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
     struct __user_cap_data_struct data[2] = {
         {.effective = (uint32_t)effective, .permitted = (uint32_t)permitted},
         {.effective = effective >> 32, .permitted = permitted >> 32},
     };
-    return syscall(SYS_capset, &header, data) < 0 ? -errno : 0;
+    return (int)syscall(SYS_capset, &header, data);
 }
 
 /* Not being dumpable keeps out ptrace and /proc/PID/mem where both processes share a user. */
-static int confine(uint64_t kept) {
-    int r = set_capabilities(kept, kept);
-    if (r < 0)
-        return r;
-    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0 || prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) < 0)
-        return -errno;
+static int confine(uint64_t kept, struct problem *problem) {
+    if (set_capabilities(kept, kept) < 0 || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0 ||
+        prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) < 0)
+        return problem_set(problem, -errno, "cannot give up capabilities: %m");
     return 0;
 }
 
@@ -68,11 +57,12 @@ static bool needs_sys_admin(struct kernel *k, int cpu, uint64_t held) {
 }
 
 int privileges_shed(struct kernel *kernel, int cpu, struct problem *problem) {
-    uint64_t held = 0;
-    int r = get_permitted(&held);
-    if (r < 0)
-        return problem_set(problem, r, "cannot read this process's capabilities: %s", strerror(-r));
+    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct data[2] = {0};
+    if (syscall(SYS_capget, &header, data) < 0)
+        return problem_set(problem, -errno, "cannot read this process's capabilities: %m");
 
+    uint64_t held = (uint64_t)data[1].permitted << 32 | data[0].permitted;
     uint64_t kept = worth_keeping(held);
     if (held & CAP(SYS_ADMIN)) {
         bool needed = needs_sys_admin(kernel, cpu, held);
@@ -81,8 +71,7 @@ int privileges_shed(struct kernel *kernel, int cpu, struct problem *problem) {
                           "suffice here"
                         : "giving up CAP_SYS_ADMIN: CAP_PERFMON and CAP_BPF suffice here");
     }
-    r = confine(kept);
-    return r < 0 ? problem_set(problem, r, "cannot give up capabilities: %s", strerror(-r)) : 0;
+    return confine(kept, problem);
 }
 
 int privileges_drop_all(struct problem *problem) {
@@ -92,6 +81,5 @@ int privileges_drop_all(struct problem *problem) {
                            "the server will not run as root and cannot become user %d: %s; grant "
                            "CAP_SETUID and CAP_SETGID, or start memstall as another user",
                            NOBODY, strerror(errno));
-    int r = confine(0);
-    return r < 0 ? problem_set(problem, r, "cannot give up capabilities: %s", strerror(-r)) : 0;
+    return confine(0, problem);
 }
