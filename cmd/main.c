@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "cmd/commands.h"
-#include "cmd/daemon/server_process.h"
+#include "cmd/daemon/supervisor.h"
 
 static const struct {
     const char *name;

@@ -8,7 +8,7 @@
 #include "base/log_output.h"
 #include "cmd/commands.h"
 #include "cmd/daemon/privileges.h"
-#include "cmd/daemon/server_process.h"
+#include "cmd/daemon/supervisor.h"
 #include "cmd/options.h"
 #include "exporters/server.h"
 

@@ -1,8 +1,11 @@
 #include "cmd/daemon/daemon.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <signal.h>
+#include <systemd/sd-daemon.h>
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/log_output.h"
 #include "base/timer.h"
@@ -15,7 +18,7 @@
 #include "collector/perf/plan/plan.h"
 #include "exporters/http/web_bundle.h"
 #include "exporters/process_metrics.h"
-#include "systemd/notify.h"
+#include "systemd/status_line.h"
 
 static const int handled_signals[] = {SIGTERM, SIGINT, SIGHUP, SIGUSR1, SIGUSR2};
 
@@ -53,10 +56,10 @@ static void publish(void *context) {
         return;
     const struct metrics *sample = build_sample(d) < 0 ? NULL : d->sample;
     if (sample)
-        notify_status(&d->status, sample, d->listener.address, d->reload_failed);
+        status_line_update(&d->status, sample, d->listener.address, d->reload_failed);
     if (supervisor_publish(d->supervisor, sample, d->config->interval_ns) && !d->ready) {
         d->ready = true;
-        notify_ready();
+        sd_notify(0, "READY=1");
     }
 }
 
@@ -143,14 +146,14 @@ static int apply_config(struct daemon *d, struct problem *problem) {
 static void reload(struct daemon *d) {
     struct problem problem;
     if (d->ready)
-        notify_reloading();
+        sd_notifyf(0, "RELOADING=1\nMONOTONIC_USEC=%" PRIu64, monotonic_us());
     d->reload_failed = apply_config(d, &problem) < 0;
     if (d->reload_failed)
         log_error("reload failed, and the old configuration stays in use: %s", problem.text);
     else
         log_info("reloaded the configuration");
     if (d->ready)
-        notify_ready();
+        sd_notify(0, "READY=1");
 }
 
 static void set_paused(struct daemon *d, bool paused) {
@@ -163,7 +166,7 @@ static int on_signal(UNUSED sd_event_source *source, const struct signalfd_sigin
     struct daemon *d = context;
     if (info->ssi_signo == SIGTERM || info->ssi_signo == SIGINT) {
         log_info("stopping");
-        notify_stopping();
+        sd_notify(0, "STOPPING=1\nSTATUS=Stopping");
         return sd_event_exit(d->event, 0);
     }
     if (info->ssi_signo == SIGHUP)

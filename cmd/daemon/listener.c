@@ -1,14 +1,39 @@
 #include "cmd/daemon/listener.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <netdb.h>
 #include <stdio.h>
 #include <string.h>
+#include <systemd/sd-daemon.h>
 
 #include "config/listen_address.h"
-#include "systemd/activation.h"
 
 DEFINE_CLEANUP(struct addrinfo *, freeaddrinfo)
+
+/* -ENOENT if systemd passed none; -EINVAL unless it is a single stream socket. */
+static int take_systemd_socket(struct problem *problem) {
+    const int fd = SD_LISTEN_FDS_START;
+    int n = sd_listen_fds(true);
+    if (n < 0)
+        return problem_set(problem, -EINVAL, "cannot take systemd's socket: %s", strerror(-n));
+    if (n == 0)
+        return problem_set(problem, -ENOENT,
+                           "systemd passed no socket; start memstall.socket, or leave out "
+                           "--web.systemd-socket");
+    if (n > 1)
+        return problem_set(problem, -EINVAL,
+                           "systemd passed %d sockets; give memstall.socket one ListenStream=, "
+                           "after an empty one if that is in a drop-in",
+                           n);
+    if (sd_is_socket(fd, AF_UNSPEC, SOCK_STREAM, true) <= 0)
+        return problem_set(problem, -EINVAL,
+                           "what systemd passed is not a listening stream socket; give "
+                           "memstall.socket ListenStream= and Accept=no");
+    if (fcntl(fd, F_SETFL, O_NONBLOCK) < 0)
+        return problem_set(problem, -errno, "cannot take systemd's socket: %s", strerror(errno));
+    return fd;
+}
 
 static int listen_on(const struct addrinfo *address) {
     _cleanup_close_ int fd =
@@ -88,7 +113,7 @@ static void describe(struct listener *l) {
 }
 
 int listener_open(const char *address, struct listener *ret, struct problem *problem) {
-    int fd = activation_take_socket(problem);
+    int fd = take_systemd_socket(problem);
     bool from_systemd = fd >= 0;
     if (fd == -ENOENT && address)
         fd = listen_on_address(address, problem);

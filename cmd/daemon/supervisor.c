@@ -1,6 +1,7 @@
 #include "cmd/daemon/supervisor.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -9,7 +10,6 @@
 #include "base/log.h"
 #include "base/timer.h"
 #include "cmd/daemon/publisher.h"
-#include "cmd/daemon/server_process.h"
 
 #define FIRST_BACKOFF_NS (100 * NS_PER_MS)
 #define MAX_BACKOFF_NS (10 * NS_PER_S) /* a server that lives this long resets the backoff */
@@ -92,6 +92,36 @@ static int on_server_ready(UNUSED sd_event_source *source, int fd, UNUSED uint32
     return 0;
 }
 
+static int arrange_descriptors(int listener, int channel, int log_drops) {
+    /* One may have another's target number, so all are first moved above the targets. */
+    listener = fcntl(listener, F_DUPFD, FIRST_UNUSED_FD);
+    channel = fcntl(channel, F_DUPFD, FIRST_UNUSED_FD);
+    log_drops = fcntl(log_drops, F_DUPFD, FIRST_UNUSED_FD);
+    int null = open("/dev/null", O_RDWR);
+    if (listener < 0 || channel < 0 || log_drops < 0 || null < 0 || dup2(null, STDIN_FILENO) < 0 ||
+        dup2(null, STDOUT_FILENO) < 0 || dup2(listener, LISTENER_FD) < 0 ||
+        dup2(channel, CHANNEL_FD) < 0 || dup2(log_drops, LOG_DROPS_FD) < 0)
+        return -1;
+    closefrom(FIRST_UNUSED_FD);
+    return 0;
+}
+
+/* The server is this program executed afresh, so that it inherits none of the sampler's memory.
+ * It sends one byte on `channel` once it has given up its privileges. */
+static pid_t spawn_server(const struct supervisor_options *o, int channel) {
+    pid_t pid = fork();
+    if (pid != 0)
+        return pid < 0 ? -errno : pid;
+
+    /* A session of its own takes away the terminal. /proc/self/exe is this very build, even
+     * after an upgrade has replaced the file. */
+    if (arrange_descriptors(o->listener, channel, o->log_drops) == 0 && setsid() >= 0)
+        execl("/proc/self/exe", "memstall", SERVER_COMMAND, "--log.level", log_get_level(),
+              o->web_config ? "--" SERVER_FLAG_WEB_CONFIG : NULL, NULL);
+    log_error("cannot run /proc/self/exe as the server: %s", strerror(errno));
+    _exit(EXIT_FAILURE);
+}
+
 static int start(struct supervisor *s) {
     int pair[2];
     s->started_ns = timer_now(s->event);
@@ -101,8 +131,7 @@ static int start(struct supervisor *s) {
     s->channel = pair[0];
     int r = sd_event_add_io(s->event, &s->ready_source, s->channel, EPOLLIN, on_server_ready, s);
     if (r >= 0)
-        r = server_process_spawn(s->options.listener, theirs, s->options.log_drops,
-                                 s->options.web_config);
+        r = spawn_server(&s->options, theirs);
     if (r < 0) {
         disconnect(s);
         return r;

@@ -6,6 +6,18 @@
 
 #include "collector/metrics/table.h"
 
+/* The subcommand and the flag by which a server process runs cmd/server.c. Not for users. */
+#define SERVER_COMMAND "internal-server"
+#define SERVER_FLAG_WEB_CONFIG "await-web-config"
+
+/* The descriptors that it gets, besides standard error. */
+enum {
+    LISTENER_FD = 3,
+    CHANNEL_FD,
+    LOG_DROPS_FD,
+    FIRST_UNUSED_FD,
+};
+
 struct supervisor;
 
 struct supervisor_options {

@@ -1,25 +1,11 @@
-#include "systemd/notify.h"
+#include "systemd/status_line.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <systemd/sd-daemon.h>
 
-#include "base/clock.h"
 #include "collector/metrics/levels.h"
 #include "collector/metrics/signal_reports.h"
-
-void notify_ready(void) {
-    sd_notify(0, "READY=1");
-}
-
-void notify_reloading(void) {
-    sd_notifyf(0, "RELOADING=1\nMONOTONIC_USEC=%" PRIu64, monotonic_us());
-}
-
-void notify_stopping(void) {
-    sd_notify(0, "STOPPING=1\nSTATUS=Stopping");
-}
 
 /* The rows are every signal on the first core type, then every signal on the next. */
 static size_t count_signals(const struct metric_block *statuses) {
@@ -42,8 +28,8 @@ static size_t count_with_status(const struct metric_block *statuses, size_t n_si
     return n;
 }
 
-void notify_status(struct status_line *line, const struct metrics *sample, const char *address,
-                   bool reload_failed) {
+void status_line_update(struct status_line *line, const struct metrics *sample, const char *address,
+                        bool reload_failed) {
     struct metric_block statuses = metrics_find_block(sample, "memstall_signal_status");
     size_t n_signals = count_signals(&statuses), n_cpus = level_block(sample, LEVEL_CPU).n_rows;
     struct status_line now;
