@@ -19,13 +19,3 @@ void findings_add(struct findings *f, enum severity severity, const char *subjec
     prose_wrap(&f->text, TEXT_COLUMN, text);
     f->has_failure |= severity == SEVERITY_FAILURE;
 }
-
-void findings_begin_signals(struct findings *f, const char *microarch, bool were_tried) {
-    buffer_printf(&f->text, "\nSignals on %s, as %s:\n", microarch,
-                  were_tried ? "tried" : "planned");
-}
-
-void findings_end(struct findings *f) {
-    buffer_printf(&f->text, "\nThe daemon %s with this configuration and these privileges.\n",
-                  f->has_failure ? "cannot run" : "can run");
-}

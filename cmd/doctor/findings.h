@@ -1,4 +1,4 @@
-/* What the doctor's checks have found. Only findings.c knows how that is laid out. */
+/* What the doctor's checks have found, as the text of its report. */
 #pragma once
 
 #include "base/buffer.h"
@@ -18,10 +18,3 @@ struct findings {
 
 void findings_add(struct findings *f, enum severity severity, const char *subject,
                   const char *format, ...) PRINTF_LIKE(4);
-
-/* The findings that follow are on one core type's signals: as the trial found them, or as planned.
- */
-void findings_begin_signals(struct findings *f, const char *microarch, bool were_tried);
-
-/* Adds whether the daemon can run. */
-void findings_end(struct findings *f);

@@ -34,7 +34,7 @@ static void list_signals(const char *microarch, const struct signal_report *repo
         buffer_printf(&counting, "%s%s", counting.size ? ", " : "", report->signal);
         caveats[i] = (struct remark){report->signal, report->caveat};
     }
-    findings_begin_signals(f, microarch, tried);
+    buffer_printf(&f->text, "\nSignals on %s, as %s:\n", microarch, tried ? "tried" : "planned");
     if (counting.size)
         findings_add(f, tried ? SEVERITY_OK : SEVERITY_NOTE, tried ? "counting" : "would count",
                      "%s", counting.data);

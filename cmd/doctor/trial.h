@@ -1,5 +1,4 @@
-/* The doctor's last check: the collector itself, for long enough to find counters that never run.
- */
+/* The doctor's last check: running the collector long enough to find counters that never run. */
 #pragma once
 
 #include "cmd/doctor/findings.h"
