@@ -1,11 +1,6 @@
 #include "cmd/verify/verify.h"
 #include "cmd/commands.h"
 #include "cmd/options.h"
-#include "cmd/verify/native.h"
-
-struct verify_options {
-    bool json, require_hardware;
-};
 
 static int exit_status(const struct verify_report *report, bool require_hardware) {
     if (require_hardware && report->n_hardware_checked == 0)
@@ -16,8 +11,8 @@ static int exit_status(const struct verify_report *report, bool require_hardware
     return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-static int verify(const struct host_options *host, const struct config *config,
-                  const struct verify_options *options) {
+static int verify(const struct host_options *host, const struct config *config, bool json,
+                  bool require_hardware) {
     _cleanup_(kernel_freep) struct kernel *kernel = NULL;
     _cleanup_free_ struct runner *runner = NULL;
     _cleanup_free_ struct verify_report *report = NULL;
@@ -31,11 +26,11 @@ static int verify(const struct host_options *host, const struct config *config,
         return command_fail(EXIT_FAILURE, "cannot start: %s", strerror(-r));
     if (verify_run(kernel, runner, config, &report, &problem) < 0)
         return command_fail(EXIT_FAILURE, "%s", problem.text);
-    if (options->json)
+    if (json)
         verify_format_json(report, &text);
     else
         verify_format_table(report, &text);
-    return command_print(&text) ?: exit_status(report, options->require_hardware);
+    return command_print(&text) ?: exit_status(report, require_hardware);
 }
 
 int command_verify(int argc, char **argv) {
@@ -46,16 +41,17 @@ int command_verify(int argc, char **argv) {
         "for\n"
         "about a minute, and takes real-time priority there, so other tasks on that CPU wait.\n"
         "It exits with 1 if a signal fails or none could be checked."};
-    struct verify_options options = {0};
+    bool json = false, require_hardware = false;
     const struct flag flags[] = {
-        {"json", NULL, "Print the report as JSON, as for a bug report", .given = &options.json},
+        {"json", NULL, "Print the report as JSON, as for a bug report", .given = &json},
         {"require-hardware", NULL, "Also exit with 1 if no hardware signal could be checked",
-         .given = &options.require_hardware},
+         .given = &require_hardware},
         {0}};
     struct host_options host;
 
     options_parse(argc, argv, &usage, flags, &host);
     _cleanup_(config_freep) struct config *config = NULL;
     command_log_only_errors();
-    return command_load_config(host.config_file, &config) ?: verify(&host, config, &options);
+    return command_load_config(host.config_file, &config)
+               ?: verify(&host, config, json, require_hardware);
 }

@@ -16,8 +16,7 @@ DEFINE_CLEANUP(struct counting *, counting_free)
 /* Counts one signal, so that nothing rotates: on `cpu`, unless it is a socket's or a cache's. */
 int counting_select_signal(struct counting *c, int signal, int cpu, struct problem *problem);
 
-/* Counts the configuration's own signals, with the scheduler hook, on one CPU and for one cgroup.
- */
+/* Counts the configured signals, with the scheduler hook, on one CPU and for one cgroup. */
 int counting_select_plan(struct counting *c, int cpu, const char *cgroup, struct problem *problem);
 
 int counting_sample(struct counting *c, struct problem *problem);

@@ -167,9 +167,10 @@ static void add_comparisons(struct grading *g) {
     }
 }
 
-void grade_workload(const struct measure_context *context, const struct workload *workload,
-                    const struct environment *env, const bool selected[SIGNAL_COUNT],
-                    struct graded_signal signals[SIGNAL_COUNT]) {
+/* Adds checks and comparisons to the signals that are `selected`. */
+static void grade_workload(const struct measure_context *context, const struct workload *workload,
+                           const struct environment *env, const bool selected[SIGNAL_COUNT],
+                           struct graded_signal signals[SIGNAL_COUNT]) {
     struct grading g = {*context, workload, signals};
     struct runner *runner = context->runner;
     const struct expectation *e = workload->expectations;
@@ -189,4 +190,59 @@ void grade_workload(const struct measure_context *context, const struct workload
     add_comparisons(&g);
     if (has_job)
         runner->release(runner);
+}
+
+static void set_verdict(struct graded_signal *signal) {
+    const char *reason = "no workload makes it count";
+
+    for (const struct check *c = signal->checks; c < signal->checks + signal->n_checks; c++) {
+        /* A dead counter would meet an upper bound too. */
+        bool needs_counts = c->min > 0;
+
+        if (needs_counts || c->verdict == VERDICT_FAIL)
+            signal->verdict = MAX(signal->verdict, c->verdict);
+        if (needs_counts && *c->reason)
+            reason = c->reason;
+    }
+    /* Two counts that agree may be equally wrong, so a comparison can only fail a signal. */
+    for (size_t i = 0; i < signal->n_comparisons; i++)
+        if (signal->comparisons[i].verdict == VERDICT_FAIL)
+            signal->verdict = VERDICT_FAIL;
+    if (signal->verdict != VERDICT_NOT_CHECKED)
+        return;
+    if (!*signal->reason)
+        SET_TEXT(signal->reason, reason);
+    for (size_t i = 0; i < VERIFY_MAX_CHECKS; i++)
+        signal->checks[i].verdict = signal->comparisons[i].verdict = VERDICT_NOT_CHECKED;
+}
+
+/* Under a hypervisor, a signal shows nothing until each of its events has counted. That may take
+ * two workloads, as for L3 hits plus L3 misses, and the first of them is then graded too early. */
+static bool was_graded_too_early(const struct graded_signal *signal) {
+    bool failed_on_nothing = false;
+
+    for (const struct check *c = signal->checks; c < signal->checks + signal->n_checks; c++) {
+        if (failed_on_nothing && c->measured > 0)
+            return true;
+        failed_on_nothing |= c->verdict == VERDICT_FAIL && !(c->measured > 0);
+    }
+    return false;
+}
+
+void grade_signals(const struct measure_context *c, const struct environment *env,
+                   struct graded_signal signals[SIGNAL_COUNT]) {
+    bool selected[SIGNAL_COUNT];
+
+    /* The first round grades every signal, and the second those that were graded too early. */
+    for (int round = 0; round < 2; round++) {
+        for (int id = 0; id < SIGNAL_COUNT; id++) {
+            selected[id] = round == 0 || was_graded_too_early(&signals[id]);
+            if (selected[id])
+                signals[id].n_checks = signals[id].n_comparisons = 0;
+        }
+        for (size_t i = 0; i < n_workloads; i++)
+            grade_workload(c, &workloads[i], env, selected, signals);
+    }
+    for (int id = 0; id < SIGNAL_COUNT; id++)
+        set_verdict(&signals[id]);
 }

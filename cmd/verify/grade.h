@@ -1,12 +1,11 @@
-/* Grades the signals of one core type under one workload. */
+/* Grades the signals of one core type. */
 #pragma once
 
 #include "cmd/verify/measure.h"
 #include "cmd/verify/report.h"
 #include "cmd/verify/workloads.h"
 
-/* Adds checks and comparisons to the signals that are `selected`. A signal that has a reason cannot
- * be counted, and is left alone. The job in `context` is ignored. */
-void grade_workload(const struct measure_context *context, const struct workload *workload,
-                    const struct environment *env, const bool selected[SIGNAL_COUNT],
-                    struct graded_signal signals[SIGNAL_COUNT]);
+/* Runs the workloads, and gives each signal its checks, comparisons and verdict. A signal that has
+ * a reason cannot be counted, and is left alone. The job in `c` is ignored. */
+void grade_signals(const struct measure_context *c, const struct environment *env,
+                   struct graded_signal signals[SIGNAL_COUNT]);

@@ -20,7 +20,7 @@
 #define MAX_BATCHES 32
 #define ENOUGH_SECONDS 0.2
 
-/* Like the functions below, it leaves the reason for a failure in `m`. -EBUSY means that another
+/* This and the functions below put the reason for a failure in `m`. -EBUSY means that another
  * attempt may succeed. */
 static int check_status(const struct signal_report *report, struct measurement *m) {
     m->is_implausible = report->status == STATUS_IMPLAUSIBLE;
@@ -30,8 +30,7 @@ static int check_status(const struct signal_report *report, struct measurement *
                        report->reason);
 }
 
-/* A signal's totals at one moment: on the job's CPU, in its cgroup, or over all sockets or caches.
- */
+/* A signal's totals at one moment, for the job's CPU, its cgroup, or all sockets or caches. */
 struct signal_sum {
     double total, counted_seconds, enabled_seconds;
     char group[64]; /* whose counted seconds those are */
@@ -171,8 +170,7 @@ struct cgroup_measuring {
     struct problem problem;
 };
 
-/* Waits until the worker has done its passes. Meanwhile it runs `collector`, unless that is NULL.
- */
+/* Waits until the worker has done its passes, and meanwhile runs `collector` if there is one. */
 static int run_batch(struct cgroup_measuring *g, unsigned passes, struct collector *collector,
                      double *cpu_share) {
     int r = g->worker->start(g->worker, passes);
@@ -199,7 +197,7 @@ static bool read_signal(struct cgroup_measuring *g, int id, const struct signal_
         *start = now;
         return true;
     }
-    /* Once a signal has lost its series, its total lacks the passes of that time for good. */
+    /* A signal that had no series for a while has missed some passes, so its total is too low. */
     if (isnan(m->count) || check_status(report, m) < 0) {
         m->count = NAN;
         return false;
@@ -207,7 +205,7 @@ static bool read_signal(struct cgroup_measuring *g, int id, const struct signal_
     /* Only one CPU is counted, so the cgroup has one row at most. */
     int row = level_find_row(table, LEVEL_CGROUP, "cgroup", g->worker->cgroup);
     add_row(&now, table, LEVEL_CGROUP, row, report->signal);
-    /* Where the daemon would serve no series and name no fault, the count stays 0. */
+    /* The signal has no series yet, though its status is good. Its count stays 0. */
     if (isnan(now.counted_seconds))
         return true;
     m->count = isnan(now.total) ? 0 : now.total / g->passes;

@@ -1,5 +1,4 @@
-#include "cmd/verify/native.h"
-
+/* The runner for this machine. */
 #include <errno.h>
 #include <linux/mempolicy.h>
 #include <pthread.h>
@@ -10,7 +9,7 @@
 
 #include "base/clock.h"
 #include "cmd/verify/loops.h"
-#include "cmd/verify/worker.h"
+#include "cmd/verify/runner.h"
 
 #define PLACEMENT_PROBES 64
 #define TOUCH_BATCH_PAGES 1024
@@ -18,7 +17,6 @@
 struct native_runner {
     struct runner runner;
     struct job job;
-    size_t page_size;
     char *memory;
     size_t size;
     void *cursors[JOB_MAX_CHAINS];
@@ -41,11 +39,11 @@ static size_t memory_size(const struct native_runner *n) {
     switch (n->job.kind) {
     case JOB_TLB_SWEEP:
     case JOB_JUMPS:
-        return n->job.size * n->page_size;
+        return n->job.size * getpagesize();
     case JOB_COPY:
         return 2 * n->job.size;
     case JOB_TOUCH:
-        return TOUCH_BATCH_PAGES * n->page_size;
+        return TOUCH_BATCH_PAGES * getpagesize();
     default:
         return n->job.size;
     }
@@ -102,7 +100,7 @@ static int prepare(struct runner *runner, const struct job *job, struct problem 
     if (job->kind == JOB_READ || job->kind == JOB_COPY)
         memset(n->memory, 1, n->size);
     if (job->kind == JOB_JUMPS) {
-        loop_write_jumps(n->memory, job->size, n->page_size);
+        loop_write_jumps(n->memory, job->size, getpagesize());
         if (mprotect(n->memory, n->size, PROT_READ | PROT_EXEC) < 0)
             return problem_set(problem, -errno, "cannot make memory executable: %m");
     }
@@ -119,7 +117,7 @@ static void release(struct runner *runner) {
 
 static int touch_pages(struct native_runner *n) {
     for (uint64_t done = 0; done < n->job.operations; done += TOUCH_BATCH_PAGES) {
-        for (size_t offset = 0; offset < n->size; offset += n->page_size)
+        for (size_t offset = 0; offset < n->size; offset += getpagesize())
             *(volatile char *)(n->memory + offset) = 1;
         if (madvise(n->memory, n->size, MADV_DONTNEED) < 0)
             return -errno;
@@ -185,7 +183,7 @@ static int run_pass(struct native_runner *n) {
         loop_chase(n->cursors, job->chains, job->operations);
         break;
     case JOB_TLB_SWEEP:
-        loop_sweep(n->memory, job->size, n->page_size, job->operations);
+        loop_sweep(n->memory, job->size, getpagesize(), job->operations);
         break;
     case JOB_JUMPS:
         for (uint64_t done = 0; done < job->operations; done += job->size)
@@ -246,7 +244,6 @@ int runner_new_native(struct runner **ret) {
                                 .sleep = sleep_for,
                                 .set_priority = set_priority,
                                 .new_worker = worker_new_native};
-    n->page_size = sysconf(_SC_PAGESIZE);
     if (syscall(SYS_sched_getaffinity, 0, sizeof(n->runner.cpus), &n->runner.cpus) < 0)
         return -errno;
     *ret = &TAKE_PTR(n)->runner;

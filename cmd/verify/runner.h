@@ -72,3 +72,12 @@ struct runner {
     int (*new_worker)(struct runner *runner, const char *mount, struct worker **ret,
                       struct problem *problem);
 };
+
+/* The runner for this machine. Its jobs are the load under test, so they bypass the kernel seam.
+ * Free it with free(). */
+int runner_new_native(struct runner **ret);
+
+/* Its `new_worker`. The worker is a fork of this process, so it runs the job on the same CPU and
+ * over the same physical memory as when each signal was counted alone. */
+int worker_new_native(struct runner *runner, const char *mount, struct worker **ret,
+                      struct problem *problem);

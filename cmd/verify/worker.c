@@ -1,5 +1,4 @@
-#include "cmd/verify/worker.h"
-
+/* The worker on this machine, and the process that removes its cgroup. */
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
@@ -12,7 +11,9 @@
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <sys/wait.h>
-#include <time.h>
+
+#include "base/clock.h"
+#include "cmd/verify/runner.h"
 
 /* One above the worker's, so that the collector can interrupt it to rotate the groups. */
 #define COLLECTOR_PRIORITY (JOB_PRIORITY + 1)
@@ -111,7 +112,6 @@ static _Noreturn void run_remover(const struct child *self, const char *director
 }
 
 static int make_cgroup(struct native_worker *w, const char *mount, struct problem *problem) {
-    struct timespec now;
     struct statfs fs;
 
     if (statfs(mount, &fs) < 0 ||
@@ -119,8 +119,8 @@ static int make_cgroup(struct native_worker *w, const char *mount, struct proble
         return problem_set(problem, -ENOTSUP, "cannot make a cgroup in %s: it is no cgroup mount",
                            mount);
     /* The time tells apart processes that have the same id in different containers. */
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    snprintf(w->cgroup, sizeof(w->cgroup), "/memstall-verify-%d-%ld", getpid(), now.tv_nsec);
+    snprintf(w->cgroup, sizeof(w->cgroup), "/memstall-verify-%d-%llu", getpid(),
+             monotonic_ns() % NS_PER_S);
     snprintf(w->directory, sizeof(w->directory), "%s%s", mount, w->cgroup);
 
     int r = child_fork(-1, &w->remover);

@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cmd/verify/native.h"
 #include "cmd/verify/workloads.h"
 
 static int fail(const char *why) {

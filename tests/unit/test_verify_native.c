@@ -4,7 +4,7 @@
 #include <sys/resource.h>
 
 #include "cmd/verify/loops.h"
-#include "cmd/verify/native.h"
+#include "cmd/verify/runner.h"
 #include "tests/support/unit.h"
 
 #define RING_BYTES (1 << 20)
