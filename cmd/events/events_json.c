@@ -82,6 +82,6 @@ int events_format_json(const struct survey *survey, struct buffer *b) {
     }
     for (size_t i = 0; i < plan->n_uncore; i++)
         uncore = json_output_push(uncore, pack_uncore(plan, &plan->uncore[i]));
-    json_output_append(b, json_pack("{so so}", "pmus", core_types, "units", uncore));
+    json_output_append(b, json_pack("{so so}", "pmus", core_types, "units", uncore), 0);
     return r;
 }

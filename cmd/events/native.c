@@ -116,6 +116,6 @@ int events_format_native(const struct survey *survey, const char *pattern, bool 
     if (!survey->host->imagined)
         libpfm_list(NULL, show_libpfm_event, &search);
     if (json)
-        json_output_append(b, json_pack("{so}", "events", search.events));
+        json_output_append(b, json_pack("{so}", "events", search.events), 0);
     return r < 0 ? r : search.n_found;
 }

@@ -21,29 +21,25 @@ static void find_in_plan(const struct plan *plan, const struct group_set *set,
     }
 }
 
-static int fill_row(const struct survey *survey, struct signal_rows *rows, size_t index) {
-    const struct plan *plan = survey->plan;
-    struct signal_row *row = &rows->at[index];
-    bool is_custom = index >= SIGNAL_COUNT;
-    row->id = is_custom ? -1 : (int)index;
-    /* Custom signals come last, in the plan as in the rows. */
-    row->name = is_custom ? plan->signals[plan->n_signals - (rows->n - index)].name
-                          : signal_definitions[index].name;
-    const char *event = is_custom ? survey->config->custom[index - SIGNAL_COUNT].event : NULL;
-    return resolve_signal(&rows->resolver, row->id, event, &row->resolution);
-}
-
 int rows_new(const struct survey *survey, size_t core_type, struct signal_rows **ret) {
     _cleanup_(rows_freep) struct signal_rows *rows = calloc(1, sizeof(*rows));
     if (!rows)
         return -ENOMEM;
-    rows->set = &survey->plan->core_types[core_type];
+    const struct plan *plan = survey->plan;
+    rows->set = &plan->core_types[core_type];
     rows->n = SIGNAL_COUNT + survey->config->n_custom;
     int r =
         resolver_init(&rows->resolver, survey->kernel, survey->host, survey->catalog, core_type);
     for (size_t i = 0; r >= 0 && i < rows->n; i++) {
-        r = fill_row(survey, rows, i);
-        find_in_plan(survey->plan, rows->set, &rows->at[i]);
+        struct signal_row *row = &rows->at[i];
+        bool is_custom = i >= SIGNAL_COUNT;
+        row->id = is_custom ? -1 : (int)i;
+        /* Custom signals come last, in the plan as in the rows. */
+        row->name = is_custom ? plan->signals[plan->n_signals - (rows->n - i)].name
+                              : signal_definitions[i].name;
+        const char *event = is_custom ? survey->config->custom[i - SIGNAL_COUNT].event : NULL;
+        r = resolve_signal(&rows->resolver, row->id, event, &row->resolution);
+        find_in_plan(plan, rows->set, row);
     }
     if (r < 0)
         return r;

@@ -1,6 +1,5 @@
 #include "cmd/survey/json_output.h"
 
-#include <float.h>
 #include <math.h>
 
 #include "base/text.h"
@@ -35,11 +34,7 @@ json_t *json_output_push(json_t *array, json_t *item) {
     return NULL;
 }
 
-void json_output_append(struct buffer *b, json_t *document) {
-    json_output_append_rounded(b, document, DBL_DECIMAL_DIG);
-}
-
-void json_output_append_rounded(struct buffer *b, json_t *document, unsigned digits) {
+void json_output_append(struct buffer *b, json_t *document, unsigned digits) {
     size_t flags = JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(digits);
     _cleanup_free_ char *text = json_dumps(document, flags);
     json_decref(document);

@@ -16,7 +16,6 @@ json_t *json_output_number(double value);
 /* Appends `item` to `array` and returns the array. If that fails, frees both and returns NULL. */
 json_t *json_output_push(json_t *array, json_t *item);
 
-/* Appends `document`, in ASCII and with a final newline, and frees it. NULL sets b->failed. */
-void json_output_append(struct buffer *b, json_t *document);
-/* The same, with at most that many significant digits in a real. */
-void json_output_append_rounded(struct buffer *b, json_t *document, unsigned digits);
+/* Appends `document`, in ASCII and with a final newline, and frees it. A real gets at most `digits`
+ * significant digits, or all for 0. A NULL document sets b->failed. */
+void json_output_append(struct buffer *b, json_t *document, unsigned digits);

@@ -163,6 +163,6 @@ void verify_format_json(const struct verify_report *report, struct buffer *b) {
         "hardware_checked", (int)report->n_hardware_checked,
         "compared", (int)report->n_compared,
         "core_types", cores);
-    json_output_append_rounded(b, document, JSON_DIGITS);
+    json_output_append(b, document, JSON_DIGITS);
 }
 /* clang-format on */

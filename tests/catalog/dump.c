@@ -75,6 +75,6 @@ int main(int argc, char **argv) {
     if (argc > 1 && strcmp(argv[1], "--match") == 0)
         put_matches(&b, catalog);
     else
-        json_output_append(&b, dump_catalog(catalog));
+        json_output_append(&b, dump_catalog(catalog), 0);
     return b.failed || fwrite(b.data, 1, b.size, stdout) != b.size;
 }

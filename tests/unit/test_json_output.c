@@ -6,7 +6,7 @@
 static void assert_prints(json_t *value, const char *expected) {
     _cleanup_(buffer_done) struct buffer b = {0};
     _cleanup_(buffer_done) struct buffer wanted = {0};
-    json_output_append(&b, json_output_push(json_array(), value));
+    json_output_append(&b, json_output_push(json_array(), value), 0);
     buffer_printf(&wanted, "[\n  %s\n]\n", expected);
     assert_string_equal(b.data, wanted.data);
 }
@@ -29,7 +29,7 @@ UNIT_TEST(any_double_makes_a_value) {
 UNIT_TEST(a_failed_allocation_reaches_the_buffer) {
     _cleanup_(buffer_done) struct buffer b = {0};
     json_t *array = json_output_push(json_array(), NULL);
-    json_output_append(&b, json_pack("{so}", "a", json_output_push(array, json_string("b"))));
+    json_output_append(&b, json_pack("{so}", "a", json_output_push(array, json_string("b"))), 0);
     assert_true(b.failed);
 }
 
