@@ -233,7 +233,7 @@ static void daemon_done(struct daemon *d) {
     sd_event_unref(d->event);
 }
 
-/* So that one that comes during the start waits for the event loop. */
+/* A signal that arrives during the start then waits for the event loop. */
 static void block_signals(void) {
     sigset_t set;
     sigemptyset(&set);
@@ -257,9 +257,13 @@ int daemon_run(struct kernel *kernel, const struct daemon_options *options) {
     block_signals();
     log_output_never_block();
     int r = load_config(options, &d.config, &problem);
-    if (r < 0 || start_counting(&d, &problem) < 0) {
+    if (r < 0) {
         log_error("%s", problem.text);
-        return r < 0 && r != -ENOMEM ? EXIT_USAGE : EXIT_FAILURE;
+        return r == -ENOMEM ? EXIT_FAILURE : EXIT_USAGE;
+    }
+    if (start_counting(&d, &problem) < 0) {
+        log_error("%s", problem.text);
+        return EXIT_FAILURE;
     }
     r = run_loop(&d);
     if (r == -ECHILD)
