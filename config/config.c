@@ -9,17 +9,19 @@
 #include "config/yaml.h"
 
 enum {
-    MAX_COUNTERS_LIMIT = 64
+    MAX_COUNTERS_LIMIT = 64,
+    MAX_DEPTH = 64,
+    MAX_COUNT = 100000,
+    MAX_DESCRIPTORS = 1 << 20,
+    MAX_GLOB_LENGTH = 1024,
 };
 
 void config_free(struct config *config) {
     if (!config)
         return;
-    for (size_t i = 0; i < config->n_custom; i++)
-        custom_signal_done(&config->custom[i]);
-    cgroup_config_done(&config->cgroups);
-    free(config->listen);
-    free(config->path);
+    for (size_t i = 0; i < config->cgroups.n_workloads; i++)
+        regfree(&config->cgroups.workloads[i].match);
+    yml_free(config->tree);
     free(config);
 }
 
@@ -31,16 +33,12 @@ static int parse_listen(const struct yml_node *node, void *listen, struct proble
     struct problem cause;
     if (listen_address_parse(node->text, &(struct listen_address){0}, &cause) < 0)
         return yml_fail(node, problem, "%s", cause.text);
-    return yml_strdup(node, listen, problem);
+    return yml_string(node, listen, problem);
 }
 
-static int read_custom_signals(const struct yml_node *list, void *to, struct problem *problem) {
+static int add_custom_signal(const struct yml_node *node, void *to, struct problem *problem) {
     struct config *config = to;
-    int r = 0;
-    for (size_t i = 0; r == 0 && i < yml_count(list); i++)
-        if (yml_item(list, i))
-            r = custom_signal_read(yml_item(list, i), config->custom, &config->n_custom, problem);
-    return r;
+    return custom_signal_read(node, config->custom, &config->n_custom, problem);
 }
 
 static bool is_custom_signal(const struct config *config, const char *name) {
@@ -106,27 +104,139 @@ static int parse_max_counters(const struct yml_node *node, void *to, struct prob
     return 0;
 }
 
-static int read_cpu_list(const struct yml_node *list, void *cpus, struct problem *problem) {
-    for (size_t i = 0; i < yml_count(list); i++) {
-        const char *text = "";
-        struct cpuset set;
-        int r = yml_string(yml_item(list, i), &text, problem);
-        if (r < 0)
-            return r;
-        if (cpuset_parse(text, &set) < 0)
-            return yml_fail(yml_item(list, i), problem,
-                            "\"%.80s\" is not a list of CPUs from 0 to %d, such as 2-5,8", text,
-                            CPUSET_SIZE - 1);
-        cpuset_unite(cpus, &set);
-    }
+static int add_cpus(const struct yml_node *node, void *cpus, struct problem *problem) {
+    struct cpuset set;
+    if (cpuset_parse(node->text, &set) < 0)
+        return yml_fail(node, problem,
+                        "\"%.80s\" is not a list of CPUs from 0 to %d, such as 2-5,8", node->text,
+                        CPUSET_SIZE - 1);
+    cpuset_unite(cpus, &set);
     return 0;
 }
 
 static int read_cpus(const struct yml_node *section, void *to, struct problem *problem) {
     struct config *config = to;
     const struct yml_field fields[] = {
-        {"exclude", .read = read_cpu_list, .to = &config->excluded_cpus},
+        {"exclude", YML_EACH, .parse = add_cpus, .to = &config->excluded_cpus},
         {"include_nohz_full", .flag = &config->include_nohz_full},
+        {0},
+    };
+    return yml_read(section, fields, problem);
+}
+
+/* Tools that speak YAML 1.1 read an unquoted `off` as a boolean, and write it back as false. */
+static bool is_off(const struct yml_node *node) {
+    bool on = true;
+    return yml_bool(node, &on, NULL) == 0 && !on;
+}
+
+static int parse_mode(const struct yml_node *node, void *to, struct problem *problem) {
+    static const char *const names[] = {[CGROUP_MODE_AUTO] = "auto",
+                                        [CGROUP_MODE_BPF] = "bpf",
+                                        [CGROUP_MODE_PERF] = "perf",
+                                        [CGROUP_MODE_OFF] = "off",
+                                        NULL};
+    unsigned mode = CGROUP_MODE_OFF;
+    int r = is_off(node) ? 0 : yml_choice(node, names, &mode, problem);
+    *(enum cgroup_mode *)to = mode;
+    return r;
+}
+
+/* A bare number is refused: 0.5 could be meant as a share or as a percentage. */
+static int parse_budget(const struct yml_node *node, void *to, struct problem *problem) {
+    const char *text = node->text;
+    double *share = to;
+    if (is_off(node)) {
+        *share = 0;
+        return 0;
+    }
+    char *end;
+    double percent = strtod(text, &end);
+    if (end != text + strspn(text, "0123456789.") || strcmp(end + strspn(end, " "), "%") != 0 ||
+        percent < 0.001 || percent > 100)
+        return yml_fail(node, problem,
+                        "\"%.80s\" is not off or a percentage from 0.001%% to 100%%, such as 0.5%%",
+                        text);
+    *share = percent / 100;
+    return 0;
+}
+
+static int add_glob(const struct yml_node *node, char **globs, size_t *n, struct problem *problem) {
+    char *glob = node->text;
+    if (*n == CONFIG_MAX_GLOBS)
+        return yml_fail(node->parent, problem, "more than %d patterns", CONFIG_MAX_GLOBS);
+    if (strlen(glob) > MAX_GLOB_LENGTH)
+        return yml_fail(node, problem, "a pattern is longer than %d bytes", MAX_GLOB_LENGTH);
+    if (glob[0] != '/' && glob[0] != '*')
+        return yml_fail(node, problem,
+                        "\"%.80s\" can match no cgroup: paths start with /, as in /system.slice/*",
+                        glob);
+    if (strstr(glob, ", ") || strstr(glob, ",/") || strstr(glob, " - /"))
+        return yml_fail(node, problem, "\"%.80s\" is one pattern; write a list as [/a, /b]", glob);
+    globs[(*n)++] = glob;
+    return 0;
+}
+
+static int add_include(const struct yml_node *node, void *to, struct problem *problem) {
+    struct cgroup_config *config = to;
+    return add_glob(node, config->include, &config->n_include, problem);
+}
+
+static int add_exclude(const struct yml_node *node, void *to, struct problem *problem) {
+    struct cgroup_config *config = to;
+    return add_glob(node, config->exclude, &config->n_exclude, problem);
+}
+
+static int add_workload(const struct yml_node *node, void *to, struct problem *problem) {
+    struct cgroup_config *config = to;
+    if (config->n_workloads == CONFIG_MAX_RULES)
+        return yml_fail(node->parent, problem, "more than %d rules", CONFIG_MAX_RULES);
+    int r = workload_rule_read(node, &config->workloads[config->n_workloads], problem);
+    if (r >= 0)
+        config->n_workloads++;
+    return r;
+}
+
+static int parse_age(const struct yml_node *node, void *ns, struct problem *problem) {
+    return duration_read(node, "0", "1d", ns, problem);
+}
+
+static int parse_host_root(const struct yml_node *node, void *path, struct problem *problem) {
+    if (node->text[0] != '/')
+        return yml_fail(node, problem, "\"%.80s\" is not an absolute path", node->text);
+    return yml_string(node, path, problem);
+}
+
+static int parse_max_descriptors(const struct yml_node *node, void *max, struct problem *problem) {
+    if (strcasecmp(node->text, "auto") != 0 &&
+        yml_unsigned(node, 1, MAX_DESCRIPTORS, max, NULL) < 0)
+        return yml_fail(node, problem, "\"%.80s\" is not auto or a number from 1 to %d", node->text,
+                        MAX_DESCRIPTORS);
+    return 0;
+}
+
+static int read_cgroups(const struct yml_node *section, struct cgroup_config *config,
+                        struct problem *problem) {
+    *config = (struct cgroup_config){.mode = CGROUP_MODE_AUTO,
+                                     .max_depth = 4,
+                                     .max_count = 1000,
+                                     .min_age_ns = 30 * NS_PER_S,
+                                     .linger_ns = 60 * NS_PER_S,
+                                     .overhead_budget = 0.01,
+                                     .host_root = "/",
+                                     .max_descriptors = MAX_DESCRIPTORS_AUTO};
+    const struct yml_field fields[] = {
+        {"mode", .parse = parse_mode, .to = &config->mode},
+        {"max_depth", .number = &config->max_depth, .max = MAX_DEPTH},
+        {"max_count", .number = &config->max_count, .min = 1, .max = MAX_COUNT},
+        {"include", YML_EACH, .parse = add_include, .to = config},
+        {"exclude", YML_EACH, .parse = add_exclude, .to = config},
+        {"min_age", .parse = parse_age, .to = &config->min_age_ns},
+        {"linger", .parse = parse_age, .to = &config->linger_ns},
+        {"overhead_budget", .parse = parse_budget, .to = &config->overhead_budget},
+        {"workloads", YML_EACH, .read = add_workload, .to = config},
+        {"host_root", .parse = parse_host_root, .to = &config->host_root},
+        {"max_descriptors", .parse = parse_max_descriptors, .to = &config->max_descriptors},
         {0},
     };
     return yml_read(section, fields, problem);
@@ -138,7 +248,7 @@ static int read_root(const struct yml_node *root, struct config *config, struct 
         {"interval", .parse = parse_interval, .to = &config->interval_ns},
         {"listen", .parse = parse_listen, .to = &config->listen},
         {"signals", .node = &signals}, /* read later, since it may name custom signals */
-        {"custom_signals", .read = read_custom_signals, .to = config},
+        {"custom_signals", YML_EACH, .read = add_custom_signal, .to = config},
         {"max_counters", .parse = parse_max_counters, .to = &config->max_counters},
         {"cpus", .read = read_cpus, .to = config},
         {"cgroups", .node = &cgroups},
@@ -147,17 +257,21 @@ static int read_root(const struct yml_node *root, struct config *config, struct 
     int r = yml_read(root, fields, problem);
     if (r == 0)
         r = read_signals(signals, config, problem);
-    return r < 0 ? r : cgroup_config_read(cgroups, &config->cgroups, problem);
+    return r < 0 ? r : read_cgroups(cgroups, &config->cgroups, problem);
 }
 
-static int config_from_tree(const struct yml_node *root, struct config **ret,
-                            struct problem *problem) {
+/* Takes over `tree`, which is NULL for the defaults. */
+static int config_from_tree(struct yml_node *tree, struct config **ret, struct problem *problem) {
     _cleanup_(config_freep) struct config *config = calloc(1, sizeof(*config));
     int r = -ENOMEM;
-    if (config && (config->listen = strdup(CONFIG_DEFAULT_LISTEN)) &&
-        (!root || (config->path = strdup(root->file)))) {
+    if (config) {
+        config->tree = tree;
+        config->path = tree ? tree->file : NULL;
         config->interval_ns = NS_PER_S;
-        r = read_root(root, config, problem);
+        config->listen = CONFIG_DEFAULT_LISTEN;
+        r = read_root(tree, config, problem);
+    } else {
+        yml_free(tree);
     }
     if (r < 0)
         return r == -ENOMEM ? problem_set(problem, r, "out of memory for the configuration") : r;
@@ -166,14 +280,14 @@ static int config_from_tree(const struct yml_node *root, struct config **ret,
 }
 
 int config_load(const char *path, struct config **ret, struct problem *problem) {
-    _cleanup_(yml_freep) struct yml_node *root = NULL;
-    int r = path ? yml_load(path, &root, problem) : 0;
-    return r < 0 ? r : config_from_tree(root, ret, problem);
+    struct yml_node *tree = NULL;
+    int r = path ? yml_load(path, &tree, problem) : 0;
+    return r < 0 ? r : config_from_tree(tree, ret, problem);
 }
 
 int config_parse(const char *name, const char *text, size_t size, struct config **ret,
                  struct problem *problem) {
-    _cleanup_(yml_freep) struct yml_node *root = NULL;
-    int r = yml_parse(name, text, size, &root, problem);
-    return r < 0 ? r : config_from_tree(root, ret, problem);
+    struct yml_node *tree = NULL;
+    int r = yml_parse(name, text, size, &tree, problem);
+    return r < 0 ? r : config_from_tree(tree, ret, problem);
 }

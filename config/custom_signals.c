@@ -1,11 +1,8 @@
 #include "config/custom_signals.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
-
-#define MAX_TEXT 512 /* of an event or a help text */
 
 /* Words that `promtool check metrics` objects to in a name. */
 #define TYPE_WORDS " counter gauge histogram summary "
@@ -59,31 +56,20 @@ static int check_name(const struct yml_node *node, struct problem *problem) {
     }
 }
 
-/* Block scalars bring line breaks, which have no place in an event or a HELP line. */
-static void fold_spaces(char *text) {
-    char *out = text;
-    for (const char *in = text; *in; in++)
-        if (!isspace((unsigned char)*in))
-            *out++ = *in;
-        else if (out > text && in[1] && !isspace((unsigned char)in[1]))
-            *out++ = ' ';
-    *out = '\0';
-}
-
-/* A blank value leaves the string NULL. */
+/* Trims white space, and folds each run of it into one space: block scalars bring line breaks,
+ * which have no place in an event or a HELP line. */
 static int parse_text(const struct yml_node *node, void *to, struct problem *problem) {
-    char **ret = to;
-    int r = yml_strdup(node, ret, problem);
-    if (r < 0)
-        return r;
-    fold_spaces(*ret);
-    if (strlen(*ret) > MAX_TEXT)
-        return yml_fail(node, problem, "longer than %d bytes", MAX_TEXT);
-    for (const char *c = *ret; *c; c++)
-        if (iscntrl((unsigned char)*c))
+    char *text = to;
+    size_t n = 0;
+    for (const unsigned char *c = (const unsigned char *)node->text; *c; c++) {
+        if (isspace(*c) && (n == 0 || !c[1] || isspace(c[1])))
+            continue;
+        if (n == CONFIG_MAX_TEXT)
+            return yml_fail(node, problem, "longer than %d bytes", CONFIG_MAX_TEXT);
+        if (iscntrl(*c) && !isspace(*c))
             return yml_fail(node, problem, "contains a control character");
-    if (!**ret)
-        free(TAKE_PTR(*ret));
+        text[n++] = (char)(isspace(*c) ? ' ' : *c);
+    }
     return 0;
 }
 
@@ -95,15 +81,15 @@ int custom_signal_read(const struct yml_node *node,
     struct custom_signal *signal = &signals[(*n)++];
     const struct yml_node *name = yml_get(node, "name");
     const struct yml_field fields[] = {
-        {"name", .copy = &signal->name},
-        {"event", .parse = parse_text, .to = &signal->event},
-        {"help", .parse = parse_text, .to = &signal->help},
+        {"name", .text = &signal->name},
+        {"event", .parse = parse_text, .to = signal->event},
+        {"help", .parse = parse_text, .to = signal->help},
         {0},
     };
     int r = yml_read(node, fields, problem);
     if (r < 0)
         return r;
-    if (!signal->name || !signal->event)
+    if (!signal->name || !signal->event[0])
         return yml_fail(node, problem, "a custom signal needs %s", name ? "an event" : "a name");
     signal->line = yml_get(node, "event")->line;
 
@@ -111,15 +97,7 @@ int custom_signal_read(const struct yml_node *node,
         if (strcmp(other->name, signal->name) == 0)
             return yml_fail(name, problem, "\"%s\" already names the event on line %u", other->name,
                             other->line);
-    if (!signal->help && asprintf(&signal->help, "The event %s.", signal->event) < 0) {
-        signal->help = NULL;
-        return -ENOMEM;
-    }
+    if (!signal->help[0])
+        snprintf(signal->help, sizeof(signal->help), "The event %s.", signal->event);
     return check_name(name, problem);
-}
-
-void custom_signal_done(struct custom_signal *signal) {
-    free(signal->name);
-    free(signal->event);
-    free(signal->help);
 }

@@ -140,15 +140,9 @@ int workload_rule_read(const struct yml_node *node, struct workload_rule *rule,
         r = compile(yml_get(node, "match"), &rule->match, problem);
     if (r < 0)
         return r;
+    rule->name = yml_get(node, "name")->text;
     r = check_references(yml_get(node, "name"), rule->match.re_nsub, problem);
-    if (r == 0)
-        r = yml_strdup(yml_get(node, "name"), &rule->name, problem);
     if (r < 0)
         regfree(&rule->match);
     return r;
-}
-
-void workload_rule_done(struct workload_rule *rule) {
-    regfree(&rule->match);
-    free(rule->name);
 }

@@ -6,11 +6,10 @@
 #include "config/yaml_node.h"
 
 struct workload_rule {
-    regex_t match; /* POSIX extended, against the cgroup's path and then its names */
-    char *name;    /* $1 to $9 stand for the match's groups */
+    regex_t match;    /* POSIX extended, against the cgroup's path and then its names */
+    const char *name; /* in the YAML tree; $1 to $9 stand for the match's groups */
 };
 
-/* After a failure there is nothing to release. */
+/* After a success, `match` needs regfree(). */
 int workload_rule_read(const struct yml_node *node, struct workload_rule *rule,
                        struct problem *problem);
-void workload_rule_done(struct workload_rule *rule);

@@ -188,17 +188,9 @@ static int read_scalar(struct yml_parser *p, struct yml_node *node) {
 
 static int read_value(struct yml_parser *p, struct yml_node *node);
 
-static int read_list(struct yml_parser *p, struct yml_node *node) {
-    node->kind = YML_LIST;
-    int r;
-    while ((r = advance(p)) == 0 && p->event.type != YAML_SEQUENCE_END_EVENT) {
-        r = add_child(p, node, NULL, current_line(p));
-        if (r == 0)
-            r = read_value(p, last_child(node));
-        if (r < 0)
-            break;
-    }
-    return r;
+static int read_item(struct yml_parser *p, struct yml_node *list) {
+    int r = add_child(p, list, NULL, current_line(p));
+    return r < 0 ? r : read_value(p, last_child(list));
 }
 
 static int read_member(struct yml_parser *p, struct yml_node *mapping) {
@@ -250,15 +242,16 @@ static void drop_merge_keys(struct yml_node *node) {
     node->n_children = kept;
 }
 
-static int read_mapping(struct yml_parser *p, struct yml_node *node) {
-    node->kind = YML_MAPPING;
+static int read_children(struct yml_parser *p, struct yml_node *node, enum yml_kind kind) {
+    yaml_event_type_t end = kind == YML_LIST ? YAML_SEQUENCE_END_EVENT : YAML_MAPPING_END_EVENT;
+    node->kind = kind;
     int r;
-    while ((r = advance(p)) == 0 && p->event.type != YAML_MAPPING_END_EVENT) {
-        r = read_member(p, node);
+    while ((r = advance(p)) == 0 && p->event.type != end) {
+        r = kind == YML_LIST ? read_item(p, node) : read_member(p, node);
         if (r < 0)
-            break;
+            return r;
     }
-    return r < 0 ? r : merge(p, node);
+    return r < 0 || kind == YML_LIST ? r : merge(p, node);
 }
 
 /* Reads the value that starts at the current event, and stops at its last. */
@@ -271,10 +264,10 @@ static int read_value(struct yml_parser *p, struct yml_node *node) {
         return r < 0 ? r : read_scalar(p, node);
     case YAML_SEQUENCE_START_EVENT:
         r = read_properties(p, node, e->data.sequence_start.anchor, e->data.sequence_start.tag);
-        return r < 0 ? r : read_list(p, node);
+        return r < 0 ? r : read_children(p, node, YML_LIST);
     case YAML_MAPPING_START_EVENT:
         r = read_properties(p, node, e->data.mapping_start.anchor, e->data.mapping_start.tag);
-        return r < 0 ? r : read_mapping(p, node);
+        return r < 0 ? r : read_children(p, node, YML_MAPPING);
     case YAML_ALIAS_EVENT:
         return read_alias(p, node);
     default:

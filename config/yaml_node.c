@@ -7,9 +7,7 @@
 
 #include "base/text.h"
 
-enum {
-    MAX_FIELDS = 32
-};
+#define MAX_FIELDS 32
 
 void yml_free(struct yml_node *root) {
     if (!root)
@@ -46,21 +44,14 @@ int yml_fail(const struct yml_node *node, struct problem *problem, const char *f
                        keys.size ? keys.data : "", keys.size ? ": " : "", what);
 }
 
-static size_t count_names(const char *const *names) {
-    size_t n = 0;
-    while (names[n])
-        n++;
-    return n;
-}
-
 static int fail_unknown(const struct yml_node *node, const char *complaint, const char *word,
                         const char *const *names, struct problem *problem) {
     _cleanup_(buffer_done) struct buffer all = {0};
-    size_t n = count_names(names);
+    size_t n = 0;
+    for (; names[n]; n++)
+        buffer_printf(&all, "%s%s", n ? ", " : "", names[n]);
     if (n == 0)
         return yml_fail(node, problem, "%s", complaint);
-    for (size_t i = 0; i < n; i++)
-        buffer_printf(&all, "%s%s", i ? ", " : "", names[i]);
     return yml_fail(node, problem, "%s; did you mean %s? Valid here: %s", complaint,
                     text_nearest(word, names, n), all.size ? all.data : "");
 }
@@ -179,6 +170,8 @@ int yml_unsigned(const struct yml_node *node, unsigned min, unsigned max, unsign
 
 static int read_field(const struct yml_node *value, const struct yml_field *field,
                       struct problem *problem) {
+    if (!value)
+        return 0;
     if (field->text)
         return yml_string(value, field->text, problem);
     if (field->copy)
@@ -205,10 +198,12 @@ int yml_read(const struct yml_node *node, const struct yml_field *fields, struct
     int r = yml_mapping(node, keys, problem);
     for (const struct yml_field *field = fields; r >= 0 && field->key; field++) {
         const struct yml_node *value = yml_get(node, field->key);
-        if (value)
+        if (!value && field->is_required)
+            return yml_fail(node, problem, "'%s' is missing", field->key);
+        if (!field->is_list)
             r = read_field(value, field, problem);
-        else if (field->is_required)
-            r = yml_fail(node, problem, "'%s' is missing", field->key);
+        for (size_t i = 0; r >= 0 && field->is_list && i < yml_count(value); i++)
+            r = read_field(yml_item(value, i), field, problem);
     }
     return r;
 }

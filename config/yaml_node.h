@@ -68,11 +68,13 @@ int yml_choice(const struct yml_node *node, const char *const *names, unsigned *
 typedef int (*yml_read_fn)(const struct yml_node *node, void *to, struct problem *problem);
 
 #define YML_REQUIRED .is_required = true
+#define YML_EACH .is_list = true
 
 /* A key of a mapping, and at most one way to take its value, which applies only if it has one. */
 struct yml_field {
     const char *key;
     bool is_required;
+    bool is_list; /* each item that is not empty is taken in that way */
     const struct yml_node **node;
     const char **text; /* as yml_string() */
     char **copy;       /* as yml_strdup() */

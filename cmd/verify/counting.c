@@ -12,7 +12,7 @@ struct counting {
     /* The collector uses one of these while it is offered the other. */
     struct config configs[2];
     unsigned next;
-    char cgroup[64], *include[1]; /* what `cgroups.include` points to */
+    char cgroup[64]; /* what `cgroups.include` points to */
 };
 
 /* No signal yet, no limit on counters, and no cgroups. */
@@ -90,12 +90,11 @@ int counting_select_plan(struct counting *c, int cpu, const char *cgroup, struct
     struct config *config = &c->configs[c->next];
 
     snprintf(c->cgroup, sizeof(c->cgroup), "%s", cgroup);
-    c->include[0] = c->cgroup;
     *config = *c->base;
     exclude_all_but(config, cpu);
     /* The cgroup is to have a series at once, whatever the host's own selection. */
     config->cgroups.mode = CGROUP_MODE_BPF;
-    config->cgroups.include = c->include;
+    config->cgroups.include[0] = c->cgroup;
     config->cgroups.n_include = 1;
     config->cgroups.n_exclude = 0;
     config->cgroups.max_depth = 1;

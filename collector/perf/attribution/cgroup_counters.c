@@ -1,6 +1,6 @@
 #include "collector/perf/attribution/cgroup_counters.h"
 
-#include "config/cgroups_section.h"
+#include "config/config.h"
 
 #define RETRY_NS (30 * NS_PER_S)
 

@@ -36,7 +36,7 @@ static int add_signal(struct planner *p, int id, const struct custom_signal *cus
     struct plan_signal *signal = &p->plan->signals[index];
     snprintf(signal->name, sizeof(signal->name), "%s%s", custom ? "custom_" : "",
              custom ? custom->name : signal_definitions[id].name);
-    signal->help = strdup(custom ? custom->help ?: custom->event : signal_definitions[id].help);
+    signal->help = strdup(custom ? custom->help : signal_definitions[id].help);
     signal->id = id;
     int r = signal->help ? 0 : -ENOMEM;
     for (size_t i = 0; r >= 0 && i < p->host->n_core_types; i++)
