@@ -5,19 +5,25 @@
 #include "cmd/survey/json_output.h"
 #include "collector/perf/catalog/catalog.h"
 
-static json_t *dump_event(const struct catalog_event *event) {
+/* Which of the first `n` general counters can take `event`. */
+static json_int_t usable(const struct catalog_event *event, unsigned n) {
+    return event->terms ? 0 : event->counters & ((1LL << n) - 1);
+}
+
+static json_t *dump_event(const struct catalog_core *core, const struct catalog_event *event) {
     return json_pack("{s:s, s:s?, s:o, s:o, s:I, s:I, s:I, s:I, s:i}", "name", event->name, "terms",
                      event->terms, "scale", json_output_number(event->scale), "factor",
                      json_output_number(event->factor), "config", (json_int_t)event->config,
                      "config1", (json_int_t)event->config1, "counters_smt",
-                     (json_int_t)event->counters_smt, "counters_no_smt",
-                     (json_int_t)event->counters_no_smt, "fixed_counter", event->fixed_counter);
+                     usable(event, core->general_counters_smt), "counters_no_smt",
+                     usable(event, core->general_counters_no_smt), "fixed_counter",
+                     event->fixed_counter);
 }
 
-static json_t *dump_entry(const struct catalog_entry *entry) {
+static json_t *dump_entry(const struct catalog_core *core, const struct catalog_entry *entry) {
     json_t *events = json_array();
     for (size_t i = 0; i < entry->n_events; i++)
-        events = json_output_push(events, dump_event(&entry->events[i]));
+        events = json_output_push(events, dump_event(core, &entry->events[i]));
     return json_pack("{s:s, s:s?, s:s?, s:o}", "fidelity", fidelity_name(entry->fidelity), "note",
                      entry->note, "pmu", entry->pmu, "events", events);
 }
@@ -27,10 +33,10 @@ static json_t *dump_core(const struct catalog_core *core) {
     for (int id = 0; id < SIGNAL_COUNT; id++)
         if (!signal_is_software(id))
             json_object_set_new(signals, signal_definitions[id].name,
-                                dump_entry(&core->entries[id]));
+                                dump_entry(core, &core->entries[id]));
     for (size_t i = 0; i < core->presets.n; i++)
         json_object_set_new(presets, core->presets.at[i].name,
-                            dump_entry(core->presets.at[i].entry));
+                            dump_entry(core, core->presets.at[i].entry));
     return json_pack("{s:s, s:s, s:s?, s:i, s:i, s:o, s:o}", "title", core->title, "example_id",
                      core->example_id, "libpfm_pmu", core->libpfm_pmu, "general_counters_smt",
                      core->general_counters_smt, "general_counters_no_smt",

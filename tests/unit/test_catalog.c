@@ -53,7 +53,7 @@ UNIT_TEST(every_signal_fits_beside_cycles_instructions_and_the_watchdog) {
             if (e->pmu)
                 continue;
             for (size_t i = 0; i < e->n_events; i++) {
-                counters |= e->events[i].counters_smt;
+                counters |= e->events[i].counters & ((1ULL << core->general_counters_smt) - 1);
                 /* Linux takes event 0x00 for a fixed counter, or a field of PERF_METRICS. */
                 assert_int_not_equal(e->events[i].config & 0xff, 0);
             }
@@ -115,18 +115,16 @@ UNIT_TEST(the_presets_that_people_ask_for_get_an_answer_everywhere) {
     } wanted[] = {{"PAPI_MEM_SCY", SIGNAL_MEMORY_STALL_CYCLES},
                   {"PAPI_RES_STL", SIGNAL_DISPATCH_STALL_CYCLES},
                   {"PAPI_LD_INS", SIGNAL_LOADS}};
-    const struct catalog_entry *entry;
-    int signal;
 
     for (size_t c = 0; c < catalog_size(*state); c++) {
         const struct catalog_core *core = catalog_at(*state, c);
 
         for (size_t i = 0; i < ARRAY_SIZE(wanted); i++) {
-            assert_int_equal(catalog_preset(*state, core, wanted[i].name, &signal, &entry), 0);
-            assert_int_equal(signal, wanted[i].signal);
-            assert_null(entry);
+            const struct catalog_preset *preset = catalog_find_preset(*state, core, wanted[i].name);
+            assert_int_equal(preset->signal, wanted[i].signal);
+            assert_null(preset->entry);
             /* Without events, the note names a signal or a custom event to use instead. */
-            const struct catalog_entry *e = &core->entries[signal];
+            const struct catalog_entry *e = &core->entries[preset->signal];
             assert_true(e->n_events > 0 || strchr(e->note, '_') || strstr(e->note, "event="));
         }
     }
@@ -135,19 +133,17 @@ UNIT_TEST(the_presets_that_people_ask_for_get_an_answer_everywhere) {
 UNIT_TEST(a_preset_has_events_only_where_the_core_gives_them) {
     const struct catalog_core *intel = catalog_by_name(*state, "emeraldrapids");
     const struct catalog_core *others[] = {catalog_by_name(*state, "amdzen4"), NULL};
-    const struct catalog_entry *entry;
-    int signal;
 
-    assert_int_equal(catalog_preset(*state, intel, "PAPI_L3_TCM", &signal, &entry), 0);
-    assert_int_equal(signal, -1);
-    assert_int_equal(entry->events[0].config, 0x412e);
-    assert_int_equal(entry->events[0].counters_smt, 0xff);
+    const struct catalog_preset *preset = catalog_find_preset(*state, intel, "PAPI_L3_TCM");
+    assert_int_equal(preset->signal, -1);
+    assert_int_equal(preset->entry->events[0].config, 0x412e);
+    assert_int_equal(preset->entry->events[0].counters, UINT32_MAX);
     for (size_t i = 0; i < 2; i++) {
-        assert_int_equal(catalog_preset(*state, others[i], "PAPI_L3_TCM", &signal, &entry), 0);
-        assert_int_equal(entry->fidelity, FIDELITY_UNSUPPORTED);
-        assert_non_null(strstr(entry->note, "l3_misses"));
+        preset = catalog_find_preset(*state, others[i], "PAPI_L3_TCM");
+        assert_int_equal(preset->entry->fidelity, FIDELITY_UNSUPPORTED);
+        assert_non_null(strstr(preset->entry->note, "l3_misses"));
     }
-    assert_int_equal(catalog_preset(*state, intel, "PAPI_L4_TCM", &signal, &entry), -ENOENT);
+    assert_null(catalog_find_preset(*state, intel, "PAPI_L4_TCM"));
 }
 
 #define HEADER                                                                                     \
@@ -184,11 +180,10 @@ UNIT_TEST(a_file_amends_or_replaces_what_it_is_based_on) {
     assert_int_equal(parse_child(text, &catalog, NULL), 0);
     const struct catalog_entry *entries = catalog_by_name(catalog, "child")->entries;
     assert_string_equal(entries[SIGNAL_LOADS].note, "N");
-    assert_int_equal(entries[SIGNAL_LOADS].events[0].counters_smt, 0x2);
-    assert_int_equal(entries[SIGNAL_LOADS].events[0].counters_no_smt, 0x6);
+    assert_int_equal(entries[SIGNAL_LOADS].events[0].counters, 0x6);
     assert_near(entries[SIGNAL_LOADS].events[0].factor, 0.25, 0);
     assert_int_equal(entries[SIGNAL_STORES].n_events, 0);
-    assert_int_equal(entries[SIGNAL_CYCLES].events[0].counters_no_smt, 0xf);
+    assert_int_equal(entries[SIGNAL_CYCLES].events[0].counters, UINT32_MAX);
     assert_string_equal(entries[SIGNAL_DRAM_READ_BYTES].otherwise->note, "Second");
     assert_int_equal(catalog_by_name(catalog, "parent")->entries[SIGNAL_LOADS].events[0].config, 1);
 }

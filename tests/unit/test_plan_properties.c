@@ -47,7 +47,8 @@ struct events {
 static bool place(const struct trial *t, const struct events *events, size_t i, uint32_t taken) {
     if (i == events->n)
         return true;
-    uint32_t usable = t->host->smt ? events->at[i]->counters_smt : events->at[i]->counters_no_smt;
+    unsigned n = t->host->smt ? t->core->general_counters_smt : t->core->general_counters_no_smt;
+    uint32_t usable = events->at[i]->counters & ((1ULL << n) - 1);
     for (usable &= ~taken; usable; usable &= usable - 1)
         if (place(t, events, i + 1, taken | (usable & -usable)))
             return true;

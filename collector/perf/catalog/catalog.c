@@ -71,6 +71,56 @@ static int load_core(struct catalog *catalog, const struct catalog_file *files, 
     return r < 0 ? r : read_successor(catalog, yml_get(root, "successor"), core, problem);
 }
 
+static int add_signal_preset(struct arena *arena, const struct yml_node *member,
+                             struct catalog_presets *all, struct problem *problem) {
+    const char *signal = "";
+    int r = yml_string(member, &signal, problem);
+    int id = r < 0 ? r : catalog_find_signal(member, signal, problem);
+    all->at[all->n++] = (struct catalog_preset){arena_strdup(arena, member->key), id, NULL};
+    return MIN(id, 0);
+}
+
+/* Presets that are none of our signals, and share a note on what to use instead. */
+static int add_other_presets(struct arena *arena, const struct yml_node *node,
+                             struct catalog_presets *all, struct problem *problem) {
+    const struct yml_node *names = NULL;
+    struct catalog_entry *entry = arena_calloc(arena, 1, sizeof(*entry));
+    if (!entry)
+        return -ENOMEM;
+    const struct yml_field fields[] = {
+        {"names", YML_REQUIRED, .node = &names},
+        {"note", YML_REQUIRED, .text = &entry->note},
+        {0},
+    };
+    int r = yml_read(node, fields, problem);
+    entry->note = arena_strdup(arena, entry->note);
+    for (size_t i = 0; r >= 0 && i < yml_count(names); i++) {
+        const char *name = "";
+        r = yml_string(yml_item(names, i), &name, problem);
+        all->at[all->n++] = (struct catalog_preset){arena_strdup(arena, name), -1, entry};
+    }
+    return r;
+}
+
+/* Reads presets.yaml: every name, and the signal that it stands for. */
+static int read_all_presets(struct arena *arena, const struct yml_node *root,
+                            struct catalog_presets *all, struct problem *problem) {
+    const struct yml_node *signals = yml_get(root, "signals"), *others = yml_get(root, "others");
+    size_t n_signals = signals ? signals->n_children : 0, n = n_signals;
+    for (size_t i = 0; i < yml_count(others); i++)
+        n += yml_count(yml_get(yml_item(others, i), "names"));
+    all->at = arena_calloc(arena, n, sizeof(*all->at));
+    int r = all->at ? yml_mapping(root, (const char *const[]){"signals", "others", NULL}, problem)
+                    : -ENOMEM;
+    if (r >= 0)
+        r = yml_mapping(signals, NULL, problem);
+    for (size_t i = 0; r >= 0 && i < n_signals; i++)
+        r = add_signal_preset(arena, signals->children[i], all, problem);
+    for (size_t i = 0; r >= 0 && i < yml_count(others); i++)
+        r = add_other_presets(arena, yml_at(others, i), all, problem);
+    return r;
+}
+
 static int load_files(struct catalog *catalog, const struct catalog_file *cores, size_t n_cores,
                       const struct catalog_file *presets, struct problem *problem) {
     catalog->cores = arena_calloc(&catalog->arena, n_cores, sizeof(*catalog->cores));
@@ -83,11 +133,9 @@ static int load_files(struct catalog *catalog, const struct catalog_file *cores,
     _cleanup_(yml_freep) struct yml_node *root = NULL;
     int r = parse_file(presets, &root, problem);
     if (r >= 0)
-        r = presets_read_all(&catalog->arena, root, &catalog->presets, problem);
+        r = read_all_presets(&catalog->arena, root, &catalog->presets, problem);
     for (size_t i = 0; r >= 0 && i < n_cores; i++)
         r = load_core(catalog, cores, i, 0, problem);
-    for (size_t i = 0; r >= 0 && i < n_cores; i++)
-        r = catalog_core_narrow_masks(&catalog->cores[i], problem);
     return catalog->arena.failed ? -ENOMEM : r;
 }
 
@@ -145,13 +193,9 @@ const struct catalog_presets *catalog_all_presets(const struct catalog *catalog)
     return &catalog->presets;
 }
 
-int catalog_preset(const struct catalog *catalog, const struct catalog_core *core, const char *name,
-                   int *signal, const struct catalog_entry **entry) {
-    const struct catalog_preset *preset = core ? presets_find(&core->presets, name) : NULL;
-    preset = preset ?: presets_find(&catalog->presets, name);
-    if (!preset)
-        return -ENOENT;
-    *signal = preset->signal;
-    *entry = preset->entry;
-    return 0;
+const struct catalog_preset *catalog_find_preset(const struct catalog *catalog,
+                                                 const struct catalog_core *core,
+                                                 const char *name) {
+    const struct catalog_preset *own = core ? presets_find(&core->presets, name) : NULL;
+    return own ?: presets_find(&catalog->presets, name);
 }

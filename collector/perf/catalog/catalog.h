@@ -31,9 +31,6 @@ const struct catalog_core *catalog_match(const struct catalog *catalog, const ch
 /* Every PAPI preset, as it is on a core type without events of its own for it. */
 const struct catalog_presets *catalog_all_presets(const struct catalog *catalog);
 
-/* What a PAPI preset such as PAPI_L3_LDM means on `core`, which is NULL for an unknown CPU.
- * If it is one of our signals, *signal is its id and *entry is NULL. Otherwise *signal is -1 and
- * *entry has its events, or is unsupported with a note that says what to use instead.
- * -ENOENT if the name is no preset. */
-int catalog_preset(const struct catalog *catalog, const struct catalog_core *core, const char *name,
-                   int *signal, const struct catalog_entry **entry);
+/* What the preset `name` means on `core`, which is NULL for an unknown CPU. NULL if it is none. */
+const struct catalog_preset *catalog_find_preset(const struct catalog *catalog,
+                                                 const struct catalog_core *core, const char *name);

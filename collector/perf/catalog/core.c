@@ -116,6 +116,50 @@ static int read_header(struct arena *arena, const struct yml_node *root, struct 
     return r;
 }
 
+struct catalog_preset *presets_find(const struct catalog_presets *presets, const char *name) {
+    for (size_t i = 0; i < presets->n; i++)
+        if (strcasecmp(presets->at[i].name, name) == 0)
+            return &presets->at[i];
+    return NULL;
+}
+
+/* Reads the file's `presets`, over the inherited ones with which `own` comes in. */
+static int read_presets(struct arena *arena, const struct yml_node *mapping,
+                        const struct catalog_presets *all, struct catalog_presets *own,
+                        struct problem *problem) {
+    const struct catalog_preset *inherited = own->at;
+    own->at = arena_calloc(arena, own->n + mapping->n_children, sizeof(*own->at));
+    int r = own->at ? yml_mapping(mapping, NULL, problem) : -ENOMEM;
+    for (size_t i = 0; r >= 0 && i < own->n; i++)
+        own->at[i] = inherited[i];
+    for (size_t i = 0; r >= 0 && i < mapping->n_children; i++) {
+        const struct yml_node *member = mapping->children[i];
+        const struct catalog_preset *known = presets_find(all, member->key);
+        if (!known)
+            return yml_fail(member, problem, "'%s' is not in presets.yaml", member->key);
+        struct catalog_entry *entry = arena_calloc(arena, 1, sizeof(*entry));
+        if (!entry)
+            return -ENOMEM;
+        struct catalog_preset *preset = presets_find(own, known->name) ?: &own->at[own->n++];
+        if (preset->entry)
+            *entry = *preset->entry;
+        *preset = (struct catalog_preset){known->name, -1, entry};
+        r = catalog_entry_read(arena, member, SCOPE_CPU, entry, problem);
+    }
+    return r;
+}
+
+static int check_counters(const struct catalog_core *core, const char *name,
+                          const struct catalog_entry *entry, struct problem *problem) {
+    uint64_t present = (1ULL << MIN(core->general_counters_smt, core->general_counters_no_smt)) - 1;
+    for (size_t i = 0; i < entry->n_events && !entry->pmu; i++)
+        if (!(entry->events[i].counters & present))
+            return problem_set(problem, -EINVAL,
+                               "catalog file %s.yaml: '%s' needs a counter that the core lacks",
+                               core->microarch, name);
+    return 0;
+}
+
 int catalog_core_read(struct arena *arena, const struct yml_node *root,
                       const struct catalog_core *base, const struct catalog_presets *all_presets,
                       struct catalog_core *core, struct problem *problem) {
@@ -126,6 +170,7 @@ int catalog_core_read(struct arena *arena, const struct yml_node *root,
         core->presets = base->presets;
     }
     const struct yml_node *constraints = yml_get(root, "linux_constraints");
+    const struct yml_node *presets = yml_get(root, "presets");
     int r = read_header(arena, root, core, problem);
     if (r >= 0 && constraints)
         r = read_constraints(arena, constraints, core, problem);
@@ -133,31 +178,12 @@ int catalog_core_read(struct arena *arena, const struct yml_node *root,
         r = read_selectors(arena, yml_get(root, "cpus"), core, problem);
     if (r >= 0)
         r = read_signals(arena, root, core, problem);
-    if (r >= 0)
-        r = presets_read_own(arena, yml_get(root, "presets"), all_presets, &core->presets, problem);
-    return r;
-}
-
-static int narrow_masks(const struct catalog_core *core, const char *name,
-                        struct catalog_entry *entry, struct problem *problem) {
-    for (size_t i = 0; i < entry->n_events && !entry->pmu; i++) {
-        struct catalog_event *event = &entry->events[i];
-        event->counters_smt &= (1ULL << core->general_counters_smt) - 1;
-        event->counters_no_smt &= (1ULL << core->general_counters_no_smt) - 1;
-        if (!event->counters_smt || !event->counters_no_smt)
-            return problem_set(problem, -EINVAL,
-                               "catalog file %s.yaml: '%s' needs a counter that the core lacks",
-                               core->microarch, name);
-    }
-    return 0;
-}
-
-int catalog_core_narrow_masks(struct catalog_core *core, struct problem *problem) {
-    int r = 0;
+    if (r >= 0 && presets)
+        r = read_presets(arena, presets, all_presets, &core->presets, problem);
     for (int id = 0; r >= 0 && id < SIGNAL_COUNT; id++)
-        r = narrow_masks(core, signal_definitions[id].name, &core->entries[id], problem);
+        r = check_counters(core, signal_definitions[id].name, &core->entries[id], problem);
     for (size_t i = 0; r >= 0 && i < core->presets.n; i++)
-        r = narrow_masks(core, core->presets.at[i].name, core->presets.at[i].entry, problem);
+        r = check_counters(core, core->presets.at[i].name, core->presets.at[i].entry, problem);
     return r;
 }
 

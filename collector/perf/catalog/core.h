@@ -1,7 +1,21 @@
 /* One core type of the catalog, and the reading of its file. */
 #pragma once
 
-#include "collector/perf/catalog/presets.h"
+#include "collector/perf/catalog/entry.h"
+
+/* A PAPI preset, such as PAPI_L3_LDM. */
+struct catalog_preset {
+    const char *name;
+    int signal; /* the one of our signals that it is, or -1 */
+    /* NULL if there is a signal. It has events, or is unsupported with a note that says what to use
+     * instead. Presets and core types may share it. */
+    const struct catalog_entry *entry;
+};
+
+struct catalog_presets {
+    struct catalog_preset *at;
+    size_t n;
+};
 
 /* Linux confines events with a code in this range, and this unit mask, to `counters`. */
 struct catalog_constraint {
@@ -42,9 +56,8 @@ int catalog_core_read(struct arena *arena, const struct yml_node *root,
                       const struct catalog_core *base, const struct catalog_presets *all_presets,
                       struct catalog_core *core, struct problem *problem);
 
-/* Narrows the events' masks to the counters that `core` has. Call it once every file is read, so
- * that "any counter" is inherited as just that. */
-int catalog_core_narrow_masks(struct catalog_core *core, struct problem *problem);
+/* Ignores case. NULL if there is none. */
+struct catalog_preset *presets_find(const struct catalog_presets *presets, const char *name);
 
 /* The general counters that a kernel which knows `core` lets an event take. The vendor may allow
  * fewer. */

@@ -38,16 +38,14 @@ int catalog_parse_counters(const struct yml_node *node, void *mask, struct probl
 
 static int read_event(struct arena *arena, const struct yml_node *node, bool is_uncore,
                       struct catalog_event *event, struct problem *problem) {
-    *event = (struct catalog_event){.factor = 1,
-                                    .fixed_counter = -1,
-                                    .scale = is_uncore,
-                                    .counters_smt = is_uncore ? 0 : UINT32_MAX};
+    *event = (struct catalog_event){
+        .factor = 1, .counters = UINT32_MAX, .fixed_counter = -1, .scale = is_uncore};
     const struct yml_field core_fields[] = {
         {"name", YML_REQUIRED, .text = &event->name},
         {"factor", .parse = parse_factor, .to = &event->factor},
         {"config", YML_REQUIRED, .parse = catalog_parse_number, .to = &event->config},
         {"config1", .parse = catalog_parse_number, .to = &event->config1},
-        {"counters", .parse = catalog_parse_counters, .to = &event->counters_smt},
+        {"counters", .parse = catalog_parse_counters, .to = &event->counters},
         {"fixed_counter", .number = (unsigned *)&event->fixed_counter,
          .max = CATALOG_MAX_COUNTERS - 1},
         {0},
@@ -63,7 +61,6 @@ static int read_event(struct arena *arena, const struct yml_node *node, bool is_
     int r = yml_read(node, is_uncore ? uncore_fields : core_fields, problem);
     event->name = arena_strdup(arena, event->name);
     event->terms = arena_strdup(arena, event->terms);
-    event->counters_no_smt = event->counters_smt;
     return r;
 }
 

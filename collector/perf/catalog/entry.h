@@ -14,8 +14,8 @@ struct catalog_event {
 
     /* An event of the core's PMU. */
     uint64_t config, config1;
-    uint32_t counters_smt, counters_no_smt; /* masks of the general counters that can take it */
-    int fixed_counter;                      /* one that also can, or -1 */
+    uint32_t counters; /* a mask of the general counters that can take it; all ones for any */
+    int fixed_counter; /* one that also can, or -1 */
 
     /* An event of another PMU, in perf's syntax: "event=0x4,umask=0xff", or a name from the PMU's
      * events folder, whose scale and unit then apply before `factor`. NULL for the core's PMU. */
@@ -39,7 +39,7 @@ struct catalog_entry {
 };
 
 /* `entry` comes in zeroed, or as inherited from another core type. A node with `fidelity` replaces
- * it, and one without amends it. An event without `counters` gets a mask of all ones. */
+ * it, and one without amends it. */
 int catalog_entry_read(struct arena *arena, const struct yml_node *node, enum signal_scope scope,
                        struct catalog_entry *entry, struct problem *problem);
 

@@ -69,7 +69,7 @@ static struct counter_need need_from_catalog(const struct resolver *resolver,
             bool exact = e->config == event->config;
             int likeness = 1 + (unit_mask(e->config) == unit_mask(event->config)) + exact;
             if (likeness > best)
-                need = (struct counter_need){e->counters_no_smt, exact ? e->fixed_counter : -1};
+                need = (struct counter_need){e->counters, exact ? e->fixed_counter : -1};
             best = MAX(best, likeness);
         }
     return need;

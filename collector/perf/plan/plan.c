@@ -198,14 +198,12 @@ void plan_free(struct plan *plan) {
 
 static int check_event(const char *event, struct catalog **catalog, struct problem *problem) {
     struct event_spec spec;
-    const struct catalog_entry *entry;
-    int id;
     int r = event_spec_parse(event, &spec, problem);
     if (r < 0 || spec.form != EVENT_PRESET)
         return r;
     if (!*catalog && (r = catalog_load(catalog, problem)) < 0)
         return r;
-    if (catalog_preset(*catalog, NULL, spec.text, &id, &entry) < 0)
+    if (!catalog_find_preset(*catalog, NULL, spec.text))
         return problem_set(problem, -EINVAL, "%s is not a PAPI preset", spec.text);
     return 0;
 }

@@ -243,9 +243,11 @@ static int resolve_name(struct custom_event *c) {
 }
 
 static int resolve_preset_name(struct custom_event *c) {
-    int r = resolve_preset(c->resolver, c->spec.text, c->res);
-    if (r == -ENOENT)
+    const struct catalog_preset *preset =
+        catalog_find_preset(c->resolver->catalog, c->resolver->known, c->spec.text);
+    if (!preset)
         return problem_set(&c->problem, -EINVAL, "%s is not a PAPI preset", c->spec.text);
+    int r = resolve_preset(c->resolver, preset, c->res);
     return r < 0 ? r : modify_signal(c, &c->spec.modifiers);
 }
 

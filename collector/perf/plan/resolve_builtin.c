@@ -29,7 +29,7 @@ static bool has_event(const struct catalog_entry *entry, const struct catalog_ev
 }
 
 static bool has_same_events(const struct catalog_entry *a, const struct catalog_entry *b) {
-    bool is_same = b && a->n_events == b->n_events;
+    bool is_same = a->n_events == b->n_events;
     for (size_t i = 0; is_same && i < a->n_events; i++)
         is_same = has_event(b, &a->events[i]);
     return is_same;
@@ -38,10 +38,10 @@ static bool has_same_events(const struct catalog_entry *a, const struct catalog_
 static const struct catalog_entry *find_entry(const struct catalog *catalog,
                                               const struct catalog_core *core, int id,
                                               const char *preset) {
-    const struct catalog_entry *entry = NULL;
-    if (preset && catalog_preset(catalog, core, preset, &id, &entry) < 0)
-        return NULL;
-    return id >= 0 ? &core->entries[id] : entry;
+    const struct catalog_preset *found = preset ? catalog_find_preset(catalog, core, preset) : NULL;
+    if (found && found->entry)
+        return found->entry;
+    return &core->entries[found ? found->signal : id];
 }
 
 /* KVM hands a guest's event codes to the hardware as they are, and a named model runs on any later
@@ -118,16 +118,13 @@ int resolve_builtin(const struct resolver *resolver, enum signal_id id, struct r
     return r;
 }
 
-int resolve_preset(const struct resolver *resolver, const char *name, struct resolution *ret) {
-    const struct catalog_entry *entry;
-    int id;
-    int r = catalog_preset(resolver->catalog, resolver->known, name, &id, &entry);
-    if (r < 0)
-        return r;
-    if (id >= 0)
-        r = resolve_builtin(resolver, (enum signal_id)id, ret);
+int resolve_preset(const struct resolver *resolver, const struct catalog_preset *preset,
+                   struct resolution *ret) {
+    int r = 0;
+    if (preset->entry)
+        resolve_entry(resolver, preset->entry, ret);
     else
-        resolve_entry(resolver, entry, ret);
-    check_successors(resolver, id, name, ret);
+        r = resolve_builtin(resolver, (enum signal_id)preset->signal, ret);
+    check_successors(resolver, preset->signal, preset->name, ret);
     return r;
 }
