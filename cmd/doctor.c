@@ -7,7 +7,7 @@
 #include "cmd/doctor/trial.h"
 #include "cmd/options.h"
 #include "collector/cgroups/hierarchy.h"
-#include "collector/perf/plan/descriptors.h"
+#include "collector/perf/plan/plan.h"
 #include "collector/perf/plan/resolve.h"
 
 #define COUNT_CUSTOM "so only cycles and instructions are known; count more as custom signals"

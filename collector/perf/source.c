@@ -4,7 +4,7 @@
 
 #include "base/log.h"
 #include "collector/perf/monitor.h"
-#include "collector/perf/plan/descriptors.h"
+#include "collector/perf/plan/plan.h"
 
 /* However long the interval, hotplug and the hook's maps do not wait for it. */
 #define LONGEST_PERIOD_NS (2 * NS_PER_S)

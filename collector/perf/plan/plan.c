@@ -3,6 +3,7 @@
 #include "collector/perf/plan/plan.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "collector/perf/plan/event_syntax.h"
@@ -11,6 +12,8 @@
 #include "collector/perf/plan/minimal.h"
 #include "collector/perf/plan/resolve.h"
 #include "collector/perf/plan/uncore_sets.h"
+
+#define OTHER_DESCRIPTORS 48 /* the hook's, the event loop's, and files while they are read */
 
 struct planner {
     const struct host *host;
@@ -194,6 +197,33 @@ void plan_free(struct plan *plan) {
     free(plan->core_types);
     free(plan->uncore);
     free(plan);
+}
+
+/* Each event is opened once on each CPU of its group set. */
+static uint64_t count_open_events(const struct group_set *sets, size_t n_sets) {
+    uint64_t n = 0;
+    for (const struct group_set *set = sets; set < sets + n_sets; set++)
+        for (size_t g = 0; g < set->n_groups; g++)
+            n += set->groups[g].n_events * cpuset_count(&set->cpus);
+    return n;
+}
+
+int plan_reserve_descriptors(struct kernel *kernel, const struct plan *plan, uint64_t *unused,
+                             struct problem *problem) {
+    uint64_t needed = OTHER_DESCRIPTORS + count_open_events(plan->core_types, plan->n_core_types) +
+                      count_open_events(plan->uncore, plan->n_uncore);
+    uint64_t allowed;
+    int r = kernel->ops->raise_descriptor_limit(kernel, &allowed);
+    if (r < 0)
+        return problem_set(problem, r, "cannot raise the descriptor limit: %s", strerror(-r));
+    if (needed > allowed)
+        return problem_set(problem, -EMFILE,
+                           "too few file descriptors: %" PRIu64 " are needed and %" PRIu64
+                           " allowed; raise the hard limit (LimitNOFILE=, ulimit -Hn), or count "
+                           "fewer signals or CPUs",
+                           needed, allowed);
+    *unused = allowed - needed;
+    return 0;
 }
 
 static int check_event(const char *event, struct catalog **catalog, struct problem *problem) {

@@ -12,6 +12,11 @@ int plan_build(struct kernel *kernel, const struct host *host, const struct cata
 void plan_free(struct plan *plan);
 DEFINE_CLEANUP(struct plan *, plan_free)
 
+/* Raises the descriptor limit, and gives how many descriptors `plan` leaves unused. Fails with
+ * -EMFILE, and the remedy, if the plan needs more than the limit. */
+int plan_reserve_descriptors(struct kernel *kernel, const struct plan *plan, uint64_t *unused,
+                             struct problem *problem);
+
 /* Finds custom events that would be wrong on any machine, such as bad syntax or an unknown preset,
  * and describes them as config_load() would. */
 int plan_check_config(const struct config *config, struct problem *problem);

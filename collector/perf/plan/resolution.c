@@ -82,28 +82,3 @@ void resolve_finish(const struct resolver *resolver, struct resolution *resoluti
     formula->group = -1;
     describe_events(resolution);
 }
-
-void resolution_add_term(struct resolution *res, const char *name, uint32_t type, uint64_t config,
-                         double factor) {
-    struct resolved_term *term = &res->terms[res->n_terms++];
-    snprintf(term->event.name, sizeof(term->event.name), "%s", name);
-    term->event.type = type;
-    term->event.config = config;
-    term->factor = factor;
-}
-
-void resolve_entry(const struct resolver *resolver, const struct catalog_entry *entry,
-                   struct resolution *resolution) {
-    const struct host_pmu *pmu = resolver->type->pmu;
-    resolution->formula.fidelity = entry->fidelity;
-    resolution->formula.note = entry->note;
-    resolution->n_terms = 0;
-    if (entry->fidelity == FIDELITY_UNSUPPORTED)
-        resolution_reject(resolution, STATUS_UNSUPPORTED, "%s", entry->note ?: "");
-    for (size_t i = 0; i < entry->n_events; i++) {
-        const struct catalog_event *e = &entry->events[i];
-        resolution_add_term(resolution, e->name, pmu ? pmu->type : PERF_TYPE_RAW, e->config,
-                            e->factor);
-        resolution->terms[i].event.config1 = e->config1;
-    }
-}

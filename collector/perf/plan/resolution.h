@@ -46,12 +46,6 @@ int resolve_reject_no_pmu(const struct resolver *resolver, struct resolution *re
 int resolve_reject_unmatched(const struct resolver *resolver, const char *pattern,
                              struct resolution *resolution);
 
-/* Takes the fidelity, note and core events of `entry`. */
-void resolve_entry(const struct resolver *resolver, const struct catalog_entry *entry,
-                   struct resolution *resolution);
-void resolution_add_term(struct resolution *resolution, const char *name, uint32_t type,
-                         uint64_t config, double factor);
-
 /* The last step: rejects core events that this host cannot count, and names the events. */
 void resolve_finish(const struct resolver *resolver, struct resolution *resolution);
 

@@ -6,7 +6,7 @@
 #include "collector/perf/plan/encode.h"
 #include "collector/perf/plan/event_syntax.h"
 #include "collector/perf/plan/libpfm.h"
-#include "collector/perf/plan/resolve_uncore.h"
+#include "collector/perf/plan/resolve_catalog.h"
 
 #define CUSTOM_NOTE "As configured."
 #define GENERIC_NOTE                                                                               \
@@ -14,7 +14,7 @@
     "the last level on Intel, L2 on AMD and L1 on Arm."
 /* The mode, interrupt, enable, guest and host bits, which the kernel sets itself. */
 #define X86_CONTROL_BITS 0x30000530000ULL
-#define X86_COUNTER_MASK "config:24-31"
+#define X86_COUNTER_MASK_SHIFT 24
 #define X86_COUNTER_MASK_BITS 0xff000000ULL
 #define NORTHBRIDGE_EVENTS 0xe0 /* on family 10h, those with all these bits */
 
@@ -61,10 +61,9 @@ static int apply_modifiers(struct custom_event *c, const struct event_modifiers 
     for (struct resolved_term *t = res->terms; t < res->terms + res->n_terms; t++) {
         t->event.exclude_user = modifiers->exclude_user;
         t->event.exclude_kernel = modifiers->exclude_kernel;
-        uint64_t config[EVENT_CONFIG_WORDS] = {t->event.config};
         if (modifiers->counter_mask)
-            event_format_apply(X86_COUNTER_MASK, modifiers->counter_mask, config);
-        t->event.config = config[0];
+            t->event.config = (t->event.config & ~X86_COUNTER_MASK_BITS) |
+                              (uint64_t)modifiers->counter_mask << X86_COUNTER_MASK_SHIFT;
     }
     return 0;
 }
