@@ -40,15 +40,16 @@ static int read_ratio(const struct yml_node *node, struct ratio *ratio, struct p
     static const char *const top_keys[] = {"title", "rank", NULL};
     static const char *const together_names[] = {"no", "preferred", "essential", NULL};
     const struct yml_node *top = yml_get(node, "top");
-    unsigned together = TOGETHER_NO;
-    *ratio = (struct ratio){.name = node->key, .scale = 1, .top_rank = MAX_NUMBER};
+    unsigned together = TOGETHER_NO, *ranks = ratio->ranks;
+    *ratio =
+        (struct ratio){.name = node->key, .scale = 1, .ranks[RANKING_TOP] = top ? MAX_NUMBER : 0};
     if (yml_mapping(node, keys, problem) < 0 || yml_mapping(top, top_keys, problem) < 0 ||
         yml_unsigned(yml_get(node, "scale"), 1, MAX_NUMBER, &ratio->scale, problem) < 0 ||
         yml_string(yml_get(top, "title"), &ratio->top_title, problem) < 0 ||
-        yml_unsigned(yml_get(top, "rank"), 1, MAX_NUMBER, &ratio->top_rank, problem) < 0 ||
+        yml_unsigned(yml_get(top, "rank"), 1, MAX_NUMBER, &ranks[RANKING_TOP], problem) < 0 ||
         yml_string(yml_get(node, "page"), &ratio->page_title, problem) < 0 ||
         yml_choice(yml_get(node, "together"), together_names, &together, problem) < 0 ||
-        yml_unsigned(yml_get(node, "minimal"), 1, MAX_NUMBER, &ratio->minimal_rank, problem) < 0)
+        yml_unsigned(yml_get(node, "minimal"), 1, MAX_NUMBER, &ranks[RANKING_MINIMAL], problem) < 0)
         return -EINVAL;
     /* Scripts split the titles of `top --once` on white space. */
     if (top && (!ratio->top_title || strpbrk(ratio->top_title, " \t\n")))
@@ -89,33 +90,16 @@ void ratios_free(struct ratios *ratios) {
     free(ratios);
 }
 
-/* An insertion sort, which keeps equal ranks in the file's order. Rank 0 is left out. */
-static size_t sort_by_rank(const struct ratios *ratios, unsigned (*rank)(const struct ratio *),
-                           const struct ratio *ret[RATIOS_MAX]) {
+size_t ratios_ranked(const struct ratios *ratios, enum ranking ranking,
+                     const struct ratio *ret[RATIOS_MAX]) {
     size_t n = 0;
     for (const struct ratio *ratio = ratios->items; ratio < ratios->items + ratios->n; ratio++) {
-        if (rank(ratio) == 0)
+        if (ratio->ranks[ranking] == 0)
             continue;
         size_t at = n++;
-        for (; at > 0 && rank(ret[at - 1]) > rank(ratio); at--)
+        for (; at > 0 && ret[at - 1]->ranks[ranking] > ratio->ranks[ranking]; at--)
             ret[at] = ret[at - 1];
         ret[at] = ratio;
     }
     return n;
-}
-
-static unsigned top_rank(const struct ratio *ratio) {
-    return ratio->top_title ? ratio->top_rank : 0;
-}
-
-static unsigned minimal_rank(const struct ratio *ratio) {
-    return ratio->minimal_rank;
-}
-
-size_t ratios_for_top(const struct ratios *ratios, const struct ratio *ret[RATIOS_MAX]) {
-    return sort_by_rank(ratios, top_rank, ret);
-}
-
-size_t ratios_for_minimal(const struct ratios *ratios, const struct ratio *ret[RATIOS_MAX]) {
-    return sort_by_rank(ratios, minimal_rank, ret);
 }

@@ -14,6 +14,12 @@ enum together {
     TOGETHER_ESSENTIAL,
 };
 
+enum ranking {
+    RANKING_TOP,     /* the columns of `memstall top` */
+    RANKING_MINIMAL, /* the ratios that the profile `minimal` tries to fit */
+    RANKING_COUNT,
+};
+
 /* scale * numerator / other; or, if `other_is_rest`, scale * numerator / (numerator + other). */
 struct ratio {
     const char *name;
@@ -23,8 +29,7 @@ struct ratio {
     unsigned scale;
     enum together together;
     const char *top_title, *page_title; /* NULL for no column */
-    unsigned top_rank;
-    unsigned minimal_rank; /* 0 if it is not offered */
+    unsigned ranks[RANKING_COUNT];      /* 0 to be left out */
 };
 
 struct ratios {
@@ -39,6 +44,7 @@ int ratios_parse(const char *text, struct ratios **ret, struct problem *problem)
 void ratios_free(struct ratios *ratios);
 DEFINE_CLEANUP(struct ratios *, ratios_free)
 
-/* Each fills `ret` with the ratios that ask for that use, lowest rank first, and counts them. */
-size_t ratios_for_top(const struct ratios *ratios, const struct ratio *ret[RATIOS_MAX]);
-size_t ratios_for_minimal(const struct ratios *ratios, const struct ratio *ret[RATIOS_MAX]);
+/* Lists the ratios of `ranking`, lowest rank first and then in the file's order, and counts them.
+ */
+size_t ratios_ranked(const struct ratios *ratios, enum ranking ranking,
+                     const struct ratio *ret[RATIOS_MAX]);

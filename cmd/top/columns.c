@@ -33,7 +33,7 @@ _Static_assert(ARRAY_SIZE(before_ratios) + RATIOS_MAX + ARRAY_SIZE(after_ratios)
 size_t columns_list(const struct ratios *ratios, struct measure ret[COLUMNS_MAX]) {
     const struct ratio *ranked[RATIOS_MAX];
     struct measure *next = mempcpy(ret, before_ratios, sizeof(before_ratios));
-    for (size_t i = 0, n = ratios_for_top(ratios, ranked); i < n; i++)
+    for (size_t i = 0, n = ratios_ranked(ratios, RANKING_TOP, ranked); i < n; i++)
         *next++ = measure_of_ratio(ranked[i], ranked[i]->top_title);
     next = mempcpy(next, after_ratios, sizeof(after_ratios));
     return (size_t)(next - ret);

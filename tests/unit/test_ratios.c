@@ -48,8 +48,8 @@ UNIT_TEST(ranks_order_the_ratios_and_ties_keep_the_files_order) {
                                   &ratios, NULL),
                      0);
     const struct ratio *list[RATIOS_MAX];
-    assert_names(list, ratios_for_top(ratios, list), "ebda");
-    assert_names(list, ratios_for_minimal(ratios, list), "cb");
+    assert_names(list, ratios_ranked(ratios, RANKING_TOP, list), "ebda");
+    assert_names(list, ratios_ranked(ratios, RANKING_MINIMAL, list), "cb");
 }
 
 static void assert_refused(const char *text, const char *why) {

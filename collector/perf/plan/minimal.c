@@ -86,7 +86,7 @@ int minimal_choose(const struct resolver *resolvers, const struct config *config
         r = add_signal(&choice, -1, config->custom[i].event);
 
     const struct ratio *candidates[RATIOS_MAX];
-    size_t n = ratios_for_minimal(ratios, candidates);
+    size_t n = ratios_ranked(ratios, RANKING_MINIMAL, candidates);
     for (size_t i = 0; r >= 0 && i < n; i++)
         r = add_if_fits(&choice, candidates[i], wanted);
     return MIN(r, 0);
