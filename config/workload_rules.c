@@ -42,7 +42,7 @@ static const char *perl_syntax_error(const char *token, const char *next) {
     return *token == '{' && next[-1] != '}' ? "a count is written {3} or {1,3}" : NULL;
 }
 
-/* At most how many more copies regcomp() makes of the part that the operator at `token` repeats. */
+/* The most extra copies that regcomp() makes of the part that the operator at `token` repeats. */
 static size_t extra_copies(const char *token) {
     if (*token != '{')
         return *token == '+';

@@ -20,7 +20,7 @@ struct catalog_event {
     /* An event of another PMU, in perf's syntax: "event=0x4,umask=0xff", or a name from the PMU's
      * events folder, whose scale and unit then apply before `factor`. NULL for the core's PMU. */
     const char *terms;
-    /* With `config`, what Linux makes of `terms`: shown where the host has no such PMU to ask. */
+    /* The scale that sysfs gives for `terms`. It and `config` are shown if the PMU is absent. */
     double scale;
 };
 

@@ -38,8 +38,9 @@ struct counter_pool {
     uint32_t fixed_taken; /* the fixed counter that the NMI watchdog holds, as a mask */
     bool general_taken;   /* the watchdog holds a general counter instead */
     unsigned limit;       /* the most general counters that we may use at once */
-    unsigned preferred;   /* the most that we use, but for an item that needs more by itself */
-    unsigned max_events;  /* in a group, but for an item that has more by itself; 0 for any */
+    /* An item that is larger by itself may exceed these two. */
+    unsigned preferred;  /* the most general counters that a group should use */
+    unsigned max_events; /* in a group; 0 for any number */
     struct counter_need events[POOL_MAX_EVENTS];
     event_set base; /* cycles and instructions, which count beside every group */
 };

@@ -75,7 +75,8 @@ static struct counter_need need_from_catalog(const struct resolver *resolver,
     return need;
 }
 
-/* The order of opening must keep an event off the counters that only the vendor forbids. */
+/* Applies Linux's constraints. Counters that the vendor forbids and Linux allows become
+ * `unenforced`: only the order of opening keeps the event off them. */
 static void add_linux_needs(const struct resolver *resolver, const struct plan_event *event,
                             struct counter_need *need) {
     const struct catalog_entry *local = &resolver->known->entries[SIGNAL_L3_LOCAL_DRAM_LOADS];

@@ -1,5 +1,5 @@
-/* The counters of a core type, as the catalog, the host and the configuration leave them, and
- * what each event needs of them. */
+/* The counters that we may use on one core type, given the catalog, the NMI watchdog and
+ * max_counters, and which of them each event needs. */
 #pragma once
 
 #include "collector/perf/plan/assignment.h"

@@ -5,7 +5,7 @@
 #include "collector/perf/plan/group_set.h"
 #include "collector/perf/plan/packing.h"
 
-#define NO_ITEM SIZE_MAX
+#define NO_GROUP SIZE_MAX
 
 struct grouping {
     const struct plan *plan;
@@ -57,14 +57,14 @@ static bool check_fits_alone(struct grouping *g, size_t signal) {
 
 static size_t find_ungrouped(const struct grouping *g, enum signal_id id) {
     size_t signal = plan_find_signal(g->plan, id);
-    return signal != PLAN_NO_SIGNAL && g->events[signal] ? signal : NO_ITEM;
+    return signal != PLAN_NO_SIGNAL && g->events[signal] ? signal : PLAN_NO_SIGNAL;
 }
 
 static void group_base(struct grouping *g) {
     static const enum signal_id ids[] = {SIGNAL_CYCLES, SIGNAL_INSTRUCTIONS};
     for (size_t i = 0; i < ARRAY_SIZE(ids); i++) {
         size_t signal = find_ungrouped(g, ids[i]);
-        if (signal == NO_ITEM || !check_fits_alone(g, signal))
+        if (signal == PLAN_NO_SIGNAL || !check_fits_alone(g, signal))
             continue;
         g->counters->pool.base |= g->events[signal];
         add_to_group(g, signal, g->limits->split_base ? g->set->n_groups : 0);
@@ -145,7 +145,7 @@ static void join_pair(struct grouping *g, size_t a, size_t b, bool essential) {
 static void join_compared(struct grouping *g, const struct ratios *ratios) {
     for (const struct ratio *ratio = ratios->items; ratio < ratios->items + ratios->n; ratio++) {
         size_t a = find_ungrouped(g, ratio->numerator), b = find_ungrouped(g, ratio->other);
-        if (ratio->together != TOGETHER_NO && a != NO_ITEM && b != NO_ITEM)
+        if (ratio->together != TOGETHER_NO && a != PLAN_NO_SIGNAL && b != PLAN_NO_SIGNAL)
             join_pair(g, a, b, ratio->together == TOGETHER_ESSENTIAL);
     }
 }
@@ -180,13 +180,13 @@ static void group_rotating(struct grouping *g) {
     size_t first_group = g->set->n_groups;
     choose_slices(g, slice_of_item);
     for (size_t slice = 0; slice < PLAN_MAX_SIGNALS; slice++)
-        group_of_slice[slice] = NO_ITEM;
+        group_of_slice[slice] = NO_GROUP;
 
     for (size_t i = 0; i < g->plan->n_signals; i++) {
         if (!g->events[i])
             continue;
         size_t *group = &group_of_slice[slice_of_item[g->item_of[i]]];
-        size_t wanted = *group == NO_ITEM ? g->set->n_groups : *group;
+        size_t wanted = *group == NO_GROUP ? g->set->n_groups : *group;
         if (add_to_group(g, i, wanted))
             *group = wanted;
     }
@@ -194,7 +194,8 @@ static void group_rotating(struct grouping *g) {
         g->set->groups[group].rotates = g->set->n_groups - first_group > 1;
 }
 
-/* Makes the groups ready to open: in the order that gets each event a counter that can count it. */
+/* Orders each group's events so that Linux gives each a counter that can count it, and sets
+ * exclude_guest. */
 static void finish_groups(struct grouping *g) {
     struct group_set *set = g->set;
     for (size_t group = 0; group < set->n_groups; group++) {

@@ -41,8 +41,8 @@ static bool all_fit(const struct minimal_choice *choice) {
     return true;
 }
 
-/* The first signal is of use alone, as local loads are where no remote ones can be counted. The
- * second is taken only with the first. */
+/* Adds a ratio's signals if they fit. The first is added even where the second cannot be counted:
+ * local loads, for example, are useful without remote ones. The second is never added alone. */
 static int add_if_fits(struct minimal_choice *choice, const struct ratio *ratio,
                        bool wanted[SIGNAL_COUNT]) {
     enum signal_id first = ratio->other_is_rest ? ratio->other : ratio->numerator;

@@ -14,7 +14,7 @@ static uint64_t usable_counters(const struct counter_pool *pool, size_t event) {
     return (need->general & all_general(pool)) | fixed << FIRST_FIXED;
 }
 
-/* An item, or a group of them, and how much it may take. */
+/* The events of an item or a group, and the most general counters and events that it may have. */
 struct bin {
     event_set events;
     unsigned counters, max_events;
@@ -56,7 +56,8 @@ static void search_from(struct packing_search *s, size_t depth, size_t n_groups)
     }
 }
 
-/* Events that are confined to a set of counters need at least so many slices on them. */
+/* No solution has fewer groups than this: n events that can use only the same k counters need at
+ * least n / k groups. */
 static size_t find_lower_bound(const struct packing_search *s) {
     event_set all = 0;
     unsigned most = 0;

@@ -13,7 +13,7 @@
 #include "collector/perf/plan/resolve.h"
 #include "collector/perf/plan/uncore_sets.h"
 
-#define OTHER_DESCRIPTORS 48 /* the hook's, the event loop's, and files while they are read */
+#define OTHER_DESCRIPTORS 48 /* for BPF, the event loop, and files while they are read */
 
 struct planner {
     const struct host *host;

@@ -86,7 +86,7 @@ static int resolve_on_uncore(struct custom_event *c, const char *pmu, const char
     return r;
 }
 
-/* "cpu" is any core's PMU. The core's own comes before another core type's. */
+/* Tries this core type's PMU before the others. "cpu" matches it whatever its real name is. */
 static const struct host_pmu *find_pmu(const struct resolver *r, const char *pattern) {
     bool any = strcmp(pattern, "cpu") == 0 ||
                (r->host->imagined && host_core_is_arm(r->type) && strncmp(pattern, "armv", 4) == 0);

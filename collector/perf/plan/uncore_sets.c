@@ -35,7 +35,8 @@ static void find_node_readers(const struct uncore_planner *u, struct cpuset *rea
         }
 }
 
-/* The kernel's id for the cache, but on family 10h it may give each core's view a different one. */
+/* The id of the L3 cache of `reader`'s node. On family 10h the kernel may give each core a
+ * different id for the same cache; the number of the die or NUMA node is then used instead. */
 static int node_cache(const struct host *host, int reader) {
     const struct host_cpu *location = &host->cpus[reader];
     bool agreed = location->l3_cache >= 0;
