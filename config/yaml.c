@@ -79,8 +79,8 @@ static int copy_text(struct yml_parser *p, const struct yml_node *at, const char
 /* Appends an empty child, which `parent` owns. */
 static int add_child(struct yml_parser *p, struct yml_node *parent, const char *key,
                      unsigned line) {
-    unsigned depth = 0;
-    for (const struct yml_node *up = parent; up; up = up->parent)
+    unsigned depth = 1;
+    for (const struct yml_node *up = parent->parent; up; up = up->parent)
         depth++;
     if (depth > YML_MAX_DEPTH)
         return yml_fail(parent, p->problem, "nested more than %d deep", YML_MAX_DEPTH);
