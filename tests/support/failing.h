@@ -32,12 +32,19 @@ static inline bool fails(enum target target) {
     return fault.has_fired = true;
 }
 
+/* Returns whether it was armed before. */
+static inline bool set_armed(bool armed) {
+    bool was_armed = fault.armed;
+    fault.armed = armed;
+    return was_armed;
+}
+
 static inline void restore(const bool *armed) {
     fault.armed = *armed;
 }
 
 /* Until the end of the scope. */
-#define ARM(value) _cleanup_(restore) bool was_armed = TAKE(fault.armed, value)
+#define ARM(value) _cleanup_(restore) bool was_armed = set_armed(value)
 
 #define ARMED(call)                                                                                \
     ({                                                                                             \

@@ -3,6 +3,7 @@
 #include "tests/support/unit.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <netinet/in.h>
 #include <signal.h>
 #include <stdio.h>
@@ -21,14 +22,18 @@
 #include "tests/support/failing.h"
 #include "tests/support/sample_metrics.h"
 
-static void fail_each(void (*run)(void)) {
+/* After the first `in_full` allocations, the gaps between those that are failed grow. */
+static void fail_some(void (*run)(void), unsigned long in_full) {
     unsigned long n = 0;
-    for (; n == 0 || fault.has_fired; n++) {
+    for (; n == 0 || fault.has_fired; n += 1 + n / in_full) {
         fail_call(ALLOCATIONS, n);
         run();
     }
-    print_message("%lu failures\n", n - 1);
     assert_true(n > 2);
+}
+
+static void fail_each(void (*run)(void)) {
+    fail_some(run, ULONG_MAX);
 }
 
 /* Memory that was wanted only for a message may be done without. */
@@ -83,8 +88,9 @@ static void load_catalog(void) {
                          1);
 }
 
+/* Its files take thousands of allocations, from the same few places. */
 UNIT_TEST(in_the_catalog) {
-    fail_each(load_catalog);
+    fail_some(load_catalog, 40);
 }
 
 static void render(void) {
