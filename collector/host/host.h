@@ -4,10 +4,18 @@
 #include "base/cpuset.h"
 #include "base/problem.h"
 #include "collector/host/pmu.h"
-#include "collector/host/topology.h"
 #include "config/config.h"
 
 #define HOST_MAX_CORE_TYPES 4
+#define SYSFS_CPUS "%s/devices/system/cpu"
+
+/* What sysfs does not tell is -1. */
+struct host_cpu {
+    int core; /* no other core of the socket has this number */
+    int socket, numa_node;
+    int l3_cache; /* the id of its level 3 cache */
+    int die;      /* 0 where the kernel tells no dies apart */
+};
 
 /* The CPUs behind one core PMU, or those that have none. */
 struct host_core_type {
@@ -39,11 +47,15 @@ int host_discover(struct kernel *kernel, struct host **ret, struct problem *prob
 void host_free(struct host *host);
 DEFINE_CLEANUP(struct host *, host_free)
 
+/* The first step of host_discover(): fills in the fields from `online` to `cpus`. */
+int host_read_topology(struct kernel *kernel, struct host *host);
+
 /* A machine with the CPU `id`, to plan for without having it: one CPU for each of the named core
  * PMUs, with SMT and the NMI watchdog on, as on most servers. */
 int host_imagine(const char *id, const char *const *pmus, size_t n_pmus, struct host **ret);
 
-/* Whether the daemon is to leave this CPU alone, and the set of all such CPUs. */
+/* Whether the daemon is to leave this CPU alone, and the set of all such CPUs: those in
+ * cpus.exclude, and the nohz_full ones, which were set aside so that nothing interrupts them. */
 bool host_excludes(const struct host *host, const struct config *config, int cpu);
 void host_find_excluded(const struct host *host, const struct config *config, struct cpuset *ret);
 
@@ -64,8 +76,7 @@ static inline bool host_core_is_intel(const struct host_core_type *type) {
  * text; NULL if there is no such line. */
 const char *host_find_field(const char *text, const char *key);
 
-/* Opens and closes a software counter on `cpu`, to find out whether this process may count there.
- */
+/* Opens and closes a software counter on `cpu`, to test whether this process may count there. */
 int host_try_counter(struct kernel *kernel, int cpu);
 
 /* Says why perf_event_open gave `error` (-EACCES, -EPERM or -ENOSYS) and what to do about it:

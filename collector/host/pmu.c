@@ -6,27 +6,13 @@
 #include <stdio.h>
 
 #define DEVICES "%s/bus/event_source/devices"
+#define NAME_SIZE (NAME_MAX + 1)
 
-/* Directory entries, sorted, since the kernel lists them in no useful order. */
-struct file_names {
-    char (*at)[NAME_MAX + 1];
-    size_t n, capacity;
-};
-
-static void file_names_done(struct file_names *names) {
-    free(names->at);
-}
-
-static int add_name(void *context, const struct kernel_dirent *entry) {
-    struct file_names *names = context;
-    if (names->n == names->capacity) {
-        void *grown = reallocarray(names->at, names->capacity + 64, sizeof(*names->at));
-        if (!grown)
-            return -ENOMEM;
-        names->at = grown;
-        names->capacity += 64;
-    }
-    snprintf(names->at[names->n++], sizeof(*names->at), "%s", entry->name);
+static int add_name(void *names, const struct kernel_dirent *entry) {
+    char *name = buffer_add_zeros(names, NAME_SIZE);
+    if (!name)
+        return -ENOMEM;
+    snprintf(name, NAME_SIZE, "%s", entry->name);
     return 0;
 }
 
@@ -34,13 +20,14 @@ static int compare_names(const void *a, const void *b) {
     return strverscmp(a, b);
 }
 
-/* A missing directory is an empty one. */
-static int list_names(struct kernel *kernel, const char *path, struct file_names *names) {
+/* Lists a directory as records of NAME_SIZE bytes, sorted, since the kernel lists them in no useful
+ * order. A missing directory is an empty one. */
+static int list_names(struct kernel *kernel, const char *path, struct buffer *names) {
     int r = kernel->ops->list_directory(kernel, path, add_name, names);
     if (r < 0 && r != -ENOENT)
         return r;
-    if (names->n > 0)
-        qsort(names->at, names->n, sizeof(*names->at), compare_names);
+    if (names->size > 0)
+        qsort(names->data, names->size / NAME_SIZE, NAME_SIZE, compare_names);
     return 0;
 }
 
@@ -68,17 +55,17 @@ int host_pmus_discover(struct kernel *kernel, const struct cpuset *online, struc
                        size_t *ret_n) {
     char path[PATH_MAX];
     snprintf(path, sizeof(path), DEVICES, kernel->sysfs);
-    _cleanup_(file_names_done) struct file_names names = {0};
+    _cleanup_(buffer_done) struct buffer names = {0};
     int r = list_names(kernel, path, &names);
     if (r < 0)
         return r;
 
-    _cleanup_free_ struct host_pmu *pmus = calloc(names.n + 1, sizeof(*pmus));
+    _cleanup_free_ struct host_pmu *pmus = calloc(names.size / NAME_SIZE + 1, sizeof(*pmus));
     if (!pmus)
         return -ENOMEM;
     size_t n = 0;
-    for (size_t i = 0; i < names.n; i++) {
-        snprintf(pmus[n].name, sizeof(pmus[n].name), "%s", names.at[i]);
+    for (size_t at = 0; at < names.size; at += NAME_SIZE) {
+        snprintf(pmus[n].name, sizeof(pmus[n].name), "%s", names.data + at);
         r = read_pmu(kernel, online, &pmus[n]);
         /* One driver's odd files, or its module being unloaded, must not hide the others. */
         if (r == -ENOENT || r == -EINVAL || r == -ERANGE)
@@ -124,15 +111,15 @@ int host_pmu_list_events(struct kernel *kernel, const struct host_pmu *pmu, host
         return 0;
     char path[PATH_MAX];
     snprintf(path, sizeof(path), DEVICES "/%s/events", kernel->sysfs, pmu->name);
-    _cleanup_(file_names_done) struct file_names names = {0};
+    _cleanup_(buffer_done) struct buffer names = {0};
     int r = list_names(kernel, path, &names);
-    for (size_t i = 0; r >= 0 && i < names.n; i++) {
-        if (strchr(names.at[i], '.')) /* an event's scale, unit and so on */
+    for (size_t at = 0; r >= 0 && at < names.size; at += NAME_SIZE) {
+        if (strchr(names.data + at, '.')) /* an event's scale, unit and so on */
             continue;
         _cleanup_free_ char *terms = NULL;
-        r = host_pmu_read(kernel, pmu, "events", names.at[i], &terms);
+        r = host_pmu_read(kernel, pmu, "events", names.data + at, &terms);
         if (r >= 0)
-            r = fn(context, names.at[i], terms);
+            r = fn(context, names.data + at, terms);
     }
     return r;
 }

@@ -9,8 +9,7 @@
 enum pmu_kind {
     PMU_CORE,    /* the counters of one core type */
     PMU_PER_CPU, /* counts on every CPU without taking those: software, msr, tracepoint */
-    PMU_SHARED,  /* an uncore PMU: it serves several CPUs, and is read through a CPU of its cpumask
-                  */
+    PMU_SHARED,  /* an uncore PMU: serves several CPUs, and is read through one of its cpumask */
 };
 
 struct host_pmu {

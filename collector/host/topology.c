@@ -1,9 +1,9 @@
 /* As in lscpu, a core is a set of thread siblings. `core_id` only names it, and cannot define it:
  * two dies of one socket may use the same ids, and two siblings may have different ones. */
-#include "collector/host/topology.h"
-
 #include <limits.h>
 #include <stdio.h>
+
+#include "collector/host/host.h"
 
 #define NODES "%s/devices/system/node"
 
@@ -48,7 +48,7 @@ static int read_list_or_mask(struct kernel *kernel, const char *folder, const ch
 }
 
 /* The first online CPU among the "thread" or "core" siblings of `cpu`; -1 if they are unknown. */
-static int read_first_sibling(struct kernel *kernel, const struct topology *t, int cpu,
+static int read_first_sibling(struct kernel *kernel, const struct host *host, int cpu,
                               const char *kind, int *ret) {
     char folder[PATH_MAX], list[32], mask[32];
     struct cpuset siblings = {0};
@@ -58,7 +58,7 @@ static int read_first_sibling(struct kernel *kernel, const struct topology *t, i
     int r = kernel_optional(read_list_or_mask(kernel, folder, list, mask, &siblings));
     if (r < 0)
         return r;
-    cpuset_intersect(&siblings, &t->online);
+    cpuset_intersect(&siblings, &host->online);
     *ret = cpuset_has(&siblings, cpu) ? cpuset_next(&siblings, 0) : -1;
     return 0;
 }
@@ -98,56 +98,56 @@ static int read_ids(struct kernel *kernel, int cpu, struct host_cpu *ids) {
 }
 
 /* Where the firmware gives sockets no ids, the kernel still lists the CPUs of each. */
-static int number_sockets(struct kernel *kernel, struct topology *t) {
+static int number_sockets(struct kernel *kernel, struct host *host) {
     long long next = 0;
-    CPUSET_FOREACH (cpu, &t->online)
-        next = MAX(next, t->cpus[cpu].socket + 1LL);
-    CPUSET_FOREACH (cpu, &t->online) {
+    CPUSET_FOREACH (cpu, &host->online)
+        next = MAX(next, host->cpus[cpu].socket + 1LL);
+    CPUSET_FOREACH (cpu, &host->online) {
         int first = -1;
-        int r = t->cpus[cpu].socket < 0 ? read_first_sibling(kernel, t, cpu, "core", &first) : 0;
+        int r = host->cpus[cpu].socket < 0 ? read_first_sibling(kernel, host, cpu, "core", &first) : 0;
         if (r < 0)
             return r;
         if (first >= 0)
-            t->cpus[cpu].socket = first == cpu ? (int)next++ : t->cpus[first].socket;
+            host->cpus[cpu].socket = first == cpu ? (int)next++ : host->cpus[first].socket;
     }
     return 0;
 }
 
-static bool core_number_is_taken(const struct topology *t, int cpu, long long number) {
+static bool core_number_is_taken(const struct host *host, int cpu, long long number) {
     for (int earlier = 0; earlier < cpu; earlier++)
-        if (cpuset_has(&t->online, earlier) && t->cpus[earlier].core == number &&
-            t->cpus[earlier].socket == t->cpus[cpu].socket)
+        if (cpuset_has(&host->online, earlier) && host->cpus[earlier].core == number &&
+            host->cpus[earlier].socket == host->cpus[cpu].socket)
             return true;
     return false;
 }
 
 /* The first core of a socket to have an id keeps it. Each further one adds `n_ids` to it, so
  * that a second die with the ids 0 to 5 becomes 6 to 11. */
-static int free_core_number(const struct topology *t, int cpu, long long n_ids) {
-    long long number = MAX(t->cpus[cpu].core, 0);
-    while (core_number_is_taken(t, cpu, number))
+static int free_core_number(const struct host *host, int cpu, long long n_ids) {
+    long long number = MAX(host->cpus[cpu].core, 0);
+    while (core_number_is_taken(host, cpu, number))
         number += n_ids;
     return number <= INT_MAX ? (int)number : -1;
 }
 
-static int number_cores(struct kernel *kernel, struct topology *t) {
+static int number_cores(struct kernel *kernel, struct host *host) {
     long long n_ids = 1;
-    CPUSET_FOREACH (cpu, &t->online)
-        n_ids = MAX(n_ids, t->cpus[cpu].core + 1LL);
-    CPUSET_FOREACH (cpu, &t->online) {
+    CPUSET_FOREACH (cpu, &host->online)
+        n_ids = MAX(n_ids, host->cpus[cpu].core + 1LL);
+    CPUSET_FOREACH (cpu, &host->online) {
         int first;
-        int r = read_first_sibling(kernel, t, cpu, "thread", &first);
+        int r = read_first_sibling(kernel, host, cpu, "thread", &first);
         if (r < 0)
             return r;
         if (first >= 0)
-            t->cpus[cpu].core =
-                first == cpu ? free_core_number(t, cpu, n_ids) : t->cpus[first].core;
+            host->cpus[cpu].core =
+                first == cpu ? free_core_number(host, cpu, n_ids) : host->cpus[first].core;
     }
     return 0;
 }
 
 /* An offline node has no folder, so its CPUs are in no node. */
-static int read_numa_nodes(struct kernel *kernel, struct topology *t) {
+static int read_numa_nodes(struct kernel *kernel, struct host *host) {
     struct cpuset nodes = {0};
     int r = kernel_optional(list_numbered(kernel, "node", &nodes));
     if (r < 0)
@@ -159,9 +159,9 @@ static int read_numa_nodes(struct kernel *kernel, struct topology *t) {
         r = kernel_optional(read_list_or_mask(kernel, folder, "cpulist", "cpumap", &cpus));
         if (r < 0)
             return r;
-        cpuset_intersect(&cpus, &t->online);
+        cpuset_intersect(&cpus, &host->online);
         CPUSET_FOREACH (cpu, &cpus)
-            t->cpus[cpu].numa_node = node;
+            host->cpus[cpu].numa_node = node;
     }
     return 0;
 }
@@ -182,39 +182,39 @@ static int read_cpu_folders(struct kernel *kernel, struct cpuset *online, struct
     return 0;
 }
 
-static int read_online(struct kernel *kernel, struct topology *t) {
+static int read_online(struct kernel *kernel, struct host *host) {
     struct cpuset possible = {0};
-    int r = kernel_read_cpus(kernel, &t->online, SYSFS_CPUS "/online", kernel->sysfs);
+    int r = kernel_read_cpus(kernel, &host->online, SYSFS_CPUS "/online", kernel->sysfs);
     if (r == -ENOENT)
-        r = read_cpu_folders(kernel, &t->online, &possible);
+        r = read_cpu_folders(kernel, &host->online, &possible);
     if (r >= 0)
         r = kernel_optional(
             kernel_read_cpus(kernel, &possible, SYSFS_CPUS "/possible", kernel->sysfs));
     if (r < 0)
         return r;
-    cpuset_unite(&possible, &t->online);
+    cpuset_unite(&possible, &host->online);
     CPUSET_FOREACH (cpu, &possible)
-        t->n_possible = (unsigned)cpu + 1;
-    return cpuset_count(&t->online) > 0 && t->n_possible > 0 ? 0 : -ENODATA;
+        host->n_possible = (unsigned)cpu + 1;
+    return cpuset_count(&host->online) > 0 && host->n_possible > 0 ? 0 : -ENODATA;
 }
 
-int topology_read(struct kernel *kernel, struct topology *t) {
-    int r = read_online(kernel, t);
+int host_read_topology(struct kernel *kernel, struct host *host) {
+    int r = read_online(kernel, host);
     if (r >= 0) /* "(null)" where the kernel was booted without any */
         r = kernel_optional(
-            kernel_read_cpus(kernel, &t->nohz_full, SYSFS_CPUS "/nohz_full", kernel->sysfs));
+            kernel_read_cpus(kernel, &host->nohz_full, SYSFS_CPUS "/nohz_full", kernel->sysfs));
     if (r < 0)
         return r;
-    t->cpus = calloc(t->n_possible, sizeof(*t->cpus));
-    if (!t->cpus)
+    host->cpus = calloc(host->n_possible, sizeof(*host->cpus));
+    if (!host->cpus)
         return -ENOMEM;
-    CPUSET_FOREACH (cpu, &t->online) {
-        r = read_ids(kernel, cpu, &t->cpus[cpu]);
+    CPUSET_FOREACH (cpu, &host->online) {
+        r = read_ids(kernel, cpu, &host->cpus[cpu]);
         if (r < 0)
             return r;
     }
-    r = number_sockets(kernel, t);
+    r = number_sockets(kernel, host);
     if (r >= 0)
-        r = number_cores(kernel, t);
-    return r < 0 ? r : read_numa_nodes(kernel, t);
+        r = number_cores(kernel, host);
+    return r < 0 ? r : read_numa_nodes(kernel, host);
 }
