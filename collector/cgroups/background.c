@@ -4,8 +4,8 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdio.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "base/log.h"
 
 /* What one round of look-ups may wait, for all its threads together. */
@@ -71,16 +71,13 @@ static int start(struct folder_read **slot, folder_lookup_fn lookup, const struc
     return 0;
 }
 
-/* The seam's clock decides when to give up, so a simulation does not depend on the machine's load.
- */
+/* The seam's clock decides when to give up, so that real load cannot affect a simulation. */
 static void wait_briefly(struct host_files *files, struct folder_read *r) {
     if (!files->wait_until_ns)
         files->wait_until_ns = r->started_ns + ROUND_WAIT_NS;
     while (!r->has_finished && kernel_now(files->kernel) < files->wait_until_ns) {
-        struct timespec until;
-        clock_gettime(CLOCK_MONOTONIC, &until);
-        uint64_t ns = (uint64_t)until.tv_nsec + NS_PER_MS;
-        until = (struct timespec){until.tv_sec + (time_t)(ns / NS_PER_S), (long)(ns % NS_PER_S)};
+        uint64_t ns = monotonic_ns() + NS_PER_MS;
+        const struct timespec until = {(time_t)(ns / NS_PER_S), (long)(ns % NS_PER_S)};
         r->has_finished = sem_clockwait(&r->finished, CLOCK_MONOTONIC, &until) == 0;
     }
 }

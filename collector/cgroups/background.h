@@ -3,7 +3,6 @@
 #pragma once
 
 #include "collector/cgroups/host_files.h"
-#include "collector/cgroups/names.h"
 
 /* Looks for a container's names in `folder`. It may use the kernel only through `files`. */
 typedef bool (*folder_lookup_fn)(struct host_files *files, const char *folder,

@@ -4,8 +4,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "collector/cgroups/words.h"
-
 #define MAX_FILE_BYTES (4U << 20)
 /* Jansson takes up to 300 bytes for a value, and itself refuses nesting deeper than 2,048. */
 #define MAX_JSON_VALUES 100000

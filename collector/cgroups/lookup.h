@@ -4,7 +4,6 @@
 
 #include "collector/cgroups/hierarchy.h"
 #include "collector/cgroups/host_files.h"
-#include "collector/cgroups/names.h"
 
 /* One round of look-ups. It remembers directory listings, so it must not be kept for the next. */
 struct name_lookup {

@@ -1,11 +1,12 @@
 #include "collector/cgroups/path.h"
 
+#include <ctype.h>
 #include <stdio.h>
 
 #include "base/macros.h"
-#include "collector/cgroups/jobs.h"
-#include "collector/cgroups/machines.h"
 #include "collector/cgroups/stem.h"
+
+#define LIBVIRT_ROOT_HASH_LENGTH 8
 
 /* kubepods/[QOS/]podUID, or kubepods-[QOS-]podUID.slice with underscores for the hyphens. A static
  * pod has a hash of 32 digits for a UID. */
@@ -65,6 +66,125 @@ static bool parse_pod_and_container(const char *name, struct cgroup_path *p) {
     return true;
 }
 
+/* libvirt's machines are DRIVER-N-NAME, or DRIVER-embed-HASH-N-NAME where a program has the driver
+ * built in. N changes at each start. Any other text is returned whole. */
+static const char *without_libvirt_prefix(const char *machine) {
+    const char *rest = after(machine, "qemu-") ?: after(machine, "lxc-") ?: after(machine, "ch-");
+    if (!rest)
+        return machine;
+    const char *hash = after(rest, "embed-");
+    if (hash && strspn(hash, HEX) == LIBVIRT_ROOT_HASH_LENGTH)
+        rest = after(hash + LIBVIRT_ROOT_HASH_LENGTH, "-") ?: rest;
+    size_t digits = strspn(rest, DIGITS);
+    return digits && rest[digits] == '-' ? rest + digits + 1 : machine;
+}
+
+/* machined's machine-NAME.scope or, on a host without it, libvirt's NAME.libvirt-DRIVER. */
+static bool parse_registered_machine(const char *name, char ret[WORKLOAD_SIZE]) {
+    const char *dot = strrchr(name, '.'), *in_scope = after(name, "machine-");
+    char machine[NAME_MAX + 1];
+    if (in_scope && ends_with(in_scope, ".scope"))
+        unescape_unit(in_scope, (size_t)(dot - in_scope), machine);
+    else if (dot && dot > name && after(dot, ".libvirt-"))
+        snprintf(machine, sizeof(machine), "%.*s", (int)(dot - name), name);
+    else
+        return false;
+    snprintf(ret, WORKLOAD_SIZE, "%s", without_libvirt_prefix(machine));
+    return true;
+}
+
+/* `machinectl start` runs a guest in an instance of a service. With --register=no, systemd-nspawn
+ * makes machine.slice/NAME.scope. */
+static bool parse_nspawn(const char *parent, const char *name, char ret[WORKLOAD_SIZE]) {
+    const char *machine = after(name, "systemd-nspawn@") ?: after(name, "systemd-vmspawn@");
+    if (!machine || !ends_with(machine, ".service")) {
+        if (strcmp(parent, "machine.slice") != 0 || !ends_with(name, ".scope") ||
+            after(name, "run-"))
+            return false;
+        machine = name;
+    }
+    unescape_unit(machine, (size_t)(strrchr(machine, '.') - machine), ret);
+    return true;
+}
+
+/* LXC 4 and later, and so LXD and Incus, make lxc.payload.NAME. Earlier releases make
+ * lxc.payload/NAME or lxc/NAME, and Proxmox makes lxc/NUMBER. */
+static bool parse_lxc(const char *parent, const char *name, char ret[WORKLOAD_SIZE]) {
+    bool in_folder = strcmp(parent, "lxc") == 0 || strcmp(parent, "lxc.payload") == 0;
+    const char *guest = after(name, "lxc.payload.") ?: in_folder ? name : "";
+    if (*guest)
+        snprintf(ret, WORKLOAD_SIZE, "lxc/%s", guest);
+    return *guest;
+}
+
+/* Whether `name` begins the tree of a guest that the service or scope `unit` runs. The units in
+ * that tree are the guest's, and must not be taken for the host's. */
+static bool is_guest_root(const char *unit, const char *name) {
+    /* systemd-nspawn --keep-unit puts its guest in "payload". */
+    return (ends_with(unit, ".service") || ends_with(unit, ".scope")) &&
+           (strcmp(name, "payload") == 0 || strcmp(name, "system.slice") == 0);
+}
+
+/* slurmstepd.scope/job_N or its opaque id on v2; slurm/uid_N/job_N on v1. */
+static bool is_slurm_job(const char *parent, const char *name) {
+    bool numbered = consists_of(after(name, "job_"), DIGITS);
+    bool opaque =
+        strlen(name) == 14 && consists_of(after(name, "s"), DIGITS "ABCDEFGHJKMNPQRSTVWXYZ");
+    return (strstr(parent, "slurmstepd.scope") && (numbered || opaque)) ||
+           (consists_of(after(parent, "uid_"), DIGITS) && numbered);
+}
+
+/* pbs_jobs.service/jobid/ID, where a site may rename the service; pbs_jobs.service/jobs/ID on v2;
+ * pbspro.slice/pbspro-ID.slice in older releases. Every ID starts with the job's number. */
+static bool find_pbs_id(const char *unit, const char *parent, const char *name,
+                        char ret[NAME_MAX + 1]) {
+    const char *in_slice = after(name, "pbspro-");
+    if (in_slice && ends_with(in_slice, ".slice"))
+        unescape_unit(in_slice, strlen(in_slice) - strlen(".slice"), ret);
+    else if ((strcmp(parent, "jobid") == 0 && ends_with(unit, ".service")) ||
+             (strcmp(parent, "jobs") == 0 && after(unit, "pbs")))
+        snprintf(ret, NAME_MAX + 1, "%s", name);
+    else
+        return false;
+    return isdigit((unsigned char)*ret);
+}
+
+/* htcondor/condor_FOLDER_SLOT, where FOLDER is the path of the execute folder. */
+static const char *find_htcondor_slot(const char *parent, const char *name) {
+    const char *slot = strcmp(parent, "htcondor") == 0 ? strstr(name, "_slot") : NULL;
+    return slot ? slot + 1 : NULL;
+}
+
+/* ALLOCATION.TASK.scope on v2; nomad/[share/|reserve/]ALLOCATION.TASK on v1. The allocation is a
+ * UUID, and a new one at each deploy. */
+static bool parse_nomad_task(const char *parent, const char *name, char ret[WORKLOAD_SIZE]) {
+    const char *task = starts_with_uuid(name) ? after(name + UUID_LENGTH, ".") : NULL;
+    if (!task || !*task)
+        return false;
+    size_t length = strlen(task);
+    if (ends_with(task, ".scope"))
+        length -= strlen(".scope");
+    else if (strcmp(parent, "nomad") != 0 && strcmp(parent, "share") != 0 &&
+             strcmp(parent, "reserve") != 0)
+        return false;
+    snprintf(ret, WORKLOAD_SIZE, "%.*s", (int)length, task);
+    return true;
+}
+
+static bool parse_job(const char *unit, const char *parent, const char *name, char ret[WORKLOAD_SIZE]) {
+    char id[NAME_MAX + 1];
+    const char *slot = find_htcondor_slot(parent, name);
+    if (is_slurm_job(parent, name))
+        snprintf(ret, WORKLOAD_SIZE, "slurm/%s", name);
+    else if (find_pbs_id(unit, parent, name, id))
+        snprintf(ret, WORKLOAD_SIZE, "pbs/%s", id);
+    else if (slot)
+        snprintf(ret, WORKLOAD_SIZE, "htcondor/%s", slot);
+    else
+        return parse_nomad_task(parent, name, ret);
+    return true;
+}
+
 /* A unit's own subgroups belong to it. A slice only holds units, so it passes nothing on. */
 static void parse_unit(const char *name, struct cgroup_path *p) {
     static const char *const types[] = {".service", ".scope", ".slice",
@@ -89,11 +209,12 @@ static bool is_monitor(const char *name) {
            after(name, "lxc.monitor.") || strcmp(name, "lxc.monitor") == 0;
 }
 
+/* Adds what the cgroup `name`, in the cgroup `parent`, says to `p`, and returns its kind. */
 static enum cgroup_kind parse_component(const char *parent, const char *name,
                                         struct cgroup_path *p) {
     if (p->kind != CGROUP_PLAIN && p->kind != CGROUP_POD)
         return CGROUP_PART;
-    if (is_monitor(name) || machine_is_inside_unit(p->unit, name))
+    if (is_monitor(name) || is_guest_root(p->unit, name))
         return CGROUP_PART;
     parse_unit(name, p);
     if (parse_pod(name, p)) {
@@ -104,9 +225,10 @@ static enum cgroup_kind parse_component(const char *parent, const char *name,
         *p->workload = '\0';
         return CGROUP_CONTAINER;
     }
-    if (machine_parse(parent, name, p->workload))
+    if (parse_registered_machine(name, p->workload) || parse_nspawn(parent, name, p->workload) ||
+        parse_lxc(parent, name, p->workload))
         return CGROUP_MACHINE;
-    return job_parse(p->unit, parent, name, p->workload) ? CGROUP_JOB : CGROUP_PLAIN;
+    return parse_job(p->unit, parent, name, p->workload) ? CGROUP_JOB : CGROUP_PLAIN;
 }
 
 void cgroup_path_parse(const char *path, struct cgroup_path *ret) {

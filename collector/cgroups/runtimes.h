@@ -2,7 +2,6 @@
 #pragma once
 
 #include "collector/cgroups/host_files.h"
-#include "collector/cgroups/names.h"
 
 /* Asks the runtime that the path shows or, for a bare id, each that makes such paths. */
 bool runtime_find_names(struct host_files *files, const struct cgroup_path *path, struct names *n);
