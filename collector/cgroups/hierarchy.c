@@ -5,12 +5,46 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "collector/cgroups/mountinfo.h"
-
 struct choice {
     struct cgroup_hierarchy hierarchy;
     int rank; /* 0 while there is none */
 };
+
+/* The best mount of v2, and of each v1 hierarchy that matters. */
+struct choices {
+    struct choice v2, perf_event, cpuacct, memory, pids, systemd;
+};
+
+/* The kernel writes a space, tab, newline or backslash as \ooo. */
+static void unescape(char *text) {
+    const char *from = text;
+    while (*from) {
+        if (from[0] == '\\' && strspn(from + 1, "01234567") >= 3) {
+            *text++ = (char)((from[1] - '0') << 6 | (from[2] - '0') << 3 | (from[3] - '0'));
+            from += 4;
+        } else {
+            *text++ = *from++;
+        }
+    }
+    *text = '\0';
+}
+
+/* id parent device root point options [tag...] - type source options */
+bool mountinfo_parse_line(char *line, struct mntent *ret) {
+    char *point = NULL, *field;
+    for (int i = 0; i < 5; i++)
+        point = strsep(&line, " ");
+    do
+        field = strsep(&line, " ");
+    while (field && strcmp(field, "-") != 0);
+    char *type = strsep(&line, " ");
+    strsep(&line, " ");
+    if (!line || !point || *point != '/')
+        return false;
+    unescape(point);
+    *ret = (struct mntent){.mnt_dir = point, .mnt_type = type, .mnt_opts = line};
+    return true;
+}
 
 static bool has_file(struct kernel *kernel, const char *directory, const char *name) {
     char path[PATH_MAX];
@@ -43,10 +77,6 @@ static void consider(struct kernel *kernel, const char *prefix, const char *poin
         *best = (struct choice){h, rank};
 }
 
-struct choices {
-    struct choice v2, perf_event, cpuacct, memory, pids, systemd;
-};
-
 static void consider_mount(struct kernel *kernel, const char *point, bool v1, struct choice *best) {
     consider(kernel, "", point, v1, best);
     const char *in_sysfs = below(point, "/sys");
@@ -63,14 +93,16 @@ static void consider_mounts(struct kernel *kernel, char *text, struct choices *b
               {"memory", &best->memory},
               {"pids", &best->pids},
               {"name=systemd", &best->systemd}};
-    struct mount_entry entry;
-    while (mountinfo_next(&text, &entry)) {
-        bool is_v1 = strcmp(entry.type, "cgroup") == 0;
-        if (strcmp(entry.type, "cgroup2") == 0)
-            consider_mount(kernel, entry.point, false, &best->v2);
+    while (text) {
+        struct mntent entry;
+        if (!mountinfo_parse_line(strsep(&text, "\n"), &entry))
+            continue;
+        bool is_v1 = strcmp(entry.mnt_type, "cgroup") == 0;
+        if (strcmp(entry.mnt_type, "cgroup2") == 0)
+            consider_mount(kernel, entry.mnt_dir, false, &best->v2);
         for (size_t i = 0; is_v1 && i < ARRAY_SIZE(v1); i++)
-            if (mount_has_option(&entry, v1[i].option))
-                consider_mount(kernel, entry.point, true, v1[i].best);
+            if (hasmntopt(&entry, v1[i].option))
+                consider_mount(kernel, entry.mnt_dir, true, v1[i].best);
     }
 }
 

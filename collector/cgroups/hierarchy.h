@@ -1,6 +1,8 @@
 /* Choosing among the mounted cgroup hierarchies. */
 #pragma once
 
+#include <mntent.h>
+
 #include "base/problem.h"
 #include "collector/kernel/kernel.h"
 
@@ -20,3 +22,7 @@ enum cgroup_hierarchy_use {
 
 int cgroup_hierarchy_find(struct kernel *kernel, enum cgroup_hierarchy_use use,
                           struct cgroup_hierarchy *ret, struct problem *problem);
+
+/* Cuts up a line of /proc/self/mountinfo in place; false if it is malformed. The options are those
+ * of the superblock: for cgroup v1, its controllers. */
+bool mountinfo_parse_line(char *line, struct mntent *ret);

@@ -1,16 +1,20 @@
 /* The mount table: each entry has an absolute mount point, and lies within the text. */
-#include "collector/cgroups/mountinfo.h"
+#include "collector/cgroups/hierarchy.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     _cleanup_free_ char *text = fuzz_string(data, size);
     const char *last = text, *end = text + strlen(text);
-    struct mount_entry entry;
-    for (char *rest = text; mountinfo_next(&rest, &entry); last = entry.options) {
-        REQUIRE(*entry.point == '/');
-        REQUIRE(last < entry.point && entry.point < entry.type && entry.type < entry.options);
-        REQUIRE(entry.options + strlen(entry.options) <= end);
-        REQUIRE(!mount_has_option(&entry, "perf_event") || strstr(entry.options, "perf_event"));
+    for (char *rest = text; rest;) {
+        struct mntent entry;
+        if (!mountinfo_parse_line(strsep(&rest, "\n"), &entry))
+            continue;
+        REQUIRE(*entry.mnt_dir == '/');
+        REQUIRE(last < entry.mnt_dir && entry.mnt_dir < entry.mnt_type &&
+                entry.mnt_type < entry.mnt_opts);
+        REQUIRE(entry.mnt_opts + strlen(entry.mnt_opts) <= end);
+        REQUIRE(!hasmntopt(&entry, "perf_event") || strstr(entry.mnt_opts, "perf_event"));
+        last = entry.mnt_opts;
     }
     return 0;
 }
