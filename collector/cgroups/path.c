@@ -171,7 +171,8 @@ static bool parse_nomad_task(const char *parent, const char *name, char ret[WORK
     return true;
 }
 
-static bool parse_job(const char *unit, const char *parent, const char *name, char ret[WORKLOAD_SIZE]) {
+static bool parse_job(const char *unit, const char *parent, const char *name,
+                      char ret[WORKLOAD_SIZE]) {
     char id[NAME_MAX + 1];
     const char *slot = find_htcondor_slot(parent, name);
     if (is_slurm_job(parent, name))

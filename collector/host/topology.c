@@ -104,7 +104,8 @@ static int number_sockets(struct kernel *kernel, struct host *host) {
         next = MAX(next, host->cpus[cpu].socket + 1LL);
     CPUSET_FOREACH (cpu, &host->online) {
         int first = -1;
-        int r = host->cpus[cpu].socket < 0 ? read_first_sibling(kernel, host, cpu, "core", &first) : 0;
+        int r =
+            host->cpus[cpu].socket < 0 ? read_first_sibling(kernel, host, cpu, "core", &first) : 0;
         if (r < 0)
             return r;
         if (first >= 0)
