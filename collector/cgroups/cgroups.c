@@ -16,6 +16,10 @@
 /* Long enough for a scrape to notice, so that the rules record no rate across the gap. */
 #define WITHHOLD_NS (60 * NS_PER_S)
 
+/* Choosing leaves takes about a two-hundredth of a CPU, within bounds on the pause. */
+#define CHOICE_PAUSE_FACTOR 200
+#define MIN_CHOICE_PAUSE_NS NS_PER_S
+
 struct cgroup_tree {
     struct kernel *kernel;
     struct cgroup_hierarchy hierarchy;
@@ -23,10 +27,10 @@ struct cgroup_tree {
     enum cgroup_tree_mode mode;
     struct mirror *mirror;
     struct series_set *set;
-    struct slots *slots;
     struct selection *selection;
-    struct leaves *leaves;
-    struct unseen *unseen; /* NULL without the trace */
+    struct unseen *unseen;      /* NULL without the trace */
+    uint64_t chosen_generation; /* the selection's, at the last choice of leaves */
+    uint64_t next_choice_ns;
     size_t peak_size;
     struct log_limit log_limit;
 };
@@ -48,12 +52,6 @@ static void withhold(struct cgroup_tree *t, struct series *series) {
     series->withheld_until_ns = mirror_now(t->mirror) + WITHHOLD_NS;
 }
 
-/* A path that keeps returning keeps its series, whether or not a refresh ever finds it. */
-static void renew_linger(struct cgroup_tree *t, struct series *series) {
-    if (series->state == SERIES_LINGERING)
-        series_set_linger(t->set, series, mirror_now(t->mirror), series_holds_slot(series));
-}
-
 static void on_added(void *context, struct node *node) {
     selection_add(((struct cgroup_tree *)context)->selection, node);
 }
@@ -68,7 +66,7 @@ static void on_missed(void *context, const char *path) {
     size_t length = strlen(path);
     if (t->mode == CGROUP_TREE_OFF || (t->unseen && unseen_is_complete(t->unseen)))
         return;
-    /* Renewing a series moves it to the end of the list, so the loop counts its steps. */
+    /* Lingering anew moves a series to the end of the list, so the loop counts its steps. */
     struct series *next = series_set_first_lingering(t->set);
     for (size_t n = series_set_count(t->set).lingering; n > 0; n--) {
         struct series *series = next;
@@ -77,7 +75,7 @@ static void on_missed(void *context, const char *path) {
                          (!series->path[length] || series->path[length] == '/');
         if (is_within && selection_allows(t->selection, series->path)) {
             withhold(t, series);
-            renew_linger(t, series);
+            series_set_linger(t->set, series, mirror_now(t->mirror), true);
         }
     }
 }
@@ -91,15 +89,13 @@ int cgroup_tree_new(struct kernel *kernel, const struct cgroup_hierarchy *hierar
     const struct mirror_observer observer = {on_added,  on_removed, selection_forget,
                                              on_missed, t,          selection_node_size};
     t->mirror = mirror_new(kernel, &observer);
-    t->set = series_set_new();
-    t->slots = slots_new(t->set, config->max_count, kernel_now(kernel));
-    t->selection = selection_new(kernel, t->mirror, t->set, t->slots, config);
-    t->leaves = leaves_new(kernel, &t->hierarchy, t->mirror, t->selection, t->set, t->slots);
-    if (!t->mirror || !t->set || !t->slots || !t->selection || !t->leaves)
-        return -ENOMEM;
-    int r = mirror_start(t->mirror, hierarchy->mount) ?: selection_start(t->selection);
+    t->set = series_set_new(config->max_count, kernel_now(kernel));
+    t->selection = selection_new(kernel, t->mirror, t->set, config);
+    int r =
+        t->mirror && t->set && t->selection ? mirror_start(t->mirror, hierarchy->mount) : -ENOMEM;
     if (r < 0)
         return r;
+    selection_update(t->selection);
     *ret = TAKE_PTR(t);
     return 0;
 }
@@ -108,26 +104,23 @@ void cgroup_tree_free(struct cgroup_tree *t) {
     if (!t)
         return;
     unseen_free(t->unseen);
-    leaves_free(t->leaves);
     mirror_free(t->mirror);
     free(t->selection);
-    free(t->slots);
     series_set_free(t->set);
     free(t);
 }
 
 /* In CGROUP_TREE_LEAVES, the next choice of leaves lowers the number of slots again. */
 static void reset_slots(struct cgroup_tree *t) {
-    slots_begin(t->slots, mirror_now(t->mirror));
-    slots_limit(t->slots, t->config->max_count);
+    series_set_limit(t->set, mirror_now(t->mirror), t->config->max_count);
+    t->next_choice_ns = 0;
 }
 
 void cgroup_tree_configure(struct cgroup_tree *t, const struct cgroup_config *config) {
     t->config = config;
-    slots_configure(t->slots, config->max_count);
+    series_set_configure(t->set, config->max_count);
     selection_configure(t->selection, config);
     reset_slots(t);
-    leaves_reset(t->leaves, false);
 }
 
 static void start_trace(struct cgroup_tree *t) {
@@ -149,9 +142,11 @@ void cgroup_tree_set_mode(struct cgroup_tree *t, enum cgroup_tree_mode mode) {
             cgroup_tree_refresh(t);
         /* CPU time that passed in another mode counts neither as hidden nor as missed. */
         reset_slots(t);
-        leaves_reset(t->leaves, true);
         MIRROR_FOREACH (node, t->mirror)
-            node_take_resumed(node);
+            if (node_series(node)) {
+                node_series(node)->reading.is_valid = false;
+                node_series(node)->is_resumed = false;
+            }
     }
     t->mode = mode;
     if (mode != CGROUP_TREE_ALL)
@@ -177,8 +172,7 @@ int cgroup_tree_refresh(struct cgroup_tree *t) {
     int r = mirror_refresh(t->mirror, now_ns);
     series_set_expire(t->set, kernel_now(t->kernel), t->config->linger_ns);
     selection_update(t->selection);
-    slots_begin(t->slots, now_ns);
-    slots_report(t->slots);
+    series_set_begin_period(t->set, now_ns);
     trim_memory(t);
     return r;
 }
@@ -190,13 +184,15 @@ static struct series *series_of_unseen(struct cgroup_tree *t, uint64_t id, uint6
     struct series *series = path ? series_set_find(t->set, path) : NULL;
     if (!series || (series->state == SERIES_LINGERING && !selection_allows(t->selection, path)))
         return NULL;
-    renew_linger(t, series);
+    /* A path that keeps returning keeps its series, whether or not a refresh ever finds it. */
+    if (series->state == SERIES_LINGERING)
+        series_set_linger(t->set, series, mirror_now(t->mirror), true);
     return series;
 }
 
 static void add_usage(struct cgroup_tree *t, struct series *series, uint64_t cpu_ns) {
     series->has_run = true;
-    cpu_usage_add(&series->usage, mirror_now(t->mirror), cpu_ns);
+    series_add_usage(series, mirror_now(t->mirror), cpu_ns);
 }
 
 /* Whichever series takes the work, only the nearest cgroup that qualifies gets its usage. */
@@ -208,13 +204,13 @@ static struct cgroup_series *resolve_node(struct cgroup_tree *t, struct node *no
             continue;
         add_usage(t, series, is_nearest ? cpu_ns : 0);
         bool is_exported = series->state != SERIES_CANDIDATE ||
-                           (t->mode != CGROUP_TREE_LEAVES && slots_admit(t->slots, series));
+                           (t->mode != CGROUP_TREE_LEAVES && series_set_admit(t->set, series));
         if (is_exported && !is_withheld(t, series))
             return &series->public;
         if (t->mode == CGROUP_TREE_LEAVES)
             break;
         if (!is_exported && is_nearest)
-            slots_hide(t->slots, series, cpu_ns);
+            series_set_hide(t->set, series, cpu_ns);
         is_nearest = false;
     }
     return cgroup_tree_root(t);
@@ -276,7 +272,7 @@ uint64_t cgroup_tree_live(const struct cgroup_tree *t) {
 uint64_t cgroup_tree_folded(const struct cgroup_tree *t) {
     struct series_counts counts = series_set_count(t->set);
     size_t unfolded =
-        slots_are_full(t->slots) ? counts.live : selection_count(t->selection) - counts.hidden;
+        series_set_is_full(t->set) ? counts.live : selection_count(t->selection) - counts.hidden;
     return cgroup_tree_live(t) - unfolded;
 }
 
@@ -285,11 +281,22 @@ uint64_t cgroup_tree_hidden(const struct cgroup_tree *t) {
 }
 
 double cgroup_tree_hidden_seconds(const struct cgroup_tree *t) {
-    return slots_hidden_seconds(t->slots);
+    return series_set_count(t->set).hidden_seconds;
 }
 
 bool cgroup_tree_choose_leaves(struct cgroup_tree *t, size_t room) {
-    return leaves_choose(t->leaves, room, t->config->max_count);
+    uint64_t start_ns = kernel_now(t->kernel), generation = selection_generation(t->selection);
+    room = MIN(room, t->config->max_count);
+    if (generation == t->chosen_generation && start_ns < t->next_choice_ns &&
+        room == series_set_count(t->set).slots)
+        return false;
+    bool is_final =
+        leaves_choose(t->kernel, &t->hierarchy, t->mirror, t->set, room, t->config->max_count);
+    uint64_t pause_ns = (kernel_now(t->kernel) - start_ns) * CHOICE_PAUSE_FACTOR;
+    pause_ns = MIN(MAX(pause_ns, MIN_CHOICE_PAUSE_NS), LEAVES_MAX_PAUSE_NS);
+    t->chosen_generation = generation;
+    t->next_choice_ns = is_final ? UINT64_MAX : start_ns + pause_ns;
+    return true;
 }
 
 void cgroup_tree_leaves(struct cgroup_tree *t,
@@ -315,9 +322,12 @@ int64_t cgroup_tree_cpu_ns(struct cgroup_tree *t, uint64_t id) {
 }
 
 int64_t cgroup_tree_take_missed_ns(struct cgroup_tree *t, uint64_t id) {
-    struct node *node = mirror_find(t->mirror, id);
+    const struct node *node = mirror_find(t->mirror, id);
     bool is_new = node && !node->removed && node->found_ns == mirror_now(t->mirror);
-    return is_new && node_take_resumed(node) ? cgroup_tree_cpu_ns(t, id) : 0;
+    if (!is_new || !node_series(node) || !node_series(node)->is_resumed)
+        return 0;
+    node_series(node)->is_resumed = false;
+    return cgroup_tree_cpu_ns(t, id);
 }
 
 void cgroup_tree_withhold(struct cgroup_tree *t, uint64_t id) {

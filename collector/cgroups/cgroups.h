@@ -1,8 +1,8 @@
 /* The cgroups of this host as they come and go, and which series each one's work belongs to.
  *
  * mirror.c copies the hierarchy's directories. selection.c decides which of them qualify for a
- * series, and naming.c labels those. slots.c exports at most cgroups.max_count of them. The work of
- * any other cgroup goes to its nearest exported ancestor. */
+ * series, and naming.c labels those. series_set.c exports at most cgroups.max_count of them. The
+ * work of any other cgroup goes to its nearest exported ancestor. */
 #pragma once
 
 #include "collector/cgroups/hierarchy.h"

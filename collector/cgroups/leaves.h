@@ -6,20 +6,14 @@
 #include "collector/cgroups/hierarchy.h"
 #include "collector/cgroups/selection.h"
 
-struct leaves;
+/* The longest that a caller may wait between two choices while the last was not final. */
+#define LEAVES_MAX_PAUSE_NS (5 * NS_PER_S)
 
-/* NULL without memory. */
-struct leaves *leaves_new(struct kernel *kernel, const struct cgroup_hierarchy *hierarchy,
-                          const struct mirror *mirror, const struct selection *selection,
-                          struct series_set *set, struct slots *slots);
-void leaves_free(struct leaves *leaves);
-
-/* As cgroup_tree_choose_leaves(). */
-bool leaves_choose(struct leaves *leaves, size_t room, size_t max_count);
-
-/* Makes the next choice due. Forget the readings after a time in which the leaves were not in
- * use, or the CPU time since then would count as hidden. */
-void leaves_reset(struct leaves *leaves, bool forget_readings);
+/* Gives series to the busiest leaves, at most `room` of them. Returns whether the choice is final:
+ * every leaf, and nothing else, is exported. */
+bool leaves_choose(struct kernel *kernel, const struct cgroup_hierarchy *hierarchy,
+                   const struct mirror *mirror, struct series_set *set, size_t room,
+                   size_t max_count);
 
 /* Whether a live cgroup qualifies for a series, and has no descendant that does. */
 bool node_is_leaf(const struct node *node);

@@ -120,8 +120,8 @@ static int add_node(struct mirror *m, struct node *parent, const char *name, uin
     if (parent) {
         hash_table_add(&m->by_name, &node->by_name, name_key(parent, name));
         TAILQ_INSERT_TAIL(&parent->children, node, sibling);
-        m->observer.added(m->observer.context, node);
     }
+    m->observer.added(m->observer.context, node);
     return 0;
 }
 
@@ -178,8 +178,8 @@ struct scan_context {
 };
 
 static int on_entry(void *context, const struct kernel_dirent *entry) {
-    const struct scan_context *l = context;
-    return entry->is_directory ? put_child(l->mirror, l->parent, entry->name, entry->inode) : 0;
+    const struct scan_context *c = context;
+    return entry->is_directory ? put_child(c->mirror, c->parent, entry->name, entry->inode) : 0;
 }
 
 static int scan(struct mirror *m, struct node *node) {
@@ -192,8 +192,8 @@ static int scan(struct mirror *m, struct node *node) {
         child->listed = false;
     int r = m->kernel->ops->list_directory(m->kernel, directory, on_entry,
                                            &(struct scan_context){m, node});
-    /* If it is gone, its parent's watch reports that. If it is private, it takes its children's
-     * work. */
+    /* If the directory is gone, its parent's watch reports that. If it cannot be read, its
+     * children stay unknown, and their work counts as its own. */
     if (r < 0)
         return node->parent && (r == -ENOENT || r == -ENODEV || r == -EACCES) ? 0 : r;
 

@@ -8,7 +8,7 @@
  * for this many. */
 #define MIRROR_REFRESHES_KEPT 2
 
-/* None is called for the root. */
+/* Only `added` is called for the root. */
 struct mirror_observer {
     void (*added)(void *context, struct node *node);
     void (*removed)(void *context, struct node *node); /* children first, while still live */

@@ -3,10 +3,9 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "base/text.h"
+#include "base/buffer.h"
 #include "collector/cgroups/stem.h"
 
-#define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
 /* Holds NAMESPACE/POD/CONTAINER. */
 #define FULL_NAME_SIZE (3 * NAME_MAX + 3)
 
@@ -83,24 +82,8 @@ static void append_workload(const struct cgroup_config *config, const char *path
         buffer_puts(b, *built_in ? built_in : path);
 }
 
-/* `text` as printable UTF-8. Any other byte becomes U+FFFD and two hex digits, and so do the bytes
- * of a real U+FFFD, so that different texts stay different. Backslashes cannot serve for that:
- * systemd's names are full of \xNN, and must stay as they are. */
-static char *label_new(const char *text) {
-    struct buffer b = {0};
-    while (*text) {
-        size_t length = after(text, REPLACEMENT_CHARACTER) ? 0 : text_printable_length(text);
-        if (length)
-            buffer_append(&b, text, length);
-        else
-            buffer_printf(&b, REPLACEMENT_CHARACTER "%02x", (unsigned char)*text);
-        text += MAX(length, 1);
-    }
-    return buffer_take(&b);
-}
-
 int naming_apply(const struct naming *naming, const struct cgroup_config *config,
-                 struct series_set *set, struct series *series) {
+                 struct series *series) {
     static const char *const schemes[] = {
         [RUNTIME_CONTAINERD] = "containerd",
         [RUNTIME_CRIO] = "cri-o",
@@ -115,13 +98,9 @@ int naming_apply(const struct naming *naming, const struct cgroup_config *config
     }
     const struct names *names = series->names ?: &naming->names;
     const struct cgroup_path *parsed = &naming->parsed;
-    struct buffer b = {0};
-    append_workload(config, series->path, parsed, names, &b);
-    _cleanup_free_ char *raw_workload = buffer_take(&b);
-    _cleanup_free_ char *workload = raw_workload ? label_new(raw_workload) : NULL;
-    _cleanup_free_ char *cgroup = label_new(series->path);
-    _cleanup_free_ char *unit = label_new(parsed->unit);
-    if (!workload || !cgroup || !unit)
+    _cleanup_(buffer_done) struct buffer workload = {0};
+    append_workload(config, series->path, parsed, names, &workload);
+    if (workload.failed)
         return -ENOMEM;
 
     char id[sizeof("containerd://") + CONTAINER_ID_LENGTH] = "";
@@ -129,14 +108,14 @@ int naming_apply(const struct naming *naming, const struct cgroup_config *config
         snprintf(id, sizeof(id), "%s://%s", schemes[names->runtime], parsed->container_id);
     bool in_pod = *names->pod && *names->container;
     const struct cgroup_labels labels = {
-        .cgroup = cgroup,
-        .workload = workload,
+        .cgroup = series->path,
+        .workload = workload.data,
         .namespace = in_pod ? names->namespace : "",
         .pod = in_pod ? names->pod : "",
         .container = in_pod ? names->container : "",
-        .unit = unit,
+        .unit = parsed->unit,
         .container_id = id,
         .uid = parsed->pod_uid,
     };
-    return series_set_label(set, series, &labels);
+    return series_label(series, &labels);
 }

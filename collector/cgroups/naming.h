@@ -19,4 +19,4 @@ int naming_look_up(struct name_lookup *lookup, const char *path, struct naming *
 /* Sets a series' labels and keeps its totals. If the look-up found no names, those that the series
  * has stay: a removed container's files are gone. */
 int naming_apply(const struct naming *naming, const struct cgroup_config *config,
-                 struct series_set *set, struct series *series);
+                 struct series *series);

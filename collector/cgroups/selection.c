@@ -16,7 +16,6 @@
 struct selection_node {
     struct node node;
     struct series *series;
-    bool resumed;
     uint64_t retry_ns; /* 0 unless it is among the retries */
     TAILQ_ENTRY(selection_node) retry;
 };
@@ -27,7 +26,6 @@ struct selection {
     struct kernel *kernel;
     struct mirror *mirror;
     struct series_set *set;
-    const struct slots *slots;
     const struct cgroup_config *config;
 
     struct node *next_to_decide;          /* every older one has reached min_age */
@@ -47,12 +45,6 @@ struct series *node_series(const struct node *node) {
 
 bool node_is_exported(const struct node *node) {
     return node_series(node) && node_series(node)->state == SERIES_LIVE;
-}
-
-bool node_take_resumed(struct node *node) {
-    bool resumed = state_of(node)->resumed;
-    state_of(node)->resumed = false;
-    return resumed;
 }
 
 size_t selection_count(const struct selection *s) {
@@ -117,6 +109,7 @@ static uint64_t name_pause_ns(const struct selection *s, const struct selection_
 static void attach(struct selection *s, struct selection_node *c, struct series *series) {
     c->series = series_ref(series);
     series->cgroup_id = c->node.by_id.key;
+    series->reading = (struct cpu_reading){0};
     s->n_qualified += c->node.parent != NULL;
     s->generation++;
 }
@@ -125,8 +118,7 @@ void selection_forget(struct node *node) {
     series_unref(TAKE_PTR(state_of(node)->series));
 }
 
-/* An exported series lingers, and stays on the node, where a removed cgroup's last work finds it.
- */
+/* An exported series lingers. It stays on the node, to take a removed cgroup's last work. */
 static void withdraw(struct selection *s, struct selection_node *c, bool keep_slot) {
     cancel_retry(s, c);
     if (!c->series)
@@ -155,11 +147,11 @@ static int resume(struct selection *s, struct selection_node *c, bool is_new) {
     struct series *series = series_set_find(s->set, path);
     if (!series || !selection_allows(s, path))
         return 0;
-    if (!is_new && slots_are_full(s->slots))
+    if (!is_new && series_set_is_full(s->set))
         return -EAGAIN;
     series_set_resume(s->set, series);
     attach(s, c, series);
-    c->resumed = is_new;
+    series->is_resumed = is_new;
     if (!series->names)
         retry_after(s, c, 1);
     return 0;
@@ -195,7 +187,7 @@ static int qualify(struct selection *s, struct selection_node *c, struct name_lo
     if (r < 0)
         warn_of_denial(s, lookup->files.denied);
     _cleanup_(series_unrefp) struct series *series = series_new(path);
-    if (!series || naming_apply(&naming, s->config, s->set, series) < 0)
+    if (!series || naming_apply(&naming, s->config, series) < 0)
         return -ENOMEM;
     attach(s, c, series);
     return r;
@@ -209,7 +201,7 @@ static int relabel(struct selection *s, struct selection_node *c, struct name_lo
         disqualify(s, c);
         return 0;
     }
-    return naming_apply(&naming, s->config, s->set, c->series) ?: r;
+    return naming_apply(&naming, s->config, c->series) ?: r;
 }
 
 static void decide(struct selection *s, struct selection_node *c, struct name_lookup *lookup) {
@@ -248,6 +240,10 @@ void selection_update(struct selection *s) {
 }
 
 void selection_add(struct selection *s, struct node *node) {
+    if (!node->parent) {
+        attach(s, state_of(node), series_set_at(s->set, 0));
+        return;
+    }
     if (!s->next_to_decide)
         s->next_to_decide = node;
     resume(s, state_of(node), true);
@@ -264,7 +260,8 @@ static void relabel_lingering(struct selection *s, struct name_lookup *lookup) {
          series = TAILQ_NEXT(series, by_age)) {
         struct naming naming;
         naming_look_up(lookup, series->path, &naming);
-        naming_apply(&naming, s->config, s->set, series);
+        if (naming_apply(&naming, s->config, series) >= 0)
+            series_set_update_reservation(s->set, series);
     }
 }
 
@@ -284,22 +281,11 @@ void selection_configure(struct selection *s, const struct cgroup_config *config
 }
 
 struct selection *selection_new(struct kernel *kernel, struct mirror *mirror,
-                                struct series_set *set, const struct slots *slots,
-                                const struct cgroup_config *config) {
+                                struct series_set *set, const struct cgroup_config *config) {
     struct selection *s = malloc(sizeof(*s));
     if (!s)
         return NULL;
-    *s = (struct selection){kernel, mirror, set, slots, config};
+    *s = (struct selection){kernel, mirror, set, config};
     TAILQ_INIT(&s->retries);
     return s;
-}
-
-int selection_start(struct selection *s) {
-    static const struct cgroup_labels labels = {"/", "/", "", "", "", "", "", ""};
-    _cleanup_(series_unrefp) struct series *root = series_new("/");
-    if (!root || series_set_label(s->set, root, &labels) < 0 || series_set_add(s->set, root) < 0)
-        return -ENOMEM;
-    attach(s, state_of(mirror_root(s->mirror)), root);
-    selection_update(s);
-    return 0;
 }

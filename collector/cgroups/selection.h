@@ -4,7 +4,7 @@
 #pragma once
 
 #include "collector/cgroups/mirror.h"
-#include "collector/cgroups/slots.h"
+#include "collector/cgroups/series_set.h"
 #include "config/config.h"
 
 struct selection;
@@ -14,11 +14,7 @@ extern const size_t selection_node_size;
 
 /* NULL without memory. Release it with free(), after the mirror. */
 struct selection *selection_new(struct kernel *kernel, struct mirror *mirror,
-                                struct series_set *set, const struct slots *slots,
-                                const struct cgroup_config *config);
-
-/* Call this after the mirror's first scan. It exports the root's series. */
-int selection_start(struct selection *selection);
+                                struct series_set *set, const struct cgroup_config *config);
 
 /* Decides on the cgroups that have reached min_age, and looks again for names that were missing. */
 void selection_update(struct selection *selection);
@@ -41,6 +37,3 @@ uint64_t selection_generation(const struct selection *selection);
 /* The series of a cgroup that qualifies, in any state; NULL for any other cgroup. */
 struct series *node_series(const struct node *node);
 bool node_is_exported(const struct node *node);
-
-/* Whether the cgroup resumed an earlier one's series as it was made. Clears that mark. */
-bool node_take_resumed(struct node *node);

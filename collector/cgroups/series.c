@@ -1,22 +1,13 @@
 #include "collector/cgroups/series.h"
 
 #include <errno.h>
-#include <string.h>
+#include <math.h>
 
 #include "base/hash.h"
+#include "base/text.h"
+#include "collector/cgroups/words.h"
 
-#define MIN_CAPACITY 64
-
-TAILQ_HEAD(series_list, series);
-
-struct series_set {
-    struct series **all;
-    size_t size, capacity, n_lingering, n_hidden;
-    struct hash_table by_path;
-    struct hash_table reserved; /* lingering series that still hold a slot, by workload */
-    struct series_list lingering;
-    struct series_list dropped; /* a user may still point at these, until the next expiry */
-};
+#define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
 
 struct series *series_new(const char *path) {
     struct series *series = calloc(1, sizeof(*series) + strlen(path) + 1);
@@ -26,7 +17,7 @@ struct series *series_new(const char *path) {
     return series_ref(series);
 }
 
-static void series_free(struct series *series) {
+void series_free(struct series *series) {
     free(series->public.totals);
     free(series->names);
     free(series->label_text);
@@ -43,174 +34,62 @@ void series_unref(struct series *series) {
         series_free(series);
 }
 
-struct series_set *series_set_new(void) {
-    struct series_set *set = calloc(1, sizeof(*set));
-    if (!set)
-        return NULL;
-    TAILQ_INIT(&set->lingering);
-    TAILQ_INIT(&set->dropped);
-    return set;
-}
-
-static void free_dropped(struct series_set *set) {
-    for (struct series *series; (series = TAILQ_FIRST(&set->dropped));) {
-        TAILQ_REMOVE(&set->dropped, series, by_age);
-        series_free(series);
+/* Appends `text` as printable UTF-8. Any other byte becomes U+FFFD and two hex digits, and so do
+ * the bytes of a real U+FFFD, so that different texts stay different. Backslashes cannot serve for
+ * that: systemd's names are full of \xNN, and must stay as they are. */
+static void append_label(struct buffer *b, const char *text) {
+    while (*text) {
+        size_t length = after(text, REPLACEMENT_CHARACTER) ? 0 : text_printable_length(text);
+        if (length)
+            buffer_append(b, text, length);
+        else
+            buffer_printf(b, REPLACEMENT_CHARACTER "%02x", (unsigned char)*text);
+        text += MAX(length, 1);
     }
+    buffer_append(b, "", 1);
 }
 
-void series_set_free(struct series_set *set) {
-    if (!set)
-        return;
-    free_dropped(set);
-    for (size_t i = 0; i < set->size; i++)
-        series_free(set->all[i]);
-    free(set->all);
-    hash_table_done(&set->by_path);
-    hash_table_done(&set->reserved);
-    free(set);
-}
-
-struct series_counts series_set_count(const struct series_set *set) {
-    size_t live = set->size - set->n_lingering - (set->size > 0), reserved = set->reserved.size;
-    return (struct series_counts){set->size,       live,         set->n_lingering, reserved,
-                                  live + reserved, set->n_hidden};
-}
-
-struct series *series_set_at(const struct series_set *set, size_t index) {
-    return set->all[index];
-}
-
-static int compare_ranks(const void *a, const void *b) {
-    double x = cpu_usage_rank(&(*(struct series *const *)a)->usage);
-    double y = cpu_usage_rank(&(*(struct series *const *)b)->usage);
-    return (x < y) - (x > y);
-}
-
-void series_set_sort_busiest_first(struct series_set *set, uint64_t now_ns) {
-    for (size_t i = 1; i < set->size; i++)
-        cpu_usage_add(&set->all[i]->usage, now_ns, 0);
-    qsort(set->all + 1, set->size - 1, sizeof(struct series *), compare_ranks);
-    for (size_t i = 1; i < set->size; i++)
-        set->all[i]->index = i;
-}
-
-struct series *series_set_first_lingering(const struct series_set *set) {
-    return TAILQ_FIRST(&set->lingering);
-}
-
-static int set_capacity(struct series_set *set, size_t capacity) {
-    struct series **all = reallocarray(set->all, capacity, sizeof(struct series *));
-    if (!all)
-        return -ENOMEM;
-    set->all = all;
-    set->capacity = capacity;
-    return 0;
-}
-
-int series_set_add(struct series_set *set, struct series *series) {
-    if (set->size == set->capacity && set_capacity(set, MAX(2 * set->size, MIN_CAPACITY)) < 0)
-        return -ENOMEM;
-    series_set_mark_hidden(set, series, false);
-    series->state = SERIES_LIVE;
-    series->index = set->size;
-    set->all[set->size++] = series;
-    hash_table_add(&set->by_path, &series->by_path, hash_string(HASH_START, series->path));
-    return 0;
-}
-
-void series_set_release_slot(struct series_set *set, struct series *series) {
-    hash_table_remove(&set->reserved, &series->by_workload);
-}
-
-static void stop_lingering(struct series_set *set, struct series *series) {
-    TAILQ_REMOVE(&set->lingering, series, by_age);
-    set->n_lingering--;
-    series_set_release_slot(set, series);
-}
-
-void series_set_remove(struct series_set *set, struct series *series) {
-    if (series->state == SERIES_LINGERING)
-        stop_lingering(set, series);
-    series->state = SERIES_CANDIDATE;
-    hash_table_remove(&set->by_path, &series->by_path);
-    set->all[series->index] = set->all[--set->size];
-    set->all[series->index]->index = series->index;
-    if (series->n_references == 0)
-        TAILQ_INSERT_TAIL(&set->dropped, series, by_age);
-}
-
-void series_set_mark_hidden(struct series_set *set, struct series *series, bool is_hidden) {
-    set->n_hidden += (size_t)is_hidden - series->is_hidden;
-    series->is_hidden = is_hidden;
-}
-
-int series_set_label(struct series_set *set, struct series *series,
-                     const struct cgroup_labels *labels) {
+int series_label(struct series *series, const struct cgroup_labels *labels) {
     struct cgroup_labels copy = *labels;
     const char **values[] = {&copy.cgroup,    &copy.workload, &copy.namespace,    &copy.pod,
                              &copy.container, &copy.unit,     &copy.container_id, &copy.uid};
-    size_t size = 0;
+    _cleanup_(buffer_done) struct buffer b = {0};
     for (size_t i = 0; i < ARRAY_SIZE(values); i++)
-        size += strlen(*values[i]) + 1;
-    char *text = malloc(size), *at = text;
+        append_label(&b, *values[i]);
+    char *text = b.failed ? NULL : malloc(b.size); /* smaller than the buffer */
     if (!text)
         return -ENOMEM;
-    for (size_t i = 0; i < ARRAY_SIZE(values); i++) {
-        size_t length = strlen(*values[i]) + 1;
-        *values[i] = memcpy(at, *values[i], length);
-        at += length;
-    }
     free(series->label_text);
-    series->label_text = text;
+    series->label_text = memcpy(text, b.data, b.size);
+    for (size_t i = 0; i < ARRAY_SIZE(values); i++) {
+        *values[i] = text;
+        text += strlen(text) + 1;
+    }
     series->public.labels = copy;
 
     /* Nothing tells which nameless cgroup succeeds which, so they all count as one workload. */
     bool nameless = strcmp(copy.workload, copy.cgroup) == 0;
     series->workload_key = hash_string(HASH_START, nameless ? "" : copy.workload);
-    if (series->by_workload.from) {
-        series_set_release_slot(set, series);
-        hash_table_add(&set->reserved, &series->by_workload, series->workload_key);
-    }
     return 0;
 }
 
-void series_set_linger(struct series_set *set, struct series *series, uint64_t now_ns,
-                       bool keep_slot) {
-    if (series->state == SERIES_LINGERING)
-        stop_lingering(set, series);
-    series->state = SERIES_LINGERING;
-    series->lingers_since_ns = now_ns;
-    TAILQ_INSERT_TAIL(&set->lingering, series, by_age);
-    set->n_lingering++;
-    if (keep_slot)
-        hash_table_add(&set->reserved, &series->by_workload, series->workload_key);
+static double decayed(double seconds, double elapsed_s, double span_s) {
+    return seconds < 1e-12 ? 0 : seconds * exp(-elapsed_s / span_s); /* denormals are slow */
 }
 
-struct series *series_set_find(const struct series_set *set, const char *path) {
-    struct hash_link *link = hash_table_find(&set->by_path, hash_string(HASH_START, path));
-    while (link && strcmp(CONTAINER_OF(link, struct series, by_path)->path, path) != 0)
-        link = hash_table_find_next(link);
-    return CONTAINER_OF(link, struct series, by_path);
-}
-
-struct series *series_set_predecessor(const struct series_set *set, const struct series *series) {
-    return CONTAINER_OF(hash_table_find(&set->reserved, series->workload_key), struct series,
-                        by_workload);
-}
-
-void series_set_resume(struct series_set *set, struct series *series) {
-    stop_lingering(set, series);
-    series->state = SERIES_LIVE;
-}
-
-void series_set_expire(struct series_set *set, uint64_t now_ns, uint64_t linger_ns) {
-    for (struct series *series; (series = TAILQ_FIRST(&set->lingering));) {
-        if (series->n_references > 0 || now_ns - series->lingers_since_ns < linger_ns)
-            break;
-        series_set_remove(set, series);
+void series_add_usage(struct series *series, uint64_t now_ns, uint64_t cpu_ns) {
+    struct cpu_usage *usage = &series->usage;
+    if (now_ns > usage->updated_ns) {
+        double elapsed_s = (double)(now_ns - usage->updated_ns) / NS_PER_S;
+        usage->short_term = decayed(usage->short_term, elapsed_s, USAGE_SHORT_TERM_S);
+        usage->long_term = decayed(usage->long_term, elapsed_s, USAGE_LONG_TERM_S);
+        usage->updated_ns = now_ns;
     }
-    free_dropped(set);
-    if (set->capacity > MIN_CAPACITY && set->size < set->capacity / 4)
-        set_capacity(set, MAX(2 * set->size, MIN_CAPACITY));
+    usage->short_term += (double)cpu_ns / NS_PER_S;
+    usage->long_term += (double)cpu_ns / NS_PER_S;
+}
+
+double series_rank(const struct series *series) {
+    return series->usage.short_term / USAGE_SHORT_TERM_S +
+           series->usage.long_term / USAGE_LONG_TERM_S;
 }

@@ -1,14 +1,27 @@
-/* The exported series, and the max_count slots that they hold. There is at most one series for a
- * path. When its cgroup goes it lingers, and keeps its slot for a successor of the same workload.
- */
+/* One cgroup's series: its labels, and how busy the cgroup is. */
 #pragma once
 
+#include <stdbool.h>
 #include <sys/queue.h>
 
 #include "base/hash_table.h"
 #include "base/macros.h"
 #include "collector/cgroups/labels.h"
-#include "collector/cgroups/usage.h"
+
+#define USAGE_SHORT_TERM_S 20
+#define USAGE_LONG_TERM_S 600
+
+/* CPU seconds, summed with exponential decay over those two spans. */
+struct cpu_usage {
+    double short_term, long_term;
+    uint64_t updated_ns;
+};
+
+/* The CPU time of a leaf that is not counted, as last read from its files. */
+struct cpu_reading {
+    uint64_t ns;
+    bool is_valid;
+};
 
 enum series_state {
     SERIES_CANDIDATE, /* not exported: its cgroup qualifies, but has not run or has no slot */
@@ -22,12 +35,14 @@ struct series {
     /* What is known of its cgroup. */
     uint64_t cgroup_id; /* of the last cgroup that had this path */
     struct cpu_usage usage;
+    struct cpu_reading reading;
     bool has_run;
+    bool is_resumed;     /* it continues an earlier cgroup's series, and is not counted yet */
     uint64_t evicted_ns; /* when it last lost its slot to a busier one; 0 for never */
     uint64_t withheld_until_ns;
     struct names *names; /* from a runtime's files, which go with the cgroup; NULL if it has none */
 
-    /* Only the functions below write the rest. */
+    /* Only series.c and series_set.c write the rest. */
     enum series_state state;
     bool is_hidden; /* a candidate that has run */
     unsigned n_references;
@@ -46,61 +61,13 @@ struct series *series_ref(struct series *series);
 /* Frees a candidate with its last reference. An exported series is the set's to free. */
 void series_unref(struct series *series);
 DEFINE_CLEANUP(struct series *, series_unref)
+void series_free(struct series *series);
 
-static inline bool series_holds_slot(const struct series *series) {
-    return series->state == SERIES_LIVE || series->by_workload.from;
-}
+/* Gives the series a printable copy of `labels`, which may hold any bytes. */
+int series_label(struct series *series, const struct cgroup_labels *labels);
 
-struct series_set;
+/* Decays the series' usage up to `now_ns`, and adds `cpu_ns` to it. */
+void series_add_usage(struct series *series, uint64_t now_ns, uint64_t cpu_ns);
 
-struct series_set *series_set_new(void);
-void series_set_free(struct series_set *set);
-
-struct series_counts {
-    size_t all;  /* exported, with the root's */
-    size_t live; /* without the root's */
-    size_t lingering;
-    size_t reserved; /* lingering ones that hold a slot */
-    size_t slots;    /* live and reserved */
-    size_t hidden;
-};
-
-struct series_counts series_set_count(const struct series_set *set);
-
-/* The first is the root's, and stays first in a sort. */
-struct series *series_set_at(const struct series_set *set, size_t index);
-void series_set_sort_busiest_first(struct series_set *set, uint64_t now_ns);
-
-/* The exported series of a path, or NULL. */
-struct series *series_set_find(const struct series_set *set, const char *path);
-
-/* A lingering series of the same workload that still holds its slot, or NULL. */
-struct series *series_set_predecessor(const struct series_set *set, const struct series *series);
-
-/* The series that has lingered longest, or NULL. `by_age` leads to the others. */
-struct series *series_set_first_lingering(const struct series_set *set);
-
-/* Gives a series, in any state, a copy of `labels`. */
-int series_set_label(struct series_set *set, struct series *series,
-                     const struct cgroup_labels *labels);
-
-/* Makes a candidate live. The caller has made room for it. */
-int series_set_add(struct series_set *set, struct series *series);
-
-/* Makes an exported series a candidate again. It keeps its totals, so they never fall. */
-void series_set_remove(struct series_set *set, struct series *series);
-
-void series_set_mark_hidden(struct series_set *set, struct series *series, bool is_hidden);
-
-/* Makes a live series linger. One that lingers already begins its time again. */
-void series_set_linger(struct series_set *set, struct series *series, uint64_t now_ns,
-                       bool keep_slot);
-
-/* Makes a lingering series live again. It is exported already, so this needs no free slot. */
-void series_set_resume(struct series_set *set, struct series *series);
-
-/* A lingering series goes on without its slot. */
-void series_set_release_slot(struct series_set *set, struct series *series);
-
-/* Frees the series that were removed without a reference, or have lingered for long enough. */
-void series_set_expire(struct series_set *set, uint64_t now_ns, uint64_t linger_ns);
+/* Orders series by how busy they are. It is the sum of the two spans' mean rates. */
+double series_rank(const struct series *series);

@@ -34,7 +34,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
             strspn(parsed.container_id, HEX) == CONTAINER_ID_LENGTH);
     _cleanup_(series_unrefp) struct series *series = series_new(path);
     const struct naming naming = {parsed, {.runtime = parsed.runtime}};
-    REQUIRE(naming_apply(&naming, &(struct cgroup_config){0}, NULL, series) == 0);
+    REQUIRE(naming_apply(&naming, &(struct cgroup_config){0}, series) == 0);
     const struct cgroup_labels *l = &series->public.labels;
     const char *labels[] = {l->cgroup, l->workload, l->unit, l->container_id, l->uid};
     for (size_t i = 0; i < ARRAY_SIZE(labels); i++)
