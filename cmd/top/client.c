@@ -8,12 +8,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <gnutls/gnutls.h>
-#include <poll.h>
 #include <stdio.h>
-#include <sys/epoll.h>
 
 #include "base/buffer.h"
-#include "base/clock.h"
 #include "base/file.h"
 #include "base/library.h"
 #include "config/config.h"
@@ -26,9 +23,8 @@
 #define CURL_FUNCTIONS(X) \
     X(curl_easy_init) X(curl_easy_setopt) X(curl_easy_getinfo) X(curl_easy_cleanup) \
     X(curl_easy_strerror) X(curl_url) X(curl_url_set) X(curl_url_cleanup) \
-    X(curl_multi_init) X(curl_multi_setopt) X(curl_multi_cleanup) X(curl_multi_add_handle) \
-    X(curl_multi_remove_handle) X(curl_multi_socket_action) X(curl_multi_timeout) \
-    X(curl_multi_info_read)
+    X(curl_multi_init) X(curl_multi_cleanup) X(curl_multi_add_handle) \
+    X(curl_multi_remove_handle) X(curl_multi_perform) X(curl_multi_poll) X(curl_multi_info_read)
 #define DECLARE(name) LIBRARY_FUNCTION(name);
 #define SYMBOL(name) LIBRARY_SYMBOL(lib, name),
 
@@ -42,7 +38,6 @@ struct client {
     CURLU *parsed_url;
     CURL *request;
     CURLM *multi; /* keeps the connection open between fetches */
-    int epoll;    /* of the sockets that libcurl waits for */
     struct buffer body;
     char error[CURL_ERROR_SIZE];
 };
@@ -138,25 +133,12 @@ static size_t on_data(char *data, UNUSED size_t one, size_t size, void *context)
     return body->failed ? 0 : size;
 }
 
-static int on_socket(UNUSED CURL *request, curl_socket_t fd, int what, void *context,
-                     UNUSED void *data) {
-    const struct client *c = context;
-    struct epoll_event event = {
-        .events = (what & CURL_POLL_IN ? EPOLLIN : 0) | (what & CURL_POLL_OUT ? EPOLLOUT : 0),
-        .data.fd = fd,
-    };
-    epoll_ctl(c->epoll, EPOLL_CTL_DEL, fd, NULL);
-    return what == CURL_POLL_REMOVE ? 0 : epoll_ctl(c->epoll, EPOLL_CTL_ADD, fd, &event);
-}
-
 #define SET(option, value) lib.curl_easy_setopt(c->request, CURLOPT_##option, value)
 
 /* A password must reach only the host that the user named, and 127.0.0.1 must mean this host. So
  * the environment's proxies are ignored, and redirects stay off, as they are by default. */
 static CURLcode set_options(struct client *c, const struct client_options *o,
                             const char *password) {
-    lib.curl_multi_setopt(c->multi, CURLMOPT_SOCKETFUNCTION, on_socket);
-    lib.curl_multi_setopt(c->multi, CURLMOPT_SOCKETDATA, c);
     CURLcode code = SET(CURLU, c->parsed_url);
     code = code ?: SET(PROTOCOLS_STR, "http,https");
     code = code ?: SET(PROXY, "");
@@ -189,8 +171,7 @@ int client_new(const struct client_options *o, struct client **ret, struct probl
     c->request = lib.curl_easy_init();
     c->multi = lib.curl_multi_init();
     c->parsed_url = lib.curl_url();
-    c->epoll = epoll_create1(EPOLL_CLOEXEC);
-    if (!c->request || !c->multi || !c->parsed_url || c->epoll < 0)
+    if (!c->request || !c->multi || !c->parsed_url)
         return problem_set(problem, -ENOMEM, "cannot set up libcurl: %s", strerror(errno));
 
     r = check_options(c, o, problem);
@@ -214,7 +195,6 @@ void client_free(struct client *c) {
     lib.curl_multi_cleanup(c->multi);
     lib.curl_easy_cleanup(c->request);
     lib.curl_url_cleanup(c->parsed_url);
-    closep(&c->epoll);
     free(c);
 }
 
@@ -227,22 +207,20 @@ const char *client_authority(const struct client *c) {
 }
 
 /* Runs the request to its end. Returns its CURLcode, or the waiter's negative errno. */
-static int perform(struct client *c, struct waiter waiter) {
-    for (int count;;) {
-        struct epoll_event ready = {.data.fd = CURL_SOCKET_TIMEOUT};
-        epoll_wait(c->epoll, &ready, 1, 0);
-        if (lib.curl_multi_socket_action(c->multi, ready.data.fd, 0, &count))
-            return CURLE_OUT_OF_MEMORY;
+static int perform(struct client *c, const struct waiter *waiter) {
+    struct curl_waitfd others[] = {{waiter->fds[0], CURL_WAIT_POLLIN},
+                                   {waiter->fds[1], CURL_WAIT_POLLIN}};
+    for (int count; lib.curl_multi_perform(c->multi, &count) == CURLM_OK;) {
         const CURLMsg *done = lib.curl_multi_info_read(c->multi, &count);
         if (done)
             return done->data.result;
-        long delay_ms = 0;
-        lib.curl_multi_timeout(c->multi, &delay_ms);
-        int r =
-            waiter.wait(waiter.context, c->epoll, POLLIN, monotonic_us() + MAX(delay_ms, 1) * 1000);
-        if (r < 0 && r != -ETIMEDOUT)
+        if (lib.curl_multi_poll(c->multi, others, ARRAY_SIZE(others), TIMEOUT_S * 1000, NULL))
+            break;
+        int r = waiter->on_wake(waiter->context);
+        if (r < 0)
             return r;
     }
+    return CURLE_OUT_OF_MEMORY;
 }
 
 static long get_info(const struct client *c, CURLINFO info) {
@@ -313,7 +291,8 @@ static int explain_failure(const struct client *c, CURLcode code, struct problem
     }
 }
 
-int client_fetch(struct client *c, struct waiter waiter, char **ret, struct problem *problem) {
+int client_fetch(struct client *c, const struct waiter *waiter, char **ret,
+                 struct problem *problem) {
     int r = lib.curl_multi_add_handle(c->multi, c->request) ? -ENOMEM : perform(c, waiter);
     lib.curl_multi_remove_handle(c->multi, c->request);
     long status = get_info(c, CURLINFO_RESPONSE_CODE);

@@ -1,8 +1,6 @@
 /* Fetches a daemon's /metrics with libcurl, which is loaded only here. */
 #pragma once
 
-#include <stdint.h>
-
 #include "base/problem.h"
 
 /* All but `url` may be NULL. */
@@ -13,10 +11,11 @@ struct client_options {
     const char *ca_file, *cert_file, *key_file;
 };
 
-/* Lets the owner do other work while it waits for poll()'s `events` on `fd`, which may be -1.
- * 0 when it is ready; -ETIMEDOUT at `until_us`, on monotonic_us(); -ECANCELED to give up. */
+/* Lets the owner handle input during a fetch. `on_wake` is called when one of `fds` is readable,
+ * and at other times too, so it must not block. Its negative errno ends the fetch. */
 struct waiter {
-    int (*wait)(void *context, int fd, short events, uint64_t until_us);
+    int fds[2]; /* -1 for none */
+    int (*on_wake)(void *context);
     void *context;
 };
 
@@ -32,4 +31,5 @@ const char *client_url(const struct client *client);
 const char *client_authority(const struct client *client);
 
 /* Gives the body of a complete 200 reply. -EAGAIN if the daemon has no fresh sample. */
-int client_fetch(struct client *client, struct waiter waiter, char **ret, struct problem *problem);
+int client_fetch(struct client *client, const struct waiter *waiter, char **ret,
+                 struct problem *problem);

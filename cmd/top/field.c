@@ -53,7 +53,7 @@ static int usual_decimals(const struct measure *column) {
     return column->is_percentage || column->kind == MEASURE_RATE ? 1 : 2;
 }
 
-void field_format_number(const struct measure *column, double value, bool brief, char *cell) {
+void field_format_number(const struct measure *column, double value, bool brief, char *text) {
     static const char prefixes[] = " kMGTP";
     size_t scale = 0;
     for (; brief && value >= 999.95 && (scale || value >= 1e4 || column->kind == MEASURE_RATE) &&
@@ -63,9 +63,9 @@ void field_format_number(const struct measure *column, double value, bool brief,
     /* A thin coverage must not be rounded to none. */
     int decimals = MAX(usual_decimals(column), value > 0 && value < 1);
     if (isnan(value))
-        snprintf(cell, FIELD_NUMBER_SIZE, "-");
+        snprintf(text, FIELD_NUMBER_SIZE, "-");
     else if (scale)
-        snprintf(cell, FIELD_NUMBER_SIZE, "%.1f%c", value, prefixes[scale]);
+        snprintf(text, FIELD_NUMBER_SIZE, "%.1f%c", value, prefixes[scale]);
     else
-        snprintf(cell, FIELD_NUMBER_SIZE, "%.*f", brief && value >= 1000 ? 0 : decimals, value);
+        snprintf(text, FIELD_NUMBER_SIZE, "%.*f", brief && value >= 1000 ? 0 : decimals, value);
 }

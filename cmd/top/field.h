@@ -15,5 +15,5 @@ int field_put_start(struct buffer *out, const char **text, int columns, bool esc
 /* Fills exactly `width` columns. A ~ stands for what did not fit. */
 void field_put(struct buffer *out, const char *text, int width, bool escape_spaces);
 
-/* Fills FIELD_NUMBER_SIZE bytes of `cell` at most. `brief` allows k, M, G and so on. */
-void field_format_number(const struct measure *column, double value, bool brief, char *cell);
+/* Fills FIELD_NUMBER_SIZE bytes of `text` at most. `brief` allows k, M, G and so on. */
+void field_format_number(const struct measure *column, double value, bool brief, char *text);

@@ -10,7 +10,7 @@
 
 enum {
     OTHER_LINES = 5, /* two above the table, its titles, and two below */
-    MIN_CELL_WIDTH = 6,
+    MIN_COLUMN_WIDTH = 6,
     MICROARCH_WIDTH = 12,
 };
 
@@ -67,15 +67,15 @@ static void put_row(struct buffer *out, const struct table *t, const struct layo
                     const struct table_row *row) {
     put_names(out, t, layout, row->name, row->microarch);
     for (size_t i = 0; i < t->n_columns; i++) {
-        char cell[FIELD_NUMBER_SIZE];
-        field_format_number(&t->columns[i], row->cells[i], !layout->plain, cell);
+        char number[FIELD_NUMBER_SIZE];
+        field_format_number(&t->columns[i], row->values[i], !layout->plain, number);
         if (layout->widths[i])
-            buffer_printf(out, " %*s", layout->widths[i], cell);
+            buffer_printf(out, " %*s", layout->widths[i], number);
     }
 }
 
 static int title_width(const struct measure *column) {
-    return MAX((int)strlen(column->title), MIN_CELL_WIDTH);
+    return MAX((int)strlen(column->title), MIN_COLUMN_WIDTH);
 }
 
 void render_plain(const struct table *t, struct buffer *out) {
@@ -83,9 +83,9 @@ void render_plain(const struct table *t, struct buffer *out) {
     for (size_t i = 0; i < t->n_columns; i++) {
         layout.widths[i] = title_width(&t->columns[i]);
         for (size_t r = 0; r < t->n_rows; r++) {
-            char cell[FIELD_NUMBER_SIZE];
-            field_format_number(&t->columns[i], t->rows[r].cells[i], false, cell);
-            layout.widths[i] = MAX(layout.widths[i], (int)strlen(cell));
+            char number[FIELD_NUMBER_SIZE];
+            field_format_number(&t->columns[i], t->rows[r].values[i], false, number);
+            layout.widths[i] = MAX(layout.widths[i], (int)strlen(number));
         }
     }
     put_titles(out, t, &layout);

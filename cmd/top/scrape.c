@@ -2,12 +2,12 @@
  * levels' series are first gathered in a tree of rows. Other families are copied as they come. */
 #include "cmd/top/scrape.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <math.h>
 #include <search.h>
 #include <string.h>
 
-#include "cmd/top/series.h"
 #include "collector/metrics/levels.h"
 
 static const struct metric_family copied[] = {
@@ -23,8 +23,15 @@ static const struct metric_family copied[] = {
 
 /* Two of those have a series for each signal on each core type, and the rest have one. */
 #define MAX_COPIED (2 * (size_t)SCRAPE_MAX_SIGNALS * SCRAPE_MAX_CORE_TYPES + ARRAY_SIZE(copied))
+#define MAX_LABELS 32
 
 /* Here and below, strings point into the scrape's text. */
+struct series_line {
+    char *name;
+    struct label labels[MAX_LABELS + 1]; /* unescaped; an empty one ends them */
+    double value;
+};
+
 struct scraped_row {
     const char *name; /* the cgroup, CPU, socket or cache */
     const char *socket, *microarch, *workload;
@@ -48,6 +55,64 @@ static void scrape_parser_done(struct scrape_parser *p) {
     metrics_free(p->m);
 }
 
+static char *skip_name(char *at) {
+    while (isalnum((unsigned char)*at) || *at == '_' || *at == ':')
+        at++;
+    return at;
+}
+
+/* Returns what follows the closing quote, or NULL. */
+static char *unescape(char *at) {
+    char *out = at;
+    for (; *at != '"'; at++) {
+        char c = *at;
+        if (c == '\\')
+            c = *++at == 'n' ? '\n' : *at;
+        if (!c)
+            return NULL;
+        *out++ = c;
+    }
+    *out = '\0';
+    return at + 1;
+}
+
+/* Returns what follows the closing brace, or NULL. */
+static char *parse_labels(char *at, struct series_line *line) {
+    for (size_t n = 0; at && *at != '}'; n++) {
+        char *end = skip_name(at);
+        if (end == at || end[0] != '=' || end[1] != '"' || n == MAX_LABELS)
+            return NULL;
+        *end = '\0';
+        line->labels[n] = (struct label){at, end + 2};
+        at = unescape(end + 2);
+        if (at && *at == ',')
+            at++;
+    }
+    return at ? at + 1 : NULL;
+}
+
+/* Cuts `text` up in place. */
+static int parse_line(char *text, struct series_line *line) {
+    *line = (struct series_line){text};
+    char *name_end = skip_name(text), *end;
+    char *value = *name_end == '{' ? parse_labels(name_end + 1, line) : name_end;
+    if (name_end == text || !value || *value != ' ')
+        return -EBADMSG;
+    line->value = strtod(value, &end);
+    if (end == value || (*end && *end != ' '))
+        return -EBADMSG;
+    *name_end = '\0';
+    return 0;
+}
+
+/* Empty if there is no such label. */
+static const char *line_label(const struct series_line *line, const char *name) {
+    for (const struct label *label = line->labels; label->name; label++)
+        if (strcmp(label->name, name) == 0)
+            return label->value;
+    return "";
+}
+
 /* Returns the signal's index. */
 static int add_signal(struct scrape_parser *p, const char *name) {
     for (size_t i = 0; i < p->n_signals; i++)
@@ -61,13 +126,12 @@ static int add_signal(struct scrape_parser *p, const char *name) {
 
 /* The evaluator's work grows with the core types, so they are limited. */
 static int add_microarch(struct scrape_parser *p, const char *name) {
-    bool is_known = !*name;
     for (size_t i = 0; i < p->n_microarchs; i++)
-        is_known |= strcmp(p->microarchs[i], name) == 0;
-    if (!is_known && p->n_microarchs == SCRAPE_MAX_CORE_TYPES)
+        if (strcmp(p->microarchs[i], name) == 0)
+            return 0;
+    if (p->n_microarchs == SCRAPE_MAX_CORE_TYPES)
         return -E2BIG;
-    if (!is_known)
-        p->microarchs[p->n_microarchs++] = name;
+    p->microarchs[p->n_microarchs++] = name;
     return 0;
 }
 
@@ -80,17 +144,17 @@ static int compare_rows(const void *a, const void *b) {
 static int add_row(struct scrape_parser *p, enum level level, const struct series_line *line,
                    struct scraped_row **ret) {
     struct scraped_row key;
-    key.name = series_line_label(line, level_definitions[level].name);
-    key.socket = series_line_label(line, "socket");
-    key.microarch = series_line_label(line, "microarch");
+    key.name = line_label(line, level_definitions[level].name);
+    key.socket = line_label(line, "socket");
+    key.microarch = line_label(line, "microarch");
     struct scraped_row **found = tfind(&key, &p->rows[level], compare_rows);
     if (found) {
         *ret = *found;
         return 0;
     }
-    if (p->n_rows++ == SCRAPE_MAX_ROWS || add_microarch(p, key.microarch) < 0)
+    if (p->n_rows++ == SCRAPE_MAX_ROWS || (*key.microarch && add_microarch(p, key.microarch) < 0))
         return -E2BIG;
-    key.workload = series_line_label(line, "workload");
+    key.workload = line_label(line, "workload");
     key.seconds = NAN;
     for (size_t i = 0; i < SCRAPE_MAX_SIGNALS; i++)
         key.counts[i] = (struct count){NAN, NAN};
@@ -113,7 +177,7 @@ static int add_counter(struct scrape_parser *p, enum level level, const char *wh
         return 0;
     }
     bool is_group = strcmp(what, "counted_seconds") == 0;
-    int signal = add_signal(p, is_group ? series_line_label(line, "group") : what);
+    int signal = add_signal(p, is_group ? line_label(line, "group") : what);
     if (signal < 0)
         return signal;
     p->signals[signal].leads_group |= is_group;
@@ -124,8 +188,7 @@ static int add_counter(struct scrape_parser *p, enum level level, const char *wh
 /* A status or a mode whose value is 0 does not hold, and is left out. */
 static int copy_series(struct scrape_parser *p, const struct metric_family *family,
                        const struct series_line *line) {
-    if (line->value == 0 &&
-        (*series_line_label(line, "status") || *series_line_label(line, "mode")))
+    if (line->value == 0 && (*line_label(line, "status") || *line_label(line, "mode")))
         return 0;
     if (p->n_copied++ == MAX_COPIED)
         return -E2BIG;
@@ -137,6 +200,8 @@ static int copy_series(struct scrape_parser *p, const struct metric_family *fami
 }
 
 static int add_series(struct scrape_parser *p, const struct series_line *line) {
+    if (!isfinite(line->value))
+        return 0;
     for (enum level level = 0; level < LEVEL_COUNT; level++) {
         size_t length;
         const char *what = level_family_stem(level, line->name, &length);
@@ -164,10 +229,15 @@ static void write_row(const void *node, VISIT visit, void *parser) {
 
 int scrape_parse(char *text, struct metrics **ret, struct problem *problem) {
     _cleanup_(scrape_parser_done) struct scrape_parser p = {metrics_new()};
-    struct series_line line;
     int r = p.m ? 0 : -ENOMEM;
-    while (r == 0 && (r = series_line_next(&text, &line)) > 0)
-        r = isfinite(line.value) ? add_series(&p, &line) : 0;
+    while (r == 0 && *text) {
+        struct series_line series;
+        char *line = strsep(&text, "\n");
+        if (!text) /* the last line was cut short */
+            r = -EBADMSG;
+        else if (*line && *line != '#')
+            r = parse_line(line, &series) ?: add_series(&p, &series);
+    }
     for (p.level = 0; r == 0 && p.level < LEVEL_COUNT; p.level++) {
         level_begin(p.m, p.level, p.signals, p.n_signals);
         twalk_r(p.rows[p.level], write_row, &p);
@@ -186,8 +256,4 @@ int scrape_parse(char *text, struct metrics **ret, struct problem *problem) {
 
 bool scrape_has_cgroup_mode(const struct metrics *scrape, const char *mode) {
     return strcmp(metrics_label(scrape, "memstall_cgroup_mode", "mode"), mode) == 0;
-}
-
-double scrape_interval_seconds(const struct metrics *scrape) {
-    return fmax(metrics_value(scrape, "memstall_sample_interval_seconds"), 0);
 }

@@ -16,5 +16,3 @@ enum {
 int scrape_parse(char *text, struct metrics **ret, struct problem *problem);
 
 bool scrape_has_cgroup_mode(const struct metrics *scrape, const char *mode);
-/* 0 if the scrape does not say. */
-double scrape_interval_seconds(const struct metrics *scrape);

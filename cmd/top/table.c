@@ -6,6 +6,34 @@
 #include <stdio.h>
 #include <string.h>
 
+const struct view_definition view_definitions[VIEW_COUNT] = {
+    [VIEW_WORKLOADS] = {"workloads", "WORKLOAD", 'w', LEVEL_CGROUP, "workload", "CPU%"},
+    [VIEW_CGROUPS] = {"cgroups", "CGROUP", 'g', LEVEL_CGROUP, NULL, "CPU%"},
+    [VIEW_CPUS] = {"cpus", "CPU", 'c', LEVEL_CPU},
+    [VIEW_SOCKETS] = {"sockets", "SOCKET", 's', LEVEL_SOCKET},
+    [VIEW_CACHES] = {"caches", "SOCKET/CACHE", 'l', LEVEL_CACHE},
+};
+
+/* The most telling columns come first, since a narrow terminal shows only a few. */
+static const struct measure before_ratios[] = {
+    {"CPU%", MEASURE_CPU_TIME, .is_percentage = true},
+    {"COVER%", MEASURE_COVERAGE, .is_percentage = true},
+    {"READ_BYTES/S", MEASURE_RATE, "dram_read_bytes"},
+    {"WRITE_BYTES/S", MEASURE_RATE, "dram_write_bytes"},
+    {"LOOKUPS/S", MEASURE_RATE, "shared_l3_accesses"},
+    {"MISSES/S", MEASURE_RATE, "shared_l3_misses"},
+};
+
+static const struct measure after_ratios[] = {
+    {"CYCLES/S", MEASURE_RATE, "cycles"},
+    {"FAULTS/S", MEASURE_RATE, "page_faults"},
+    {"SWITCHES/S", MEASURE_RATE, "context_switches"},
+    {"MAJOR_FAULTS/S", MEASURE_RATE, "major_page_faults"},
+    {"MIGRATIONS/S", MEASURE_RATE, "migrations"},
+};
+
+_Static_assert(ARRAY_SIZE(before_ratios) + ARRAY_SIZE(after_ratios) <= TABLE_MAX_FIXED, "");
+
 void table_free(struct table *table) {
     if (!table)
         return;
@@ -31,15 +59,23 @@ static bool shows_signal(const struct table *t, const char *signal) {
     return false;
 }
 
-static void add_titled_columns(struct table *t, const struct metric_block *block, enum level level,
+static void add_if_counted(struct table *t, const struct metric_block *block, struct measure c) {
+    enum level level = view_definitions[t->view].level;
+    if ((c.kind != MEASURE_CPU_TIME || level == LEVEL_CGROUP) &&
+        (!c.signal || has_signal(block, level, c.signal)) &&
+        (!c.other || has_signal(block, level, c.other)))
+        t->columns[t->n_columns++] = c;
+}
+
+static void add_titled_columns(struct table *t, const struct metric_block *block,
                                const struct ratios *ratios) {
-    struct measure all[COLUMNS_MAX];
-    size_t n = columns_list(ratios, all);
-    for (const struct measure *c = all; c < all + n; c++)
-        if ((c->kind != MEASURE_CPU_TIME || level == LEVEL_CGROUP) &&
-            (!c->signal || has_signal(block, level, c->signal)) &&
-            (!c->other || has_signal(block, level, c->other)))
-            t->columns[t->n_columns++] = *c;
+    const struct ratio *ranked[RATIOS_MAX];
+    for (size_t i = 0; i < ARRAY_SIZE(before_ratios); i++)
+        add_if_counted(t, block, before_ratios[i]);
+    for (size_t i = 0, n = ratios_ranked(ratios, RANKING_TOP, ranked); i < n; i++)
+        add_if_counted(t, block, measure_of_ratio(ranked[i], ranked[i]->top_title));
+    for (size_t i = 0; i < ARRAY_SIZE(after_ratios); i++)
+        add_if_counted(t, block, after_ratios[i]);
 }
 
 /* A level's signals are the columns that come before its time. */
@@ -61,8 +97,7 @@ static void add_other_columns(struct table *t, const struct metric_block *block,
 static int fill_rows(struct table *t, const struct rates_query *query) {
     t->n_rows = t->rates->n_rows;
     t->rows = calloc(t->n_rows + 1, sizeof(*t->rows));
-    t->cache_names =
-        calloc(query->level == LEVEL_CACHE ? t->n_rows + 1 : 1, sizeof(*t->cache_names));
+    t->cache_names = calloc(t->n_rows + 1, sizeof(*t->cache_names));
     if (!t->rows || !t->cache_names)
         return -ENOMEM;
     for (size_t i = 0; i < t->n_rows; i++) {
@@ -88,7 +123,7 @@ int table_build(const struct metrics *before, const struct metrics *after,
     enum level level = view_definitions[view].level;
     struct metric_block block = level_block(after, level);
     t->view = view;
-    add_titled_columns(t, &block, level, ratios);
+    add_titled_columns(t, &block, ratios);
     add_other_columns(t, &block, level);
 
     const struct rates_query query = {level, view_definitions[view].by, t->columns, t->n_columns};
@@ -100,12 +135,19 @@ int table_build(const struct metrics *before, const struct metrics *after,
     return 0;
 }
 
+/* Whether `word`, as given to --sort, means the column `title`: l3_mpki, cpu, CPU% or faults. */
+static bool title_matches(const char *title, const char *word) {
+    size_t stem = strcspn(title, "%/");
+    return strcasecmp(title, word) == 0 ||
+           (strlen(word) == stem && strncasecmp(title, word, stem) == 0);
+}
+
 int table_find_column(const struct table *table, const char *word) {
     for (size_t i = 0; i < table->n_columns; i++)
-        if (column_title_matches(table->columns[i].title, word))
+        if (title_matches(table->columns[i].title, word))
             return (int)i;
-    bool is_name = strcasecmp(word, "name") == 0 ||
-                   column_title_matches(view_definitions[table->view].title, word);
+    bool is_name =
+        strcasecmp(word, "name") == 0 || title_matches(view_definitions[table->view].title, word);
     return is_name ? TABLE_BY_NAME : -ENOENT;
 }
 
@@ -121,7 +163,7 @@ static int compare_rows(const void *a, const void *b, void *context) {
         by_name = strcmp(x->microarch, y->microarch);
     if (order->column == TABLE_BY_NAME)
         return by_name * order->direction;
-    double p = x->cells[order->column], q = y->cells[order->column];
+    double p = x->values[order->column], q = y->values[order->column];
     if (isnan(p) != isnan(q))
         return isnan(p) ? 1 : -1;
     return p < q || p > q ? (p < q ? 1 : -1) * order->direction : by_name;

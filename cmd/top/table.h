@@ -1,15 +1,36 @@
-/* What happened between two scrapes, as rates and ratios. */
+/* The views of `memstall top`: what happened between two scrapes, as rates and ratios. */
 #pragma once
 
-#include "cmd/top/columns.h"
 #include "cmd/top/scrape.h"
+#include "collector/metrics/rates.h"
 
-#define TABLE_MAX_COLUMNS (COLUMNS_MAX + SCRAPE_MAX_SIGNALS)
+enum view {
+    VIEW_WORKLOADS,
+    VIEW_CGROUPS,
+    VIEW_CPUS,
+    VIEW_SOCKETS,
+    VIEW_CACHES,
+    VIEW_COUNT,
+};
+
+struct view_definition {
+    const char *name;  /* for --view */
+    const char *title; /* of the first column */
+    char key;
+    enum level level;
+    const char *by;   /* the label whose rows are summed, or NULL */
+    const char *sort; /* the column to start with; NULL for the name */
+};
+
+extern const struct view_definition view_definitions[VIEW_COUNT];
+
+#define TABLE_MAX_FIXED 16 /* columns that table.c lists */
+#define TABLE_MAX_COLUMNS (TABLE_MAX_FIXED + RATIOS_MAX + SCRAPE_MAX_SIGNALS)
 #define TABLE_BY_NAME (-1) /* stands for the first column, which holds no numbers */
 
 struct table_row {
     const char *name, *microarch;
-    double *cells; /* one for each column; NaN where nothing was measured */
+    double *values; /* one for each column; NaN where nothing was measured */
 };
 
 /* It borrows text from the later scrape and from the ratios. */

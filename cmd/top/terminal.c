@@ -36,15 +36,15 @@ static int use_full_screen(struct terminal *t) {
     modes.c_cc[VTIME] = 0;
     if (tcsetattr(STDIN_FILENO, TCSANOW, &modes) < 0)
         return -errno;
-    t->is_full_screen = true;
+    t->keys = STDIN_FILENO;
     read_size(t);
     return write_text(ENTER);
 }
 
 static void restore_screen(struct terminal *t) {
-    if (!t->is_full_screen)
+    if (t->keys < 0)
         return;
-    t->is_full_screen = false;
+    t->keys = -1;
     write_text(LEAVE);
     tcsetattr(STDIN_FILENO, TCSAFLUSH, &t->modes);
 }

@@ -20,11 +20,11 @@ enum {
     KEY_END,
 };
 
-/* Start with `signals` -1 and the rest zero. */
+/* Start with both descriptors -1 and the rest zero. */
 struct terminal {
     int signals; /* readable when terminal_handle_signal() has work */
+    int keys;    /* standard input while the screen is full */
     int width, height;
-    bool is_full_screen;
     struct termios modes;
     sigset_t mask;
 };

@@ -260,7 +260,7 @@ def test_a_certificate_for_another_host_is_refused(site, ca):
 
 def test_the_manual_has_every_column_and_flag():
     manual = section("reading-the-numbers.md#memstall-top")
-    titles = re.findall(r'^    \{"(.*?)", MEASURE', (ROOT / "cmd/top/columns.c").read_text(), re.M)
+    titles = re.findall(r'^    \{"(.*?)", MEASURE', (ROOT / "cmd/top/table.c").read_text(), re.M)
     # A later ratio is described by its entry in config/ratios.yaml.
     ratios = ["IPC", "MEM_STALL%", "L3_MPKI", "L2_MPKI", "L1_MPKI", "TLB_MPKI", "REMOTE%",
               "DISP_STALL%", "MLP", "FB_FULL%", "MISS%"]

@@ -123,9 +123,9 @@ UNIT_TEST(top_and_the_status_page_show_the_same_figures) {
         while (strcmp(page->measures[measure].title, titles[i][1]) != 0)
             measure++;
         assert_near(page->trends[0].points[measure][HISTORY_NEWEST] * (i == 0 ? 100 : 1),
-                    top->rows[0].cells[table_find_column(top, titles[i][0])], 1e-3);
+                    top->rows[0].values[table_find_column(top, titles[i][0])], 1e-3);
     }
-    assert_near(top->rows[0].cells[table_find_column(top, "COVER%")], 12.5, 1e-3);
+    assert_near(top->rows[0].values[table_find_column(top, "COVER%")], 12.5, 1e-3);
     trends_free(trends);
 }
 

@@ -5,7 +5,6 @@
 
 #include "cmd/top/client.h"
 #include "cmd/top/scrape.h"
-#include "cmd/top/series.h"
 #include "cmd/top/terminal.h"
 
 UNIT_TEST(a_url_may_be_short_or_whole) {
@@ -35,13 +34,13 @@ UNIT_TEST(a_url_may_be_short_or_whole) {
 }
 
 UNIT_TEST(labels_are_unescaped) {
-    char text[] = "# HELP a\n\na_b{x=\"q\\\"}\\\\n\\n\",y=\"\"} 1.5e3 1700000000\n", *at = text;
-    struct series_line line;
-    assert_int_equal(series_line_next(&at, &line), 1);
-    assert_string_equal(line.name, "a_b");
-    assert_string_equal(series_line_label(&line, "x"), "q\"}\\n\n");
-    assert_true(line.n_labels == 2 && line.value == 1500);
-    assert_int_equal(series_line_next(&at, &line), 0);
+    char text[] = "# HELP a\n\nmemstall_samples_total 1\n"
+                  "memstall_signal_info{x=\"q\\\"}\\\\n\\n\",y=\"\",z=\"1\"} 1.5e3 1700000000\n";
+    _cleanup_(metrics_freep) struct metrics *scrape = NULL;
+    assert_int_equal(scrape_parse(text, &scrape, NULL), 0);
+    assert_string_equal(metrics_label(scrape, "memstall_signal_info", "x"), "q\"}\\n\n");
+    assert_string_equal(metrics_label(scrape, "memstall_signal_info", "z"), "1");
+    assert_true(metrics_value(scrape, "memstall_signal_info") == 1500);
 }
 
 static void assert_refused(const char *text, const char *why) {

@@ -68,7 +68,7 @@ static double cell(const struct pair *p, const char *name, const char *microarch
     assert_true(column >= 0);
     for (const struct table_row *r = p->table->rows; r < p->table->rows + p->table->n_rows; r++)
         if (strcmp(r->name, name) == 0 && strcmp(r->microarch, microarch) == 0)
-            return r->cells[column];
+            return r->values[column];
     fail_msg("no row %s on %s", name, microarch);
     return NAN;
 }
