@@ -26,7 +26,7 @@ int gzip_new(struct buffer *out, struct gzip **ret) {
 
 void gzip_write(struct gzip *gzip, const void *data, size_t size, bool is_last) {
     struct buffer *out = gzip->out;
-    /* Starting afresh with each piece spares zlib sliding its tables, a third of its time. */
+    /* Starting afresh with each piece saves a third of zlib's time, spent sliding its tables. */
     int flush = is_last ? Z_FINISH : Z_FULL_FLUSH;
     gzip->stream.next_in = (void *)data;
     gzip->stream.avail_in = size;

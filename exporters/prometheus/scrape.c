@@ -1,30 +1,164 @@
 #include "exporters/prometheus/scrape.h"
 
 #include <errno.h>
+#include <float.h>
+#include <stdio.h>
 
-#include "exporters/prometheus/exposition.h"
+#include "base/text.h"
+#include "exporters/prometheus/gzip.h"
 
+enum {
+    PIECE_SIZE = 60 * 1024, /* with its last line, within the 64 KiB that zlib holds */
+    MAX_NUMBER = 32,        /* bytes that put_number() may write */
+};
+
+static const struct {
+    const char *suffix;
+    const char *name[FORMAT_COUNT];
+} types[] = {
+    [METRIC_GAUGE] = {"", {"gauge", "gauge"}},
+    [METRIC_COUNTER] = {"_total", {"counter", "counter"}},
+    [METRIC_INFO] = {"_info", {[FORMAT_TEXT] = "gauge", [FORMAT_OPENMETRICS] = "info"}},
+};
+
+/* Failed allocations stick in the buffers, and are checked at the end. */
 struct renderer {
-    struct exposition out;
-    struct buffer piece; /* text on its way to gzip */
+    enum format format;
+    struct buffer *text; /* the caller's buffer, or `piece` */
+    struct gzip *gzip;   /* if set, empties `piece` while it is still in the CPU's cache */
+    struct buffer piece;
     /* The labels of a block's rows and then of its columns, each escaped only once. */
     struct buffer escaped;
     struct buffer starts; /* a size_t for each of those, and one for their end */
 };
 
-static void add_start(struct renderer *r) {
-    buffer_append(&r->starts, &r->escaped.size, sizeof(r->escaped.size));
+struct span {
+    const char *data;
+    size_t size;
+};
+
+/* Bytes at the start of `text` that need no escape and no closer look. */
+static size_t plain_length(const char *text) {
+    static const bool plain[256] = {
+        [' ' ... '!'] = true, ['#' ... '['] = true, [']' ... '~'] = true};
+    size_t length = 0;
+    while (plain[(unsigned char)text[length]])
+        length++;
+    return length;
 }
 
+/* Bytes that are not printable UTF-8 become \xNN. */
+static void append_escaped(struct buffer *b, const char *text, bool escape_quotes) {
+    for (;;) {
+        size_t length = plain_length(text);
+        buffer_append(b, text, length);
+        text += length;
+        if (!*text)
+            return;
+
+        length = text_printable_length(text);
+        if (*text == '\\' || (*text == '"' && escape_quotes))
+            buffer_puts(b, *text == '"' ? "\\\"" : "\\\\");
+        else if (*text == '\n')
+            buffer_puts(b, "\\n");
+        else if (length)
+            buffer_append(b, text, length);
+        else
+            buffer_printf(b, "\\\\x%02x", (unsigned char)*text);
+        text += MAX(length, 1);
+    }
+}
+
+/* Appends each label as name="value" and a comma. */
 static void add_labels(struct renderer *r, struct label_set set) {
-    for (struct label label; label_set_next(&set, &label);)
-        label_add(&r->escaped, label.name, label.value);
-    add_start(r);
+    for (struct label label; label_set_next(&set, &label);) {
+        buffer_puts(&r->escaped, label.name);
+        buffer_puts(&r->escaped, "=\"");
+        append_escaped(&r->escaped, label.value, true);
+        buffer_puts(&r->escaped, "\",");
+    }
+    buffer_append(&r->starts, &r->escaped.size, sizeof(size_t));
 }
 
-static struct label_text labels_at(const struct renderer *r, size_t index) {
+static struct span labels_at(const struct renderer *r, size_t index) {
     const size_t *start = (const size_t *)r->starts.data + index;
-    return (struct label_text){r->escaped.data + start[0], start[1] - start[0]};
+    return (struct span){r->escaped.data + start[0], start[1] - start[0]};
+}
+
+/* Writes the last `width` digits of `n`, two at a time. */
+static char *put_digits(char *to, uint64_t n, int width) {
+    static const char pairs[] =
+        "0001020304050607080910111213141516171819202122232425262728293031323334"
+        "3536373839404142434445464748495051525354555657585960616263646566676869"
+        "707172737475767778798081828384858687888990919293949596979899";
+    char *digit = to + width;
+    for (; digit - to >= 2; n /= 100)
+        memcpy(digit -= 2, pairs + n % 100 * 2, 2);
+    if (digit > to)
+        *to = (char)('0' + n);
+    return to + width;
+}
+
+static char *put_whole(char *to, uint64_t n) {
+    int width = 1;
+    for (uint64_t power = 10; n >= power; power *= 10)
+        width++;
+    return put_digits(to, n, width);
+}
+
+/* Whole numbers exactly and fractions to nine places, at a fraction of printf's cost. */
+static char *put_number(char *to, double value) {
+    if (value >= 0x1p63)
+        return to + snprintf(to, MAX_NUMBER, "%.17g", value);
+    int64_t whole = (int64_t)value;
+    int64_t billionths = (int64_t)((value - (double)whole) * 2e9 + 1) / 2;
+    if (billionths == 0 || billionths == NS_PER_S)
+        return put_whole(to, whole + (billionths != 0));
+    to = put_whole(to, whole);
+    *to++ = '.';
+    to = put_digits(to, billionths, 9);
+    while (to[-1] == '0')
+        to--;
+    return to;
+}
+
+/* OpenMetrics names a family without the suffix of its series. */
+static void write_metadata(struct renderer *r, const struct metric_family *family) {
+    bool openmetrics = r->format == FORMAT_OPENMETRICS;
+    size_t size = strlen(family->name),
+           suffix = openmetrics ? strlen(types[family->type].suffix) : 0;
+    int length = (int)(size > suffix ? size - suffix : size);
+    buffer_printf(r->text, "# HELP %.*s ", length, family->name);
+    append_escaped(r->text, family->help, openmetrics);
+    buffer_printf(r->text, "\n# TYPE %.*s %s\n", length, family->name,
+                  types[family->type].name[r->format]);
+}
+
+static void write_series(struct renderer *r, struct span name, struct span row, struct span column,
+                         double value) {
+    size_t labels_size = row.size + column.size;
+    struct buffer *text = r->text;
+    if (!buffer_reserve(text, name.size + labels_size + MAX_NUMBER + sizeof("{ \n")))
+        return;
+
+    char *end = mempcpy(text->data + text->size, name.data, name.size);
+    if (labels_size) {
+        *end++ = '{';
+        end = mempcpy(end, row.data, row.size);
+        if (column.size)
+            end = mempcpy(end, column.data, column.size);
+        end[-1] = '}'; /* in place of the last comma */
+    }
+    *end++ = ' ';
+    end = put_number(end, value);
+    *end++ = '\n';
+    *end = '\0';
+    text->size = (size_t)(end - text->data);
+
+    if (r->gzip && text->size >= PIECE_SIZE) {
+        gzip_write(r->gzip, text->data, text->size, false);
+        text->size = 0;
+    }
 }
 
 /* The column after the last one of the family that begins at `first`. */
@@ -36,21 +170,28 @@ static size_t family_end(const struct metric_block *block, size_t first) {
     return end;
 }
 
+/* Leaves out values that are negative or not finite, and a family that has no others. */
 static void render_family(struct renderer *r, const struct metric_block *block, size_t first,
                           size_t end) {
     const struct metric_family family = block_column(block, first).family;
+    const struct span name = {family.name, strlen(family.name)};
+    size_t n_series = 0;
     if (family.type == METRIC_INTERNAL)
         return;
-    exposition_family(&r->out, &family);
     for (size_t row = 0; row < block->n_rows; row++)
-        for (size_t column = first; column < end; column++)
-            exposition_series(&r->out, labels_at(r, row), labels_at(r, block->n_rows + column),
-                              block_value(block, row, (int)column));
+        for (size_t column = first; column < end; column++) {
+            double value = block_value(block, row, (int)column);
+            if (!(value >= 0 && value <= DBL_MAX))
+                continue;
+            if (n_series++ == 0)
+                write_metadata(r, &family);
+            write_series(r, name, labels_at(r, row), labels_at(r, block->n_rows + column), value);
+        }
 }
 
 static int render_block(struct renderer *r, const struct metric_block *block) {
     r->escaped.size = r->starts.size = 0;
-    add_start(r);
+    buffer_append(&r->starts, &r->escaped.size, sizeof(size_t));
     for (size_t row = 0; row < block->n_rows; row++)
         add_labels(r, block_labels(block, row));
     for (size_t column = 0; column < block->n_columns; column++)
@@ -64,17 +205,8 @@ static int render_block(struct renderer *r, const struct metric_block *block) {
     return 0;
 }
 
-static int render_table(struct renderer *r, const struct metrics *table) {
-    for (size_t i = 0; i < metrics_block_count(table); i++) {
-        struct metric_block block = metrics_block(table, i);
-        if (render_block(r, &block) < 0)
-            return -ENOMEM;
-    }
-    return 0;
-}
-
 static void renderer_done(struct renderer *r) {
-    gzip_free(r->out.gzip);
+    gzip_free(r->gzip);
     buffer_done(&r->piece);
     buffer_done(&r->escaped);
     buffer_done(&r->starts);
@@ -82,12 +214,18 @@ static void renderer_done(struct renderer *r) {
 
 int scrape_render(const struct metrics *const *tables, size_t n, enum format format, bool compress,
                   struct buffer *out) {
-    _cleanup_(renderer_done) struct renderer r = {.out.format = format};
-    r.out.text = compress ? &r.piece : out;
-    if (compress && gzip_new(out, &r.out.gzip) < 0)
+    _cleanup_(renderer_done) struct renderer r = {format, compress ? &r.piece : out};
+    if (compress && gzip_new(out, &r.gzip) < 0)
         return -ENOMEM;
     for (size_t i = 0; i < n; i++)
-        if (render_table(&r, tables[i]) < 0)
-            return -ENOMEM;
-    return exposition_finish(&r.out) < 0 || out->failed ? -ENOMEM : 0;
+        for (size_t b = 0; b < metrics_block_count(tables[i]); b++) {
+            struct metric_block block = metrics_block(tables[i], b);
+            if (render_block(&r, &block) < 0)
+                return -ENOMEM;
+        }
+    if (format == FORMAT_OPENMETRICS)
+        buffer_puts(r.text, "# EOF\n");
+    if (compress)
+        gzip_write(r.gzip, r.piece.data, r.piece.size, true);
+    return r.piece.failed || out->failed ? -ENOMEM : 0;
 }

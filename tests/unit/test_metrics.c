@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "base/random.h"
-#include "exporters/prometheus/exposition.h"
+#include "exporters/prometheus/scrape.h"
 #include "tests/support/golden.h"
 #include "tests/support/gunzip.h"
 #include "tests/support/sample_metrics.h"
@@ -34,9 +34,9 @@ UNIT_TEST(openmetrics_matches_the_golden_scrape) {
 /* The series' line, or "" if there is none. */
 static char *series_of(double value) {
     _cleanup_(buffer_done) struct buffer text = {0};
-    struct exposition e = {FORMAT_TEXT, &text};
-    exposition_family(&e, &(struct metric_family){"x", METRIC_GAUGE, "Help."});
-    exposition_series(&e, (struct label_text){0}, (struct label_text){0}, value);
+    _cleanup_(metrics_freep) struct metrics *m = metrics_new();
+    metrics_add_value(m, "x", METRIC_GAUGE, value, "Help.");
+    assert_int_equal(scrape_render((const struct metrics *[]){m}, 1, FORMAT_TEXT, false, &text), 0);
     return strdup(text.size ? strstr(text.data, "\nx ") + 1 : "");
 }
 
