@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "exporters/status/history.h"
+#include "exporters/status/trends.h"
 
 /* Appends `text` so that it stays text, in an element or a quoted attribute. */
 void html_text(struct buffer *b, const char *text);

@@ -7,10 +7,11 @@
 #include "base/clock.h"
 #include "collector/metrics/signal_reports.h"
 
-#define UNWATCHED_STEP_US (15 * 1000 * 1000ULL)
+#define UNWATCHED_STEP_NS (15 * NS_PER_S)
 /* Over less time than this, rotating groups give noise. Just under a second, for timer jitter. */
 #define MIN_STEP_S 0.9
-#define MAX_FIXED 4 /* columns before the ratios, or after them */
+#define SMOOTHING 0.5 /* the newest point's weight in a subject's rank */
+#define MAX_FIXED 4   /* columns before the ratios, or after them */
 
 #define COVERAGE "Coverage", MEASURE_COVERAGE, .is_percentage = true
 
@@ -43,8 +44,102 @@ struct trends {
     struct measure measures[TRENDS_SIGNALS][2 * MAX_FIXED + RATIOS_MAX + 1];
     struct history histories[TRENDS_COUNT];
     struct baseline *baseline; /* of the last point */
-    uint64_t due_us;
+    uint64_t due_ns;
 };
+
+/* Two labels name a subject, such as a workload and a microarch. */
+struct subject {
+    const char *name, *detail;
+    const double *values; /* one for each measure */
+};
+
+const struct trend *history_find(const struct history *h, const char *name, const char *detail) {
+    for (size_t i = 0; i < h->n_trends; i++)
+        if (strcmp(h->trends[i].name, name) == 0 && strcmp(h->trends[i].detail, detail) == 0)
+            return &h->trends[i];
+    return NULL;
+}
+
+static void remove_trend(struct history *h, struct trend *trend) {
+    free(trend->name);
+    free(trend->detail);
+    free(trend->points);
+    *trend = h->trends[--h->n_trends];
+}
+
+static double how_busy(const struct subject *subject) {
+    return isnan(subject->values[0]) ? 0 : subject->values[0];
+}
+
+static void add_point(const struct history *h, struct trend *trend, const struct subject *subject) {
+    double weight = isnan(trend->points[0][HISTORY_NEWEST]) ? 1 : SMOOTHING;
+    trend->busy += (how_busy(subject) - trend->busy) * weight;
+    trend->is_current = true;
+    for (size_t m = 0; m < h->n_measures; m++) {
+        memmove(trend->points[m], trend->points[m] + 1, HISTORY_NEWEST * sizeof(float));
+        trend->points[m][HISTORY_NEWEST] = (float)subject->values[m];
+    }
+}
+
+/* Starts a trend if there is room, or if the subject is busier than another, which then goes. */
+static int offer_subject(struct history *h, const struct subject *subject) {
+    if (h->n_trends == h->capacity) {
+        struct trend *idlest = h->trends;
+        for (struct trend *t = h->trends; t < h->trends + h->n_trends; t++)
+            idlest = t->busy < idlest->busy ? t : idlest;
+        if (how_busy(subject) <= idlest->busy)
+            return 0;
+        remove_trend(h, idlest);
+    }
+    struct trend *trend = &h->trends[h->n_trends++];
+    *trend = (struct trend){strdup(subject->name), strdup(subject->detail),
+                            .points = calloc(h->n_measures, sizeof(*trend->points))};
+    if (!trend->name || !trend->detail || !trend->points) {
+        remove_trend(h, trend);
+        return -ENOMEM;
+    }
+    for (size_t m = 0; m < h->n_measures; m++)
+        for (size_t i = 0; i < HISTORY_POINTS; i++)
+            trend->points[m][i] = NAN;
+    add_point(h, trend, subject);
+    return 0;
+}
+
+static void extend_trends(struct history *h, const struct subject *subjects, size_t n) {
+    for (size_t i = 0; i < h->n_trends; i++)
+        h->trends[i].is_current = false;
+    for (const struct subject *subject = subjects; subject < subjects + n; subject++) {
+        const struct trend *trend = history_find(h, subject->name, subject->detail);
+        if (trend)
+            add_point(h, &h->trends[trend - h->trends], subject);
+    }
+    for (size_t i = h->n_trends; i-- > 0;)
+        if (!h->trends[i].is_current)
+            remove_trend(h, &h->trends[i]);
+}
+
+static int compare_busy(const void *a, const void *b) {
+    const struct trend *x = a, *y = b;
+    return (x->busy < y->busy) - (x->busy > y->busy) ?: strverscmp(x->name, y->name);
+}
+
+/* Adds the point that ends at `time`, and drops the trends of subjects that it lacks. */
+static int history_record(struct history *h, double time, const struct subject *subjects,
+                          size_t n) {
+    h->trends = h->trends ?: calloc(h->capacity, sizeof(*h->trends));
+    if (!h->trends)
+        return -ENOMEM;
+    memmove(h->times, h->times + 1, HISTORY_NEWEST * sizeof(h->times[0]));
+    h->times[HISTORY_NEWEST] = time;
+    h->n_subjects = n;
+    extend_trends(h, subjects, n);
+    int r = 0;
+    for (size_t i = 0; r == 0 && i < n; i++)
+        if (!history_find(h, subjects[i].name, subjects[i].detail))
+            r = offer_subject(h, &subjects[i]);
+    qsort(h->trends, h->n_trends, sizeof(*h->trends), compare_busy);
+    return r;
+}
 
 static struct rates_query query_of(const struct trends *t, enum trend_kind kind) {
     return (struct rates_query){definitions[kind].level, definitions[kind].by, t->measures[kind],
@@ -117,12 +212,12 @@ int trends_record(struct trends *t, const struct metrics *m) {
     double step = time - t->histories[TRENDS_WORKLOADS].times[HISTORY_NEWEST];
     int r = fabs(step) >= MIN_STEP_S ? record_point(t, m, time) : 0;
     if (r == 0)
-        t->due_us = monotonic_us() + UNWATCHED_STEP_US;
+        t->due_ns = monotonic_ns() + UNWATCHED_STEP_NS;
     return r;
 }
 
 bool trends_are_due(const struct trends *t) {
-    return monotonic_us() >= t->due_us;
+    return monotonic_ns() >= t->due_ns;
 }
 
 const struct history *trends_history(const struct trends *t, enum trend_kind kind) {
@@ -161,8 +256,11 @@ int trends_new(struct trends **ret) {
 void trends_free(struct trends *t) {
     if (!t)
         return;
-    for (enum trend_kind kind = 0; kind < TRENDS_COUNT; kind++)
-        history_done(&t->histories[kind]);
+    for (struct history *h = t->histories; h < t->histories + TRENDS_COUNT; h++) {
+        while (h->n_trends > 0)
+            remove_trend(h, h->trends);
+        free(h->trends);
+    }
     baseline_free(t->baseline);
     ratios_free(t->ratios);
     free(t);
