@@ -57,6 +57,6 @@ int command_server(int argc, char **argv) {
     int r = prepare_process(&problem);
     if (r < 0)
         return command_fail(r == -ENOTSOCK ? EXIT_USAGE : EXIT_FAILURE, "%s", problem.text);
-    r = server_run(&(struct server_options){LISTENER_FD, CHANNEL_FD, needs_web_config});
+    r = server_run(LISTENER_FD, CHANNEL_FD, needs_web_config);
     return r < 0 ? command_fail(EXIT_FAILURE, "the server failed: %s", strerror(-r)) : EXIT_SUCCESS;
 }

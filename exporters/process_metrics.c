@@ -62,7 +62,8 @@ struct process_usage process_usage_read(void) {
 
 void process_metrics_add_sampler(struct metrics *sample, const struct process_usage *usage,
                                  double start_time_seconds, bool reload_successful) {
-    metrics_add_value(sample, METRIC_RELOAD_SUCCESSFUL, METRIC_GAUGE, reload_successful,
+    metrics_add_value(sample, "memstall_config_last_reload_successful", METRIC_GAUGE,
+                      reload_successful,
                       "0 if the last reload failed and the earlier configuration is still in use.");
     metrics_add_value(sample, CPU_SECONDS, METRIC_INTERNAL, usage->cpu_seconds, "");
     metrics_add_value(sample, RESIDENT_BYTES, METRIC_INTERNAL, usage->resident_bytes, "");

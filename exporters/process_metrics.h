@@ -4,8 +4,6 @@
 
 #include "collector/metrics/table.h"
 
-#define METRIC_RELOAD_SUCCESSFUL "memstall_config_last_reload_successful"
-
 struct process_usage {
     double cpu_seconds;
     double resident_bytes, virtual_bytes;

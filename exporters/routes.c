@@ -118,8 +118,7 @@ static struct http_reply *serve_metrics(struct routes *routes, const struct http
     return reply;
 }
 
-static struct http_reply *serve_page(struct routes *routes,
-                                     UNUSED const struct http_request *request) {
+static struct http_reply *serve_page(struct routes *routes) {
     if (routes->page.response)
         return &routes->page;
 
@@ -139,40 +138,25 @@ static struct http_reply *serve_page(struct routes *routes,
     return &routes->page;
 }
 
-static struct http_reply *serve_ready(struct routes *routes,
-                                      UNUSED const struct http_request *request) {
-    return notice(routes, NOTICE_READY);
-}
-
-static struct http_reply *serve_healthy(struct routes *routes,
-                                        UNUSED const struct http_request *request) {
-    return notice(routes, NOTICE_HEALTHY);
-}
-
 struct http_reply *routes_serve(struct routes *routes, const struct http_request *request) {
-    static const struct {
-        const char *path;
-        bool needs_sample;
-        struct http_reply *(*serve)(struct routes *routes, const struct http_request *request);
-    } known[] = {
-        {"/metrics", true, serve_metrics},
-        {"/", true, serve_page},
-        {"/-/ready", true, serve_ready},
-        {"/-/healthy", false, serve_healthy},
-    };
-    for (size_t i = 0; i < ARRAY_SIZE(known); i++) {
-        if (strcmp(request->path, known[i].path) != 0)
-            continue;
-        enum sample_state state = latest_sample_state(routes->latest);
-        if (state == SAMPLE_STALE) {
-            log_limited(&routes->stale_log, LOG_ERR, "no sample is arriving; answering with 503");
-            return notice(routes, NOTICE_STALE);
-        }
-        if (state == SAMPLE_NONE && known[i].needs_sample)
-            return notice(routes, NOTICE_WAITING);
-        return known[i].serve(routes, request);
+    bool is_metrics = strcmp(request->path, "/metrics") == 0;
+    bool is_ready = strcmp(request->path, "/-/ready") == 0;
+    bool is_healthy = strcmp(request->path, "/-/healthy") == 0;
+    if (!is_metrics && !is_ready && !is_healthy && strcmp(request->path, "/") != 0)
+        return notice(routes, NOTICE_NOT_FOUND);
+
+    enum sample_state state = latest_sample_state(routes->latest);
+    if (state == SAMPLE_STALE) {
+        log_limited(&routes->stale_log, LOG_ERR, "no sample is arriving; answering with 503");
+        return notice(routes, NOTICE_STALE);
     }
-    return notice(routes, NOTICE_NOT_FOUND);
+    if (is_healthy)
+        return notice(routes, NOTICE_HEALTHY);
+    if (state == SAMPLE_NONE)
+        return notice(routes, NOTICE_WAITING);
+    if (is_ready)
+        return notice(routes, NOTICE_READY);
+    return is_metrics ? serve_metrics(routes, request) : serve_page(routes);
 }
 
 struct http_reply *routes_reject(struct routes *routes, const struct http_request *request) {

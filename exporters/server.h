@@ -6,11 +6,6 @@
 
 #include <stdbool.h>
 
-struct server_options {
-    int listener;
-    int channel;
-    bool needs_web_config; /* answer nobody until one has arrived */
-};
-
-/* Serves until the channel closes, then returns 0. It opens no file outside /proc/self. */
-int server_run(const struct server_options *options);
+/* Serves until the channel closes, then returns 0. It opens no file outside /proc/self. With
+ * `needs_web_config` it answers nobody until one has arrived. */
+int server_run(int listener, int channel, bool needs_web_config);

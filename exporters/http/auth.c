@@ -71,7 +71,7 @@ static int on_hash_timer(UNUSED sd_event_source *source, UNUSED uint64_t us, voi
         return 0;
     uint64_t start = monotonic_ns();
     const char *header = http_header(&request, MHD_HTTP_HEADER_AUTHORIZATION);
-    if (passwords_check(auth->passwords, auth->config, header) == VERDICT_REFUSED)
+    if (passwords_check(auth->passwords, auth->config, header, true) == VERDICT_REFUSED)
         note_failure(auth, request.connection);
     http_resume(auth->http, request.connection);
 
@@ -99,7 +99,7 @@ int auth_check(struct auth *auth, const struct http_request *request) {
         return VERDICT_GRANTED;
 
     const char *header = http_header(request, MHD_HTTP_HEADER_AUTHORIZATION);
-    enum verdict verdict = passwords_check_cached(auth->passwords, auth->config, header);
+    enum verdict verdict = passwords_check(auth->passwords, auth->config, header, false);
     if (verdict == VERDICT_REFUSED && header)
         log_limited(&auth->refusal_log, LOG_WARNING, "refused a request: wrong user or password");
     if (verdict == VERDICT_UNKNOWN) {

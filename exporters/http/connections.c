@@ -1,6 +1,7 @@
 #include "exporters/http/connections.h"
 
 #include <string.h>
+#include <sys/resource.h>
 
 #include "base/macros.h"
 
@@ -57,8 +58,10 @@ void connections_remove(struct connections *table, struct connection *c) {
     table->slots_used--;
 }
 
-unsigned connections_slots_allowed(uint64_t max_descriptors) {
-    uint64_t left = max_descriptors - MIN(max_descriptors, OWN_DESCRIPTORS);
+unsigned connections_slots_allowed(void) {
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    uint64_t left = limit.rlim_cur - MIN(limit.rlim_cur, OWN_DESCRIPTORS);
     return (unsigned)MAX(MIN(left, CONNECTION_SLOTS), CLOSING_DESCRIPTORS + 1);
 }
 

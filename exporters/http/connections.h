@@ -53,8 +53,9 @@ void connections_mark_served(struct connections *table, struct connection *c);
 void connections_mark_evicted(struct connections *table, struct connection *c);
 void connections_remove(struct connections *table, struct connection *c);
 
-/* How many slots may be used in a process with this limit on descriptors. */
-unsigned connections_slots_allowed(uint64_t max_descriptors);
+/* How many slots may be used under the limit on descriptors, which prlimit may change at any time.
+ */
+unsigned connections_slots_allowed(void);
 
 /* Which to evict before adding another, if only `slots` may be used; NULL while there is room. */
 struct connection *connections_choose_victim(struct connections *table, unsigned slots);

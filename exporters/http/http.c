@@ -5,7 +5,6 @@
 #include <netinet/tcp.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/resource.h>
 
 #include "base/log.h"
 #include "base/timer.h"
@@ -130,7 +129,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *handle, 
     if (!request.connection || request.connection->is_evicted)
         return MHD_NO;
     request.has_body = has_body(&request);
-    /* A reply in the first call closes the connection; in the second it keeps it alive. */
+    /* The library calls twice, and closes the connection if the reply comes in the first call. */
     bool is_first_call = !*seen;
     *seen = http;
     if (is_first_call && !request.has_body)
@@ -179,13 +178,6 @@ on_library_message(void *context, const char *format, va_list args) {
                 (int)strcspn(text, "\n"), text);
 }
 
-/* The limit is read each time, since prlimit can change it while the server runs. */
-static unsigned slots_allowed(void) {
-    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
-    getrlimit(RLIMIT_NOFILE, &limit);
-    return connections_slots_allowed(limit.rlim_cur);
-}
-
 static void make_room(struct http *http, unsigned slots) {
     for (struct connection *c; (c = connections_choose_victim(&http->table, slots));)
         evict(http, c,
@@ -209,7 +201,7 @@ static int on_listener(sd_event_source *source, UNUSED int fd, UNUSED uint32_t e
                        void *context) {
     struct http *http = context;
     int r = 0;
-    unsigned slots = slots_allowed();
+    unsigned slots = connections_slots_allowed();
     if (http->table.slots_used >= slots)
         make_room(http, slots);
     /* Evicted connections give up their descriptors only in run(). */
@@ -249,8 +241,7 @@ static void stop(struct http *http) {
     http->daemon = NULL;
 }
 
-/* Each session gets its credentials in add_connection(), but the library wants some source of them.
- */
+/* The library insists on this callback, though add_connection() sets the credentials. */
 static int no_certificate(void) {
     return -1;
 }

@@ -76,10 +76,10 @@ static bool prepare(const struct passwords *passwords, const struct web_config *
         return false;
     /* Users' hashes may differ in cost. An unknown name always gets the same user's hash, so that
      * the time of the reply does not tell it from a known name. */
-    attempt->hash = config->users[attempt->digest[0] % config->n_users].hash;
+    attempt->hash = config->users[attempt->digest[0] % config->n_users]->text;
     for (size_t i = 0; i < config->n_users; i++)
-        if (strcmp(config->users[i].name, attempt->credentials) == 0) {
-            attempt->hash = config->users[i].hash;
+        if (strcmp(config->users[i]->key, attempt->credentials) == 0) {
+            attempt->hash = config->users[i]->text;
             attempt->is_known = true;
         }
 
@@ -106,8 +106,8 @@ static bool hash_matches(const struct attempt *attempt) {
     return result && strlen(result) == size && gnutls_memcmp(result, attempt->hash, size) == 0;
 }
 
-static enum verdict check_password(struct passwords *passwords, const struct web_config *config,
-                                   const char *header, bool may_hash) {
+enum verdict passwords_check(struct passwords *passwords, const struct web_config *config,
+                             const char *header, bool may_hash) {
     _cleanup_(attempt_done) struct attempt attempt = {0};
     if (!prepare(passwords, config, header, &attempt))
         return VERDICT_REFUSED;
@@ -122,14 +122,4 @@ static enum verdict check_password(struct passwords *passwords, const struct web
     struct digest_ring *ring = granted ? &passwords->granted : &passwords->refused;
     memcpy(ring->digests[ring->n_added++ % CACHED_VERDICTS], attempt.digest, PASSWORD_DIGEST_SIZE);
     return granted ? VERDICT_GRANTED : VERDICT_REFUSED;
-}
-
-enum verdict passwords_check_cached(struct passwords *passwords, const struct web_config *config,
-                                    const char *authorization) {
-    return check_password(passwords, config, authorization, false);
-}
-
-enum verdict passwords_check(struct passwords *passwords, const struct web_config *config,
-                             const char *authorization) {
-    return check_password(passwords, config, authorization, true);
 }

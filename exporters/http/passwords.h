@@ -19,11 +19,7 @@ struct passwords;
 /* Release it with free(). */
 int passwords_new(struct passwords **ret);
 
-/* The verdict on an Authorization header, which may be NULL, if that needs no hashing.
- * `config` has at least one user. */
-enum verdict passwords_check_cached(struct passwords *passwords, const struct web_config *config,
-                                    const char *authorization);
-
-/* The same, but hashes if it must. An unknown user takes as long as a known one. */
+/* The verdict on an Authorization header, which may be NULL; VERDICT_UNKNOWN if it needs a hash and
+ * `may_hash` is false. An unknown user takes as long as a known one. `config` has a user. */
 enum verdict passwords_check(struct passwords *passwords, const struct web_config *config,
-                             const char *authorization);
+                             const char *header, bool may_hash);

@@ -120,8 +120,8 @@ int tls_new(const struct web_config *config, struct tls **ret, struct problem *p
         return 0;
     }
     _cleanup_(tls_unrefp) struct tls *tls = tls_ref(calloc(1, sizeof(*tls)));
-    for (size_t i = 0; tls && i < config->tls.n_allowed_sans; i++) {
-        const char *name = config->tls.allowed_sans[i];
+    for (size_t i = 0; tls && i < yml_count(config->tls.allowed_sans); i++) {
+        const char *name = yml_item(config->tls.allowed_sans, i)->text;
         buffer_append(&tls->allowed_sans, name, strlen(name) + 1);
     }
     if (!tls || tls->allowed_sans.failed)
@@ -153,11 +153,7 @@ static bool san_is_allowed(const struct tls *tls, int type, const char *san, siz
     return false;
 }
 
-static bool has_allowed_san(const struct tls *tls, const gnutls_datum_t *der) {
-    _cleanup_(gnutls_x509_crt_deinitp) gnutls_x509_crt_t cert = NULL;
-    if (gnutls_x509_crt_init(&cert) < 0 ||
-        gnutls_x509_crt_import(cert, der, GNUTLS_X509_FMT_DER) < 0)
-        return false;
+static bool has_allowed_san(const struct tls *tls, gnutls_x509_crt_t cert) {
     for (unsigned i = 0;; i++) {
         char san[2048];
         size_t size = sizeof(san);
@@ -187,6 +183,8 @@ static const char *chain_error(const struct tls *tls, const gnutls_datum_t *der,
     gnutls_certificate_get_trust_list(tls->credentials, &trusted);
     if (r >= 0)
         r = gnutls_x509_trust_list_verify_crt2(trusted, chain, n, &purpose, 1, 0, &status, NULL);
+    bool lacks_san =
+        r >= 0 && status == 0 && tls->allowed_sans.size && !has_allowed_san(tls, chain[0]);
     while (loaded > 0)
         gnutls_x509_crt_deinit(chain[--loaded]);
 
@@ -196,7 +194,9 @@ static const char *chain_error(const struct tls *tls, const gnutls_datum_t *der,
         return "its certificate has expired or is not valid yet";
     if (status & GNUTLS_CERT_PURPOSE_MISMATCH)
         return "its certificate is not for client authentication";
-    return status ? "the client CA does not vouch for its certificate" : NULL;
+    if (status)
+        return "the client CA does not vouch for its certificate";
+    return lacks_san ? "none of its certificate's names is in client_allowed_sans" : NULL;
 }
 
 static bool requires_certificate(const struct tls *tls) {
@@ -209,12 +209,7 @@ static const char *client_error(const struct tls *tls, gnutls_session_t session)
     const gnutls_datum_t *chain = gnutls_certificate_get_peers(session, &n);
     if (!chain || n == 0)
         return requires_certificate(tls) ? "it sent no certificate" : NULL;
-    if (tls->client_auth < CLIENT_AUTH_VERIFY_IF_GIVEN)
-        return NULL;
-    const char *error = chain_error(tls, chain, n);
-    if (!error && tls->allowed_sans.size && !has_allowed_san(tls, &chain[0]))
-        return "none of its certificate's names is in client_allowed_sans";
-    return error;
+    return tls->client_auth >= CLIENT_AUTH_VERIFY_IF_GIVEN ? chain_error(tls, chain, n) : NULL;
 }
 
 bool tls_verify_client(struct tls *tls, gnutls_session_t session) {

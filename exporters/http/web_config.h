@@ -1,23 +1,62 @@
 /* --web.config.file, in the format of Prometheus's exporter-toolkit. */
 #pragma once
 
-#include "exporters/http/web_tls.h"
+#include "config/yaml.h"
+
+enum pem_kind {
+    PEM_CERT,
+    PEM_KEY,
+    PEM_CLIENT_CA,
+    PEM_COUNT,
+};
+
+/* From the weakest to the strongest. */
+enum client_auth {
+    CLIENT_AUTH_NONE,
+    CLIENT_AUTH_REQUEST,
+    CLIENT_AUTH_REQUIRE_ANY,
+    CLIENT_AUTH_VERIFY_IF_GIVEN,
+    CLIENT_AUTH_REQUIRE_AND_VERIFY,
+};
+
+enum tls_version {
+    TLS_1_0,
+    TLS_1_1,
+    TLS_1_2,
+    TLS_1_3,
+};
 
 enum {
+    WEB_MAX_CHOICES = 16,
     WEB_HEADER_COUNT = 5,
 };
 
-struct web_user {
-    char *name;
-    char *hash; /* bcrypt */
+/* A cipher suite or a curve. */
+struct tls_choice {
+    const char *name;   /* as the file has it */
+    const char *gnutls; /* as a priority string has it */
 };
 
+/* The tls_server_config section. */
+struct web_tls {
+    const char *file[PEM_COUNT]; /* as typed; NULL if given inline or not at all */
+    char *pem[PEM_COUNT];        /* given inline, or added by web_bundle_open() */
+    enum client_auth client_auth;
+    const struct yml_node *allowed_sans; /* names, for yml_item(); NULL to allow any */
+    enum tls_version min_version, max_version;
+    bool prefer_server_order;
+    const struct tls_choice *suites[WEB_MAX_CHOICES], *curves[WEB_MAX_CHOICES];
+    size_t n_suites, n_curves;
+};
+
+/* Its constant strings point into `root`. */
 struct web_config {
-    char *path;
+    struct yml_node *root;
+    const char *path;
     bool has_tls;
     struct web_tls tls;
     char *headers[WEB_HEADER_COUNT]; /* by web_header_names; NULL if not set */
-    struct web_user *users;
+    struct yml_node **users;         /* each one's key is a name, and its text a bcrypt hash */
     size_t n_users;
 };
 

@@ -15,11 +15,11 @@ static void check_password(const char *header, const gnutls_datum_t *plain) {
     if (!config) {
         REQUIRE(web_config_parse("file", USERS, strlen(USERS), &config, NULL) == 0);
         REQUIRE(passwords_new(&passwords) == 0);
-        REQUIRE(passwords_check(passwords, config, "Basic YWxpY2U6Zmlyc3Qgc2VjcmV0") ==
+        REQUIRE(passwords_check(passwords, config, "Basic YWxpY2U6Zmlyc3Qgc2VjcmV0", true) ==
                 VERDICT_GRANTED);
     }
     bool is_right = plain->size == strlen(RIGHT) && memcmp(plain->data, RIGHT, plain->size) == 0;
-    REQUIRE((passwords_check_cached(passwords, config, header) == VERDICT_GRANTED) == is_right);
+    REQUIRE((passwords_check(passwords, config, header, false) == VERDICT_GRANTED) == is_right);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -12,7 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     for (size_t i = 0; i < WEB_HEADER_COUNT; i++)
         REQUIRE(!config->headers[i] || !strpbrk(config->headers[i], "\r\n"));
     for (size_t i = 0; i < config->n_users; i++)
-        REQUIRE(strncmp(config->users[i].hash, "$2", 2) == 0);
+        REQUIRE(strncmp(config->users[i]->text, "$2", 2) == 0);
     REQUIRE(!web_config_lost_protection(config, config));
     return 0;
 }

@@ -72,8 +72,8 @@ static void load_web_config(void) {
                        &problem))
         return;
     assert_int_equal(config->tls.client_auth, CLIENT_AUTH_REQUIRE_AND_VERIFY);
-    assert_string_equal(config->tls.allowed_sans[0], "d");
-    assert_string_equal(config->users[0].name, "e");
+    assert_string_equal(yml_item(config->tls.allowed_sans, 0)->text, "d");
+    assert_string_equal(config->users[0]->key, "e");
 }
 
 UNIT_TEST(in_the_web_configuration) {
@@ -126,7 +126,7 @@ static pid_t start_server(int listener, const int channel[2]) {
     log_set_level("error");
     _cleanup_close_ int null = open("/dev/null", O_WRONLY);
     dup2(null, STDERR_FILENO);
-    ARMED(server_run(&(struct server_options){listener, channel[1]}));
+    ARMED(server_run(listener, channel[1], false));
     exit(fault.has_fired ? EXIT_FIRED : EXIT_UNFIRED); /* a sanitizer would make it 1 */
 }
 

@@ -118,15 +118,15 @@ UNIT_TEST(only_the_right_user_with_the_right_password_passes) {
     _cleanup_(web_config_freep) struct web_config *config = with_password("p:\xc3\xa9");
     _cleanup_free_ struct passwords *p = NULL;
     assert_int_equal(passwords_new(&p), 0);
-    assert_int_equal(passwords_check(p, config, basic("alice:p:\xc3\xa9")), VERDICT_GRANTED);
+    assert_int_equal(passwords_check(p, config, basic("alice:p:\xc3\xa9"), true), VERDICT_GRANTED);
     for (size_t i = 0; i < ARRAY_SIZE(wrong); i++) {
         /* An unknown user has to wait for a hash too. */
-        assert_int_equal(passwords_check_cached(p, config, basic(wrong[i])), VERDICT_UNKNOWN);
-        assert_int_equal(passwords_check(p, config, basic(wrong[i])), VERDICT_REFUSED);
-        assert_int_equal(passwords_check_cached(p, config, basic(wrong[i])), VERDICT_REFUSED);
+        assert_int_equal(passwords_check(p, config, basic(wrong[i]), false), VERDICT_UNKNOWN);
+        assert_int_equal(passwords_check(p, config, basic(wrong[i]), true), VERDICT_REFUSED);
+        assert_int_equal(passwords_check(p, config, basic(wrong[i]), false), VERDICT_REFUSED);
     }
     for (size_t i = 0; i < ARRAY_SIZE(malformed); i++)
-        assert_int_equal(passwords_check_cached(p, config, malformed[i]), VERDICT_REFUSED);
+        assert_int_equal(passwords_check(p, config, malformed[i], false), VERDICT_REFUSED);
 }
 
 UNIT_TEST(a_right_password_is_remembered_until_it_changes) {
@@ -134,16 +134,16 @@ UNIT_TEST(a_right_password_is_remembered_until_it_changes) {
                                                   *new = with_password("new");
     _cleanup_free_ struct passwords *p = NULL;
     assert_int_equal(passwords_new(&p), 0);
-    assert_int_equal(passwords_check(p, old, basic("alice:old")), VERDICT_GRANTED);
+    assert_int_equal(passwords_check(p, old, basic("alice:old"), true), VERDICT_GRANTED);
     for (int i = 0; i < 2 * CACHED_VERDICTS; i++) {
         char guess[32];
         snprintf(guess, sizeof(guess), "alice:%d", i);
-        assert_int_equal(passwords_check(p, old, basic(guess)), VERDICT_REFUSED);
+        assert_int_equal(passwords_check(p, old, basic(guess), true), VERDICT_REFUSED);
     }
-    assert_int_equal(passwords_check_cached(p, old, basic("alice:old")), VERDICT_GRANTED);
-    assert_int_equal(passwords_check(p, old, basic("alice:new")), VERDICT_REFUSED);
-    assert_int_equal(passwords_check(p, new, basic("alice:old")), VERDICT_REFUSED);
-    assert_int_equal(passwords_check(p, new, basic("alice:new")), VERDICT_GRANTED);
+    assert_int_equal(passwords_check(p, old, basic("alice:old"), false), VERDICT_GRANTED);
+    assert_int_equal(passwords_check(p, old, basic("alice:new"), true), VERDICT_REFUSED);
+    assert_int_equal(passwords_check(p, new, basic("alice:old"), true), VERDICT_REFUSED);
+    assert_int_equal(passwords_check(p, new, basic("alice:new"), true), VERDICT_GRANTED);
 }
 
 int main(void) {
