@@ -124,7 +124,7 @@ static double increase(double now, double then) {
     return now >= then ? now - then : NAN;
 }
 
-/* A cgroup has no clock of its own, so it takes that of a CPU which was there throughout. */
+/* A cgroup has only CPU time, so the elapsed time is that of a CPU which was online throughout. */
 static double elapsed_seconds(const struct baseline *before, const struct metrics *after) {
     double longest = NAN;
     for (enum level level = LEVEL_CPU; level < LEVEL_COUNT; level++) {
@@ -201,7 +201,7 @@ static double least_counted_seconds(const struct evaluation *e) {
     return least;
 }
 
-/* A group that never got a slice leaves its totals still, which does not mean zero events. */
+/* A group that never got a slice leaves its totals unchanged, which does not mean zero events. */
 static double count(const struct evaluation *e, int signal) {
     return counted_seconds(e, signal) == 0 && e->seconds > 0 ? NAN : delta(e, signal);
 }

@@ -35,23 +35,24 @@ const char *fidelity_name(enum fidelity value) {
 }
 
 void signal_reports_add(struct metrics *m, const struct signal_report *reports, size_t n) {
-#define WHICH(r)                                                                                   \
-    {"signal", (r)->signal}, {                                                                     \
-        "microarch", (r)->microarch                                                                \
-    }
     const struct signal_report *r;
     metrics_begin_family(m, &info);
     for (r = reports; r < reports + n; r++)
         metrics_add_series(m,
-                           LABELS(WHICH(r), {"event", r->event}, {"group", r->group},
+                           LABELS({"signal", r->signal}, {"microarch", r->microarch},
+                                  {"event", r->event}, {"group", r->group},
                                   {"fidelity", fidelity_names[r->fidelity]}),
                            1);
     metrics_begin_family(m, &up);
     for (r = reports; r < reports + n; r++)
-        metrics_add_series(m, LABELS(WHICH(r)), r->status == STATUS_COUNTING);
+        metrics_add_series(m, LABELS({"signal", r->signal}, {"microarch", r->microarch}),
+                           r->status == STATUS_COUNTING);
     metrics_begin_family(m, &status);
     for (r = reports; r < reports + n; r++)
-        metrics_add_series(m, LABELS(WHICH(r), {"status", status_names[r->status]}), 1);
+        metrics_add_series(m,
+                           LABELS({"signal", r->signal}, {"microarch", r->microarch},
+                                  {"status", status_names[r->status]}),
+                           1);
     metrics_begin_family(m, &details);
     for (r = reports; r < reports + n; r++)
         metrics_add_series(m,

@@ -1,4 +1,4 @@
-/* How each signal fares on each core type, in the metric table: memstall_signal_info, _up and
+/* The status of each signal on each core type, in the metric table: memstall_signal_info, _up and
  * _status, and the texts that only the status page and `doctor` show. */
 #pragma once
 

@@ -30,7 +30,7 @@ struct metrics {
     bool is_decoded; /* the parts point into the caller's memory */
 };
 
-/* So many NULs end the encoded text, which stops a walk over labels from any offset in time. */
+/* The encoding ends in this many NULs, so that reading labels from any offset stays inside it. */
 #define TEXT_END 3
 
 const char *label_format_number(char text[12], int number) {

@@ -78,9 +78,9 @@ int metrics_error(const struct metrics *m);
 size_t metrics_encoded_size(const struct metrics *m);
 void metrics_encode(const struct metrics *m, void *data);
 
-/* Checks any bytes, and gives a table that may only be read; -EBADMSG if they are none. `data` must
- * be aligned to 8 bytes and outlive the result. Names are valid in Prometheus, other strings may
- * hold any bytes, and values may be anything. */
+/* Checks any bytes, and gives a table that may only be read; -EBADMSG if they are invalid. `data`
+ * must be aligned to 8 bytes and outlive the result. Names are valid in Prometheus, other strings
+ * may hold any bytes, and values may be anything. */
 int metrics_decode(const void *data, size_t size, struct metrics **ret);
 
 /* Reading. What these return is valid until the table changes. */
