@@ -151,14 +151,15 @@ def test_workload_rules_rename_the_series_that_exist_and_their_counters_go_on(st
         assert series.value == before.total(FAULTS, cgroup=label(cgroup), workload=cgroup.name)
 
 
-def test_libpfm4_is_loaded_only_by_a_reload_that_needs_it(start_daemon):
-    def has_libpfm(pid):
-        return "libpfm" in Path(f"/proc/{pid}/maps").read_text()
+def test_libpfm4_is_loaded_only_by_a_reload_that_needs_it_and_libcurl_never(start_daemon):
+    def libraries(pid):
+        maps = Path(f"/proc/{pid}/maps").read_text()
+        return {name for name in ("libpfm", "libcurl") if name in maps}
 
     daemon = start_daemon(FAST)
     daemon.next_scrape()
-    assert not has_libpfm(daemon.process.pid)
+    assert libraries(daemon.process.pid) == set()
     reload(daemon, FAST + "custom_signals: [{name: minor, event: minor-faults}]\n")
     assert daemon.next_scrape().status("custom_minor") == "counting"
-    assert has_libpfm(daemon.process.pid)
-    assert not has_libpfm(server_of(daemon.process.pid))
+    assert libraries(daemon.process.pid) == {"libpfm"}
+    assert libraries(server_of(daemon.process.pid)) == set()
