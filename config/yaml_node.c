@@ -174,8 +174,6 @@ static int read_field(const struct yml_node *value, const struct yml_field *fiel
         return 0;
     if (field->text)
         return yml_string(value, field->text, problem);
-    if (field->copy)
-        return yml_strdup(value, field->copy, problem);
     if (field->flag)
         return yml_bool(value, field->flag, problem);
     if (field->number)

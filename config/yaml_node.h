@@ -77,7 +77,6 @@ struct yml_field {
     bool is_list; /* each item that is not empty is taken in that way */
     const struct yml_node **node;
     const char **text; /* as yml_string() */
-    char **copy;       /* as yml_strdup() */
     bool *flag;        /* as yml_bool() */
     unsigned *number;  /* as yml_unsigned(), with these bounds: */
     unsigned min, max;

@@ -10,8 +10,8 @@ test-programs: $(BUILD)/memstall-sim
 # See tests/support/failing.h.
 wrap = $(1:%=-Wl,--wrap=%)
 ALLOCATORS := malloc calloc realloc reallocarray strdup strndup
-$(BUILD)/unit/test_allocations $(BUILD)/unit/test_table: \
-	private UNIT_LDFLAGS := $(call wrap,$(ALLOCATORS))
+$(BUILD)/unit/test_table: private UNIT_LDFLAGS := $(call wrap,$(ALLOCATORS))
+$(BUILD)/unit/test_allocations: private UNIT_LDFLAGS := $(call wrap,$(ALLOCATORS) ratios_load)
 $(BUILD)/unit/test_sim_faults: private UNIT_LDFLAGS := \
 	$(call wrap,$(ALLOCATORS) catalog_load catalog_free)
 

@@ -22,6 +22,17 @@
 #include "tests/support/failing.h"
 #include "tests/support/sample_metrics.h"
 
+/* The server reads the ratios at its start, which would take most of its allocations. They have
+ * a test of their own, so elsewhere only the whole of it fails. */
+int __real_ratios_load(struct ratios **ret, struct problem *problem);
+int __wrap_ratios_load(struct ratios **ret, struct problem *problem);
+int __wrap_ratios_load(struct ratios **ret, struct problem *problem) {
+    if (fails(ALLOCATIONS))
+        return problem_set(problem, -ENOMEM, "out of memory");
+    ARM(false);
+    return __real_ratios_load(ret, problem);
+}
+
 /* After the first `in_full` allocations, the gaps between those that are failed grow. */
 static void fail_some(void (*run)(void), unsigned long in_full) {
     unsigned long n = 0;
@@ -78,6 +89,17 @@ static void load_web_config(void) {
 
 UNIT_TEST(in_the_web_configuration) {
     fail_each(load_web_config);
+}
+
+static void load_ratios(void) {
+    _cleanup_(ratios_freep) struct ratios *ratios = NULL;
+    struct problem problem;
+    if (has_succeeded(ARMED(__real_ratios_load(&ratios, &problem)), &problem))
+        assert_string_equal(ratios->items[0].name, "ipc");
+}
+
+UNIT_TEST(in_the_ratios) {
+    fail_each(load_ratios);
 }
 
 static void load_catalog(void) {
@@ -181,7 +203,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(in_the_configuration), cmocka_unit_test(in_the_web_configuration),
         cmocka_unit_test(in_the_catalog),       cmocka_unit_test(in_a_scrape),
-        cmocka_unit_test(in_the_server),
+        cmocka_unit_test(in_the_server),        cmocka_unit_test(in_the_ratios),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -12,6 +12,7 @@ struct catalog {
     size_t n_cores;
     struct catalog_presets presets;
     struct arena arena; /* owns everything above */
+    struct ratios *ratios;
 };
 
 static const struct catalog_file embedded_cores[] = {
@@ -131,7 +132,7 @@ static int load_files(struct catalog *catalog, const struct catalog_file *cores,
         catalog->cores[i].microarch = cores[i].name;
 
     _cleanup_(yml_freep) struct yml_node *root = NULL;
-    int r = parse_file(presets, &root, problem);
+    int r = ratios_load(&catalog->ratios, problem) ?: parse_file(presets, &root, problem);
     if (r >= 0)
         r = read_all_presets(&catalog->arena, root, &catalog->presets, problem);
     for (size_t i = 0; r >= 0 && i < n_cores; i++)
@@ -157,9 +158,15 @@ int catalog_load(struct catalog **ret, struct problem *problem) {
 }
 
 void catalog_free(struct catalog *catalog) {
-    if (catalog)
-        arena_done(&catalog->arena);
+    if (!catalog)
+        return;
+    arena_done(&catalog->arena);
+    ratios_free(catalog->ratios);
     free(catalog);
+}
+
+const struct ratios *catalog_ratios(const struct catalog *catalog) {
+    return catalog->ratios;
 }
 
 size_t catalog_size(const struct catalog *catalog) {

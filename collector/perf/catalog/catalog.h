@@ -1,7 +1,9 @@
-/* What each core type calls our signals. The facts are in data/, one YAML file for each. */
+/* The data that the planner goes by: what each core type calls our signals, from one YAML file for
+ * each in data/, and which signals form ratios. */
 #pragma once
 
 #include "collector/perf/catalog/core.h"
+#include "config/ratios.h"
 
 struct catalog;
 
@@ -19,6 +21,7 @@ int catalog_parse(const struct catalog_file *cores, size_t n_cores,
 void catalog_free(struct catalog *catalog);
 DEFINE_CLEANUP(struct catalog *, catalog_free)
 
+const struct ratios *catalog_ratios(const struct catalog *catalog);
 size_t catalog_size(const struct catalog *catalog);
 const struct catalog_core *catalog_at(const struct catalog *catalog, size_t index);
 const struct catalog_core *catalog_by_name(const struct catalog *catalog, const char *microarch);

@@ -171,13 +171,9 @@ int plan_build(struct kernel *kernel, const struct host *host, const struct cata
                const struct config *config, const struct plan_limits *limits, struct plan **ret,
                struct problem *problem) {
     static const struct plan_limits no_limits;
-    _cleanup_(ratios_freep) struct ratios *ratios = NULL;
-    int r = ratios_load(&ratios, problem);
-    if (r < 0)
-        return r;
     _cleanup_(plan_freep) struct plan *plan = calloc(1, sizeof(*plan));
-    struct planner planner = {host, config, limits ?: &no_limits, ratios, plan};
-    r = plan ? make_plan(&planner, kernel, catalog) : -ENOMEM;
+    struct planner planner = {host, config, limits ?: &no_limits, catalog_ratios(catalog), plan};
+    int r = plan ? make_plan(&planner, kernel, catalog) : -ENOMEM;
     planner_done(&planner);
     if (r < 0)
         return problem_set(problem, r, "cannot plan the counters: %s", strerror(-r));
