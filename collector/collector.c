@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-#include "collector/sources.h"
+#include "collector/source.h"
 
 #define FIRST_SAMPLE_NS NS_PER_S
 

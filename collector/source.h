@@ -44,3 +44,7 @@ struct source_ops {
     /* Gives up the hardware counters, or takes them back. May be NULL. */
     void (*pause)(void *self, bool paused);
 };
+
+/* Defined in sources.c, in the order of their series in a scrape. */
+extern const struct source_ops *const source_list[];
+extern const size_t n_sources;

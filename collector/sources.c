@@ -1,4 +1,5 @@
-#include "collector/sources.h"
+/* The list of sources. */
+#include "collector/source.h"
 
 /* clang-format off */
 #define SOURCES(X) \

@@ -17,19 +17,21 @@ static size_t first_active_group(const struct group_set *set, int cpu) {
     return n ? rotating[(size_t)cpu % n] : NO_GROUP;
 }
 
-int cpu_counters_open(struct cpu_counters *c, struct kernel *kernel, const struct group_set *set,
+int cpu_counters_open(struct cpu_counters *c, struct kernel *kernel, const struct plan *plan,
+                      const struct group_set *set, const struct total_index *index,
                       struct open_failure *failure) {
     _cleanup_(counters_freep) struct counters *counters = NULL;
-    int r = counters_open(kernel, set, c->cpu, -1, &counters, failure);
+    int r = totals_reserve(&c->totals, index->size)
+                ?: counters_open(kernel, set, c->cpu, -1, &counters, failure);
     size_t active = first_active_group(set, c->cpu);
     for (size_t g = 0; r >= 0 && g < set->n_groups; g++)
         if (!set->groups[g].rotates || g == active)
             r = counters_enable(counters, set, g, true);
     if (r < 0)
         return r;
-    c->set = set;
     c->counters = TAKE_PTR(counters);
     c->active_group = active;
+    cpu_counters_follow_plan(c, plan, set, index);
     return 0;
 }
 

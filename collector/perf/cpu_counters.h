@@ -6,7 +6,6 @@
 #pragma once
 
 #include "collector/perf/counters.h"
-#include "collector/perf/total_index.h"
 #include "collector/perf/totals.h"
 
 /* What was seen of a signal, without any estimate. */
@@ -70,8 +69,10 @@ struct cpu_counters {
 /* Closes it, and frees what it holds. */
 void cpu_counters_done(struct cpu_counters *c);
 
-/* Opens the groups, and enables all that do not rotate and one that does. */
-int cpu_counters_open(struct cpu_counters *c, struct kernel *kernel, const struct group_set *set,
+/* Opens the groups of one of the plan's sets, and enables all that do not rotate and one that does.
+ */
+int cpu_counters_open(struct cpu_counters *c, struct kernel *kernel, const struct plan *plan,
+                      const struct group_set *set, const struct total_index *index,
                       struct open_failure *failure);
 void cpu_counters_close(struct cpu_counters *c);
 

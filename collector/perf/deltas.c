@@ -8,17 +8,11 @@
  * A CPU that counted too briefly to have a rate takes the batch's. */
 #include "collector/perf/deltas.h"
 
-#include "base/buffer.h"
-
 #define FULL_COVERAGE 0.9999
 #define LEAST_COVERAGE 0.004 /* less than that is not scaled up, as it would make a spike */
 /* No burst can hide in a delta that fills this much of its CPU, in runs this short beside it. */
 #define EVEN_LOAD 0.4
 #define EVEN_RUN 0.01
-
-struct deltas {
-    struct buffer all;
-};
 
 /* One signal of a batch. */
 struct batch {
@@ -27,16 +21,6 @@ struct batch {
     double unrated_ns;   /* the others' uncounted time */
     double rate, extra;
 };
-
-struct deltas *deltas_new(void) {
-    return calloc(1, sizeof(struct deltas));
-}
-
-void deltas_free(struct deltas *deltas) {
-    if (deltas)
-        buffer_done(&deltas->all);
-    free(deltas);
-}
 
 static size_t delta_size(const struct cpu_counters *cpu) {
     return sizeof(struct delta) + cpu->n_signals * sizeof(struct observation);

@@ -3,6 +3,7 @@
  * cgroup alike. So the two agree, and no total ever falls. */
 #pragma once
 
+#include "base/buffer.h"
 #include "collector/perf/cpu_counters.h"
 
 enum delta_kind {
@@ -32,10 +33,10 @@ static inline struct totals *delta_rates(const struct delta *delta) {
     return delta->kind == DELTA_OF_CPU ? delta->cpu->totals : delta->cgroup;
 }
 
-struct deltas;
-
-struct deltas *deltas_new(void); /* NULL without memory */
-void deltas_free(struct deltas *deltas);
+/* A period's deltas, end to end. Zero is an empty list, and buffer_done() releases it. */
+struct deltas {
+    struct buffer all;
+};
 
 /* Adds a delta of zeros, for the caller to fill in before the next call; NULL without memory. The
  * CPU and the totals must not move until the deltas are applied. */

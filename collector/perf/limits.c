@@ -2,7 +2,6 @@
 
 #include "base/log.h"
 #include "collector/perf/health/health.h"
-#include "collector/perf/kvm.h"
 #include "collector/perf/probe.h"
 
 /* Trying whole groups again costs a sample or two if they still do not run. */
@@ -21,7 +20,7 @@ struct limits *limits_new(void) {
 }
 
 enum plan_guests limits_guests(const struct limits *l, const struct setup *setup) {
-    int r = l->guests_are_refused ? GUESTS_HIDDEN : kvm_guests(setup->kernel, setup->host);
+    int r = l->guests_are_refused ? GUESTS_HIDDEN : probe_guests(setup->kernel, setup->host);
     return r < 0 ? l->plan.guests : (enum plan_guests)r;
 }
 

@@ -12,7 +12,7 @@ struct monitor {
     struct cgroup_view *cgroups;
     const struct limits *limits;
 
-    struct deltas *deltas;
+    struct deltas deltas;
     struct health *health;
     struct uncore *uncore;
     struct attribution *attribution;
@@ -30,11 +30,10 @@ struct monitor *monitor_new(struct kernel *kernel, struct cgroup_view *cgroups,
                           .cgroups = cgroups,
                           .limits = limits,
                           .rotation_seed = kernel_now(kernel)};
-    m->deltas = deltas_new();
     m->health = health_new(&m->setup);
     m->uncore = uncore_new(&m->setup, m->health);
-    m->attribution = attribution_new(&m->setup, cgroups, m->deltas);
-    if (m->deltas && m->health && m->uncore && m->attribution)
+    m->attribution = attribution_new(&m->setup, cgroups, &m->deltas);
+    if (m->health && m->uncore && m->attribution)
         return m;
     monitor_free(m);
     return NULL;
@@ -52,8 +51,8 @@ void monitor_free(struct monitor *m) {
     free(m->setup.cpus);
     uncore_free(m->uncore);
     health_free(m->health);
-    deltas_free(m->deltas);
-    total_index_done(&m->setup.index);
+    buffer_done(&m->deltas.all);
+    free(m->setup.index.keys);
     plan_free(m->plan);
     host_free(m->host);
     free(m);
@@ -99,7 +98,7 @@ static void end_period(struct monitor *m, const struct cpuset *last) {
         cpu_counters_begin_period(cpu);
     cgroup_view_refresh(m->cgroups);
     driver->ops->read(driver, last);
-    uncore_read(m->uncore, m->deltas);
+    uncore_read(m->uncore, &m->deltas);
 
     struct cpu_counters *pmus;
     size_t n_pmus = uncore_pmus(m->uncore, &pmus);
@@ -194,16 +193,10 @@ int monitor_open_cpu(struct monitor *m, size_t core_type, int number,
         return 0;
     cpu->cpu = number;
     cpu->core_type = core_type;
-    int r = totals_reserve(&cpu->totals, setup->index.size);
-    if (r >= 0)
-        r = health_prepare(m->health, cpu);
-    if (r >= 0)
-        r = rotation_prepare(cpu);
-    if (r >= 0)
-        r = cpu_counters_open(cpu, setup->kernel, &m->plan->core_types[core_type], failure);
-    if (r >= 0)
-        cpu_counters_follow_plan(cpu, m->plan, cpu->set, &setup->index);
-    return r;
+    int r = health_prepare(m->health, cpu) ?: rotation_prepare(cpu);
+    return r
+               ?: cpu_counters_open(cpu, setup->kernel, m->plan, &m->plan->core_types[core_type],
+                                    &setup->index, failure);
 }
 
 int monitor_open_uncore(struct monitor *m, const struct group_set **failed,

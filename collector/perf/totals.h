@@ -1,11 +1,8 @@
 /* The running totals of a CPU, cgroup, socket or cache: the values of its series. */
 #pragma once
 
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "collector/perf/estimate.h"
+#include "collector/perf/plan/plan.h"
 
 /* One signal on one core type. */
 struct total {
@@ -32,7 +29,7 @@ static inline double total_rate(const struct total *total, bool is_long) {
     return total->windows[total->windows[is_long].has_rate ? is_long : !is_long].rate;
 }
 
-/* One allocation, released with free(). total_index.h says which total is where. */
+/* One allocation, released with free(). `struct total_index` says which total is where. */
 struct totals {
     struct delta *pending; /* during deltas_apply(): those that are estimated by these rates */
     size_t n;
@@ -40,19 +37,7 @@ struct totals {
 };
 
 /* Makes *totals, which may be NULL, at least `n` long. It may move. */
-static inline int totals_reserve(struct totals **totals, size_t n) {
-    if (*totals && (*totals)->n >= n)
-        return 0;
-    size_t old_size = *totals ? sizeof(**totals) + (*totals)->n * sizeof(struct total) : 0;
-    size_t size = sizeof(**totals) + n * sizeof(struct total);
-    struct totals *grown = realloc(*totals, size);
-    if (!grown)
-        return -ENOMEM;
-    memset((char *)grown + old_size, 0, size - old_size);
-    grown->n = n;
-    *totals = grown;
-    return 0;
-}
+int totals_reserve(struct totals **totals, size_t n);
 
 /* NULL if `totals` is NULL or too short, as when it was last added to under another plan. */
 static inline struct total *totals_find(struct totals *totals, size_t index) {
@@ -63,3 +48,30 @@ static inline void totals_clear(struct totals *totals, size_t index) {
     if (totals_find(totals, index))
         totals->at[index] = (struct total){0};
 }
+
+#define NO_TOTAL SIZE_MAX
+
+struct total_key {
+    /* "microarch/signal"; empty for a free position */
+    char text[sizeof(((struct group_set *)0)->microarch) + sizeof(((struct plan_signal *)0)->name)];
+    bool in_plan;
+    bool has_withdrawals; /* some cgroup's total at this position may be withdrawn */
+};
+
+/* Where each signal of each core type is in a `struct totals`. Positions go by name, so that totals
+ * outlast a new plan or configuration. Zero is a valid empty index. */
+struct total_index {
+    size_t size; /* how long totals must be */
+    /* For the plan in use. A socket's or cache's signal has one position for all core types. */
+    size_t of_signal[PLAN_MAX_CORE_TYPES][PLAN_MAX_SIGNALS];
+    size_t of_time[PLAN_MAX_CORE_TYPES]; /* a total whose `counted_ns` is time on a CPU */
+    struct total_key *keys;              /* one for each position; released with free() */
+};
+
+/* Gives the signals of `plan` their positions. On failure the earlier ones stand. */
+int total_index_assign(struct total_index *index, const struct plan *plan);
+
+/* Frees the position of one custom signal that the plan no longer has, for the caller to clear in
+ * all totals; NO_TOTAL if there is none. Only custom signals go, as their names have no bound. A
+ * built-in signal's totals resume if it is configured again. */
+size_t total_index_release(struct total_index *index);

@@ -67,18 +67,13 @@ static int open_pmu(struct uncore *u, const struct group_set *set, struct open_f
     const struct setup *setup = u->setup;
     struct cpu_counters *pmu = &u->pmus[u->n_pmus];
     pmu->cpu = cpuset_next(&set->cpus, 0);
-    int r = reserve_domain(u, set);
+    int r = reserve_domain(u, set) ?: health_prepare(u->health, pmu);
     if (r >= 0)
-        r = totals_reserve(&pmu->totals, setup->index.size);
-    if (r >= 0)
-        r = health_prepare(u->health, pmu);
-    if (r >= 0)
-        r = cpu_counters_open(pmu, setup->kernel, set, failure);
+        r = cpu_counters_open(pmu, setup->kernel, setup->plan, set, &setup->index, failure);
     if (r < 0) {
         cpu_counters_done(pmu);
         return r;
     }
-    cpu_counters_follow_plan(pmu, setup->plan, set, &setup->index);
     cpu_counters_start(pmu, setup->kernel);
     u->n_pmus++;
     return 0;

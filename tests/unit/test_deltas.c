@@ -15,14 +15,13 @@ enum {
 #define SECOND 1e9
 
 struct fixture {
-    struct deltas *deltas;
+    struct deltas deltas;
     struct cpu_counters cpus[N_CPUS];
     struct totals *cgroups[N_CGROUPS];
 };
 
 static int set_up(void **state) {
     struct fixture *f = *state = calloc(1, sizeof(*f));
-    f->deltas = deltas_new();
     for (size_t i = 0; i < N_CPUS; i++) {
         f->cpus[i] = (struct cpu_counters){
             .time_total = TIME, .n_signals = 1, .signals = {{.in_totals = SIGNAL}}};
@@ -39,14 +38,14 @@ static int tear_down(void **state) {
         free(f->cpus[i].totals);
     for (size_t i = 0; i < N_CGROUPS; i++)
         free(f->cgroups[i]);
-    deltas_free(f->deltas);
+    buffer_done(&f->deltas.all);
     free(f);
     return 0;
 }
 
 static struct delta *add(struct fixture *f, size_t cpu, size_t cgroup, double count, double ns,
                          double counted_ns) {
-    struct delta *delta = deltas_add(f->deltas, DELTA_OF_CGROUP, &f->cpus[cpu]);
+    struct delta *delta = deltas_add(&f->deltas, DELTA_OF_CGROUP, &f->cpus[cpu]);
     assert_non_null(delta);
     delta->cgroup = f->cgroups[cgroup];
     delta->ns = ns;
@@ -55,7 +54,7 @@ static struct delta *add(struct fixture *f, size_t cpu, size_t cgroup, double co
 }
 
 static void apply(struct fixture *f) {
-    deltas_apply(f->deltas);
+    deltas_apply(&f->deltas);
     for (size_t i = 0; i < N_CPUS; i++)
         cpu_counters_begin_period(&f->cpus[i]);
 }

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "collector/sources.h"
+#include "collector/source.h"
 #include "tests/support/rig.h"
 
 #define EVERY_NS (15 * NS_PER_S)

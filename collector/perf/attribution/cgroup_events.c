@@ -2,7 +2,6 @@
  * descendants, so only cgroups that do not nest, the leaves, get them, and
  *
  *     "/" = all CPUs - all leaves                                                               */
-#include "base/buffer.h"
 #include "collector/perf/attribution/cgroup_counters.h"
 
 #define SW_CGROUP_SWITCHES 11 /* headers before Linux 5.13 lack PERF_COUNT_SW_CGROUP_SWITCHES */

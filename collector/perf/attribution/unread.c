@@ -1,7 +1,5 @@
 #include "collector/perf/attribution/unread.h"
 
-#include "base/buffer.h"
-
 /* An entry that has unread runs, or a sample of them. A copy of it follows the predictions. */
 struct record {
     struct unread_cpu *sums;

@@ -1,11 +1,20 @@
-#include "collector/perf/total_index.h"
+#include "collector/perf/totals.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
-void total_index_done(struct total_index *index) {
-    free(index->keys);
+int totals_reserve(struct totals **totals, size_t n) {
+    if (*totals && (*totals)->n >= n)
+        return 0;
+    size_t old_size = *totals ? sizeof(**totals) + (*totals)->n * sizeof(struct total) : 0;
+    size_t size = sizeof(**totals) + n * sizeof(struct total);
+    struct totals *grown = realloc(*totals, size);
+    if (!grown)
+        return -ENOMEM;
+    memset((char *)grown + old_size, 0, size - old_size);
+    grown->n = n;
+    *totals = grown;
+    return 0;
 }
 
 static size_t find_key(const struct total_index *index, const char *text) {
