@@ -12,11 +12,13 @@ LINT_SHELL = $(shell grep -lIE '^.!/(usr/)?bin/(env )?(ba|busybox )?sh' /dev/nul
 CLANG_FORMAT ?= clang-format-14
 CLANG_TIDY ?= clang-tidy-14
 
-.PHONY: lint lint-clang lint-rest format
+.PHONY: lint check-format lint-clang lint-rest format
 lint: lint-clang lint-rest ## Check formatting, lint, and compile the source with warnings as errors
 
-lint-clang: all
+check-format:
 	$(if $(LINT_C),$(CLANG_FORMAT) --dry-run -Werror $(LINT_C))
+
+lint-clang: all check-format
 	$(if $(LINT_TIDY),printf '%s\n' $(LINT_TIDY) | xargs -P $$(nproc) -I{} \
 		$(CLANG_TIDY) --quiet {} -- $(BASE_CFLAGS) -Werror -fno-caret-diagnostics)
 

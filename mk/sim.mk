@@ -7,14 +7,6 @@ $(BUILD)/memstall-sim: $(call objects,obj,$(CMD_SOURCES) $(wildcard tests/sim/*.
 sim: $(BUILD)/memstall-sim ## Build the test-only daemon, which runs on a simulated machine
 test-programs: $(BUILD)/memstall-sim
 
-# See tests/support/failing.h.
-wrap = $(1:%=-Wl,--wrap=%)
-ALLOCATORS := malloc calloc realloc reallocarray strdup strndup
-$(BUILD)/unit/test_table: private UNIT_LDFLAGS := $(call wrap,$(ALLOCATORS))
-$(BUILD)/unit/test_allocations: private UNIT_LDFLAGS := $(call wrap,$(ALLOCATORS) ratios_load)
-$(BUILD)/unit/test_sim_faults: private UNIT_LDFLAGS := \
-	$(call wrap,$(ALLOCATORS) catalog_load catalog_free)
-
 ACCURACY := test_sim_accuracy test_sim_bursts
 .PHONY: accuracy
 accuracy: ## Print the simulated errors that docs/limits.md gives, in five minutes

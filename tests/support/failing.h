@@ -1,4 +1,4 @@
-/* Makes one chosen call fail. The linker sends the product's allocations here (see mk/sim.mk), so
+/* Makes one chosen call fail. The linker sends the product's allocations here (see mk/unit.mk), so
  * only one file of a program may include this. */
 #pragma once
 

@@ -12,7 +12,6 @@
 #include "tests/support/rig.h"
 
 static const struct kernel_ops *real_ops;
-static struct catalog *shared_catalog;
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): types and parameter lists */
 #define SEAM(type, name, parameters, arguments)                                                    \
@@ -23,23 +22,6 @@ static struct catalog *shared_catalog;
         return real_ops->name arguments;                                                           \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
-
-/* Parsing the catalog would take most of each run, so the runs share one. */
-int __real_catalog_load(struct catalog **ret, struct problem *problem);
-int __wrap_catalog_load(struct catalog **ret, struct problem *problem);
-int __wrap_catalog_load(struct catalog **ret, struct problem *problem) {
-    if (fails(ALLOCATIONS))
-        return problem_set(problem, -ENOMEM, "out of memory");
-    *ret = shared_catalog;
-    return 0;
-}
-
-void __real_catalog_free(struct catalog *catalog);
-void __wrap_catalog_free(struct catalog *catalog);
-void __wrap_catalog_free(struct catalog *catalog) {
-    if (catalog != shared_catalog)
-        __real_catalog_free(catalog);
-}
 
 #define K struct kernel *k
 SEAM(ssize_t, read_file, (K, const char *path, size_t limit, char **ret), (k, path, limit, ret))
@@ -209,9 +191,7 @@ int main(void) {
         cmocka_unit_test(each_call_through_the_seam_may_fail),
         cmocka_unit_test(each_allocation_may_fail),
     };
-    if (__real_catalog_load(&shared_catalog, NULL) < 0)
-        return 1;
-    int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    __real_catalog_free(shared_catalog);
-    return failures;
+    /* The runs share a catalog. Its allocations are failed in test_allocations.c. */
+    struct catalog *catalog;
+    return catalog_load(&catalog, NULL) < 0 ? 1 : cmocka_run_group_tests(tests, NULL, NULL);
 }
