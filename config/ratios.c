@@ -7,9 +7,6 @@
 
 #define MAX_NUMBER 1000000000 /* for a scale or a rank */
 
-static const char *const scope_names[SCOPE_COUNT + 1] = {
-    [SCOPE_CPU] = "cpu", [SCOPE_SOCKET] = "socket", [SCOPE_CACHE] = "cache"};
-
 static int read_signal(const struct yml_node *node, enum signal_scope scope, enum signal_id *ret,
                        struct problem *problem) {
     int id = node->text ? signal_find(node->text) : -ENOENT;
@@ -76,12 +73,10 @@ int ratios_parse(const char *text, struct ratios **ret, struct problem *problem)
 }
 
 int ratios_load(struct ratios **ret, struct problem *problem) {
-    static const struct {
-        const char *name, *text;
-    } embedded[] = {
+    static const char embedded[] =
 #include "ratios.inc"
-    };
-    return ratios_parse(embedded->text, ret, problem);
+        ;
+    return ratios_parse(embedded, ret, problem);
 }
 
 void ratios_free(struct ratios *ratios) {

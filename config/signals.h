@@ -1,45 +1,10 @@
-/* The built-in signals: the names that users ask for, whatever their CPU. */
+/* The built-in signals, as the build makes them of config/signals.yaml. */
 #pragma once
 
 #include <stdbool.h>
 
 enum signal_id {
-    SIGNAL_CYCLES,
-    SIGNAL_INSTRUCTIONS,
-    SIGNAL_LOADS,
-    SIGNAL_STORES,
-    SIGNAL_L1D_ACCESSES,
-    SIGNAL_L1D_MISSES,
-    SIGNAL_L1I_MISSES,
-    SIGNAL_L2_MISSES,
-    SIGNAL_L3_ACCESSES,
-    SIGNAL_L3_MISSES,
-    SIGNAL_DTLB_L2_HITS,
-    SIGNAL_DTLB_MISSES,
-    SIGNAL_DTLB_WALK_CYCLES,
-    SIGNAL_ITLB_MISSES,
-    SIGNAL_DISPATCH_STALL_CYCLES,
-    SIGNAL_DISPATCH_CYCLES,
-    SIGNAL_MEMORY_STALL_CYCLES,
-    SIGNAL_L1D_MISS_STALL_CYCLES,
-    SIGNAL_L2_MISS_STALL_CYCLES,
-    SIGNAL_L3_MISS_STALL_CYCLES,
-    SIGNAL_L3_LOCAL_DRAM_LOADS,
-    SIGNAL_L3_REMOTE_DRAM_LOADS,
-    SIGNAL_L3_REMOTE_CACHE_LOADS,
-    SIGNAL_FILL_BUFFER_OCCUPANCY_CYCLES,
-    SIGNAL_FILL_BUFFER_BUSY_CYCLES,
-    SIGNAL_FILL_BUFFER_FULL_CYCLES,
-    SIGNAL_PAGE_FAULTS,
-    SIGNAL_MAJOR_PAGE_FAULTS,
-    SIGNAL_CONTEXT_SWITCHES,
-    SIGNAL_MIGRATIONS,
-    SIGNAL_DRAM_READ_BYTES,
-    SIGNAL_DRAM_WRITE_BYTES,
-    SIGNAL_DRAM_LOCAL_REQUESTS,
-    SIGNAL_DRAM_REMOTE_REQUESTS,
-    SIGNAL_SHARED_L3_ACCESSES,
-    SIGNAL_SHARED_L3_MISSES,
+#include "signal_ids.inc" /* SIGNAL_CYCLES, SIGNAL_L3_MISSES and so on */
     SIGNAL_COUNT,
 };
 
@@ -50,6 +15,8 @@ enum signal_scope {
     SCOPE_CACHE,
     SCOPE_COUNT,
 };
+
+extern const char *const scope_names[SCOPE_COUNT + 1]; /* NULL ends them */
 
 struct signal_definition {
     const char *name;

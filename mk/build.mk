@@ -27,11 +27,11 @@ CMD_SOURCES := $(wildcard cmd/*.c)
 
 objects = $(patsubst %.c,$(BUILD)/$(1)/%.o,$(2))
 
-$(BUILD)/obj/%.o: %.c
+$(BUILD)/obj/%.o: %.c | $(BUILD)/gen/signal_ids.inc
 	@mkdir -p $(@D)
 	$(CC) $(BASE_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/san/%.o: %.c
+$(BUILD)/san/%.o: %.c | $(BUILD)/gen/signal_ids.inc
 	@mkdir -p $(@D)
 	$(CC) $(BASE_CFLAGS) $(CPPFLAGS) $(SANITIZE) -MMD -MP -c -o $@ $<
 

@@ -2,10 +2,13 @@
 CATALOG_DATA := collector/perf/catalog/data
 CATALOG_CORES := $(sort $(wildcard $(CATALOG_DATA)/*.yaml))
 
+# Prints the file $(1) as C string literals.
+embed = sed -e 's/\r$$//' -e 's/[\\"?]/\\&/g' -e 's/.*/"&\\n"/' $(1)
+
 # Prints an initialiser of struct catalog_file for each of the files $(1).
 catalog_embed = for file in $(1); do \
 		printf '{"%s", ""\n' "$$(basename $$file .yaml)"; \
-		sed -e 's/\r$$//' -e 's/[\\"?]/\\&/g' -e 's/.*/"&\\n"/' $$file; \
+		$(call embed,$$file); \
 		echo '},'; \
 	done
 

@@ -5,9 +5,6 @@
 #include "cmd/events/rows.h"
 #include "cmd/survey/json_output.h"
 
-static const char *const scope_names[SCOPE_COUNT] = {
-    [SCOPE_CPU] = "cpu", [SCOPE_SOCKET] = "socket", [SCOPE_CACHE] = "cache"};
-
 static json_t *pack_event(const struct resolved_term *term) {
     return json_pack("{so so so so}", "name", json_output_text(term->event.name), "config",
                      json_sprintf("0x%" PRIx64, term->event.config), "config1",

@@ -13,8 +13,6 @@ static const char *const fidelity_names[FIDELITY_COUNT] = {
     [FIDELITY_DIRECT] = "direct",
     [FIDELITY_APPROXIMATE] = "approximate",
 };
-static const char *const scope_names[SCOPE_COUNT] = {
-    [SCOPE_CPU] = "cpu", [SCOPE_SOCKET] = "socket", [SCOPE_CACHE] = "cache"};
 
 /* Each has a row for each report, in the same order. */
 static const struct metric_family info = {"memstall_signal_info", METRIC_INFO,

@@ -11,32 +11,6 @@ enum {
     PLOT_HEADROOM = 5,
 };
 
-const char html_style[] =
-    ":root{color-scheme:light dark;--page:#fff;--ink:#1b1f24;--dim:#59636e;--rule:#dde2e7;"
-    "--band:#f4f6f8;--accent:#0b62c4;--good:#17702f;--bad:#b3261e}"
-    "@media(prefers-color-scheme:dark){:root{--page:#11151a;--ink:#e4e9ee;--dim:#9aa5b1;"
-    "--rule:#2c343d;--band:#1a2027;--accent:#6cb2ff;--good:#5fd07c;--bad:#ff8f87}}"
-    "body{max-width:78rem;margin:0 auto;padding:1.25rem;background:var(--page);color:var(--ink);"
-    "font:14px/1.45 system-ui,sans-serif}"
-    "header{display:flex;flex-wrap:wrap;align-items:baseline;gap:0 1rem}"
-    "nav{margin-left:auto}nav a{margin-left:1rem}a{color:var(--accent)}"
-    "h1{margin:0;font-size:1.6rem}h2{margin:1.75rem 0 .25rem;font-size:1.1rem}"
-    "p{margin:.25rem 0 .5rem}.dim,dt,thead th,small{color:var(--dim)}"
-    "dl{display:flex;flex-wrap:wrap;gap:.5rem 2.5rem;margin:1rem 0;padding:.75rem 1rem;"
-    "background:var(--band);border-radius:6px}dd{margin:0;font-weight:600}"
-    ".alert{padding:.5rem 1rem;border-left:3px solid var(--bad);background:var(--band)}"
-    ".scroll{overflow-x:auto}table{width:100%;border-collapse:collapse}"
-    "th,td{padding:.3rem .5rem;border-bottom:1px solid var(--rule);text-align:left}"
-    "thead th{font-size:.8rem;font-weight:500;vertical-align:bottom}"
-    "tbody th{width:14rem;min-width:11rem;font-weight:600}tbody th,code{overflow-wrap:anywhere}"
-    "small{display:block;font-weight:400}"
-    "code{display:block;min-width:16rem;font:12px ui-monospace,monospace}"
-    ".n{text-align:right;font-variant-numeric:tabular-nums}td.n,.good,.bad{white-space:nowrap}"
-    ".good{color:var(--good)}.bad{color:var(--bad);font-weight:600}"
-    "svg{margin-left:.5rem;vertical-align:middle;background:var(--band);border-radius:2px}"
-    "polygon{fill:var(--accent);opacity:.16}polyline{fill:none;stroke:var(--accent);"
-    "stroke-width:1.5;stroke-linecap:round;stroke-linejoin:round}";
-
 void html_text(struct buffer *b, const char *text) {
     _cleanup_(buffer_done) struct buffer printable = {0};
     text_append_printable(&printable, text);

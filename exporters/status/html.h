@@ -13,5 +13,3 @@ void html_element(struct buffer *b, const char *tag, const char *attributes, con
 /* A table cell with a measure's newest value and its plot. `trend` may be NULL. */
 void html_measure_cell(struct buffer *b, const struct history *history, const struct trend *trend,
                        size_t measure);
-
-extern const char html_style[];

@@ -16,6 +16,10 @@ enum {
 #define TABLE_BODY "</tr></thead><tbody>\n"
 #define TABLE_END "</tbody></table></div>\n"
 
+static const char style[] =
+#include "style.inc"
+    ;
+
 static void write_head(struct buffer *b) {
     buffer_printf(b,
                   "<!doctype html><html lang=en><head><meta charset=utf-8>"
@@ -24,7 +28,7 @@ static void write_head(struct buffer *b) {
                   "</head><body>\n<header><h1>memstall</h1><span class=dim>" MEMSTALL_VERSION
                   "</span><nav><a href=metrics>Metrics</a><a href=-/healthy>Health</a>"
                   "<a href=-/ready>Readiness</a></nav></header>\n",
-                  REFRESH_S, html_style);
+                  REFRESH_S, style);
 }
 
 /* The table's signal reports. Those of one core type are adjacent. */
