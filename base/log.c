@@ -4,8 +4,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/stat.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "base/log_output.h"
 #include "base/text.h"
 
@@ -96,13 +96,12 @@ void log_at(int priority, const char *format, ...) {
 }
 
 void log_limited(struct log_limit *limit, int priority, const char *format, ...) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    if (limit->count == 0 || now.tv_sec - limit->since_s >= LIMIT_PERIOD_S) {
+    uint64_t now_ns = monotonic_ns();
+    if (limit->count == 0 || now_ns - limit->since_ns >= LIMIT_PERIOD_S * NS_PER_S) {
         if (limit->count > LIMIT_BURST)
             log_at(priority, "%u messages like the next were held back",
                    limit->count - LIMIT_BURST);
-        *limit = (struct log_limit){.since_s = now.tv_sec};
+        *limit = (struct log_limit){.since_ns = now_ns};
     }
     if (++limit->count > LIMIT_BURST)
         return;

@@ -24,7 +24,7 @@ void log_report_drops(void);
 
 /* For messages that outsiders or a lasting fault can repeat. Zero is a valid start. */
 struct log_limit {
-    int64_t since_s;
+    uint64_t since_ns;
     unsigned count;
 };
 

@@ -1,8 +1,6 @@
 #include <stdio.h>
 
-#include "cmd/commands.h"
 #include "cmd/options.h"
-#include "config/config.h"
 
 int command_check_config(int argc, char **argv) {
     static const struct usage usage = {"check-config FILE", "Checks a configuration file.", 1, 1};

@@ -26,6 +26,17 @@ int command_load_config(const char *path, struct config **ret) {
     return EXIT_SUCCESS;
 }
 
+int command_host_open(struct command_host *host) {
+    int status = command_load_config(host->config_file, &host->config);
+    int r = status == EXIT_SUCCESS ? kernel_new(host->procfs, host->sysfs, &host->kernel) : 0;
+    return r < 0 ? command_fail(EXIT_FAILURE, "cannot start: %s", strerror(-r)) : status;
+}
+
+void command_host_done(struct command_host *host) {
+    kernel_free(host->kernel);
+    config_free(host->config);
+}
+
 void command_log_only_errors(void) {
     if (strcmp(log_get_level(), "debug") != 0)
         log_set_level("error");

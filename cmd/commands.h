@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "collector/kernel/kernel.h"
 #include "config/config.h"
 
 enum {
@@ -24,6 +25,17 @@ int command_fail(int status, const char *format, ...) PRINTF_LIKE(2);
 
 /* Loads `path`, or the defaults if it is NULL, and checks its events. Returns an exit status. */
 int command_load_config(const char *path, struct config **ret);
+
+/* The flags of every command that looks at the host, and what they lead to. */
+struct command_host {
+    const char *config_file, *procfs, *sysfs;
+    struct config *config;
+    struct kernel *kernel;
+};
+
+/* Loads the configuration as above, and opens the kernel. Returns an exit status. */
+int command_host_open(struct command_host *host);
+void command_host_done(struct command_host *host);
 
 /* Logs only errors, unless debugging: the report says all that the collector would log. */
 void command_log_only_errors(void);

@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#include "cmd/commands.h"
 #include "cmd/daemon/affinity.h"
 #include "cmd/doctor/trial.h"
 #include "cmd/options.h"
@@ -132,12 +131,8 @@ static void check_permission(const struct survey *survey, struct findings *f) {
 /* The most groups that any core type rotates through. */
 static size_t count_slices(const struct plan *plan) {
     size_t most = 1;
-    for (size_t i = 0; i < plan->n_core_types; i++) {
-        size_t slices = 0;
-        for (size_t g = 0; g < plan->core_types[i].n_groups; g++)
-            slices += plan->core_types[i].groups[g].rotates;
-        most = MAX(most, slices);
-    }
+    for (size_t i = 0; i < plan->n_core_types; i++)
+        most = MAX(most, rotating_group_count(&plan->core_types[i]));
     return most;
 }
 
@@ -250,20 +245,17 @@ int command_doctor(int argc, char **argv) {
         "doctor",
         "Says what this host can count, what stands in the way, and the remedy. It counts for two\n"
         "seconds if it may, and exits with 1 if the daemon could not start with its privileges."};
-    struct host_options host;
+    _cleanup_(command_host_done) struct command_host host = {0};
     options_parse(argc, argv, &usage, NULL, &host);
     command_log_only_errors();
 
-    _cleanup_(config_freep) struct config *config = NULL;
-    _cleanup_(kernel_freep) struct kernel *kernel = NULL;
-    int status = command_load_config(host.config_file, &config);
+    int status = command_host_open(&host);
     if (status != EXIT_SUCCESS)
         return status;
-    struct problem problem = {"out of memory"};
-    int r = kernel_new(host.procfs, host.sysfs, &kernel);
-    _cleanup_(survey_done) struct survey survey = {kernel, config};
-    if (r < 0 || survey_take(&survey, NULL, &problem) < 0)
+    struct problem problem;
+    _cleanup_(survey_done) struct survey survey = {host.kernel, host.config};
+    if (survey_take(&survey, NULL, &problem) < 0)
         return command_fail(EXIT_FAILURE, "%s", problem.text);
-    affinity_update(&(struct affinity){0}, survey.host, config);
+    affinity_update(&(struct affinity){0}, survey.host, host.config);
     return run_checks(&survey);
 }

@@ -3,12 +3,10 @@
 #include <errno.h>
 
 #include "base/log.h"
-#include "cmd/commands.h"
 #include "cmd/options.h"
 #include "collector/perf/plan/libpfm.h"
 
 struct events_request {
-    struct host_options host;
     const char *cpu, *pattern;
     bool json, native;
 };
@@ -29,18 +27,6 @@ static int print_events(const struct events_request *request, const struct surve
     return command_print(&text);
 }
 
-static int survey_and_print(const struct events_request *request, const struct config *config) {
-    _cleanup_(kernel_freep) struct kernel *kernel = NULL;
-    struct problem problem = {"out of memory"};
-    int r = kernel_new(request->host.procfs, request->host.sysfs, &kernel);
-    _cleanup_(survey_done) struct survey survey = {kernel, config};
-    if (r >= 0)
-        r = survey_take(&survey, request->cpu, &problem);
-    if (r >= 0)
-        return print_events(request, &survey);
-    return command_fail(r == -EDOM ? EXIT_USAGE : EXIT_FAILURE, "%s", problem.text);
-}
-
 int command_events(int argc, char **argv) {
     static const struct usage usage = {
         "events [--cpu ID] [--json] [--native [PATTERN]]",
@@ -48,6 +34,7 @@ int command_events(int argc, char **argv) {
         "be counted. It opens no counter and needs no privileges.",
         0, 1};
     struct events_request request = {0};
+    _cleanup_(command_host_done) struct command_host host = {0};
     const struct flag flags[] = {
         {"cpu", "ID", "Another CPU: GenuineIntel-6-55-4, a MIDR, or a name such as amdzen4",
          .text = &request.cpu},
@@ -57,13 +44,19 @@ int command_events(int argc, char **argv) {
          .given = &request.native},
         {0},
     };
-    int first = options_parse(argc, argv, &usage, flags, &request.host);
+    int first = options_parse(argc, argv, &usage, flags, &host);
     request.pattern = argv[first];
     if (request.pattern && !request.native)
         return command_fail(EXIT_USAGE,
                             "a pattern needs --native, as in: memstall events --native %s",
                             request.pattern);
-    _cleanup_(config_freep) struct config *config = NULL;
-    return command_load_config(request.host.config_file, &config)
-               ?: survey_and_print(&request, config);
+    int status = command_host_open(&host);
+    if (status != EXIT_SUCCESS)
+        return status;
+    struct problem problem;
+    _cleanup_(survey_done) struct survey survey = {host.kernel, host.config};
+    int r = survey_take(&survey, request.cpu, &problem);
+    if (r < 0)
+        return command_fail(r == -EDOM ? EXIT_USAGE : EXIT_FAILURE, "%s", problem.text);
+    return print_events(&request, &survey);
 }

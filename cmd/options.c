@@ -6,7 +6,6 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "cmd/commands.h"
 
 #define MAX_FLAGS 24
 
@@ -20,8 +19,8 @@ static void add_flags(struct flag_list *list, const struct flag *flags) {
         list->flags[list->n++] = *flags;
 }
 
-static void add_host_flags(struct flag_list *list, struct host_options *host) {
-    *host = (struct host_options){.procfs = "/proc", .sysfs = "/sys"};
+static void add_host_flags(struct flag_list *list, struct command_host *host) {
+    *host = (struct command_host){.procfs = "/proc", .sysfs = "/sys"};
     const struct flag flags[] = {
         {"config.file", "FILE", "The configuration; none is needed", .text = &host->config_file},
         {"path.procfs", "DIR", "Where procfs is mounted (/proc)", .text = &host->procfs},
@@ -73,7 +72,7 @@ static void read_flags(int argc, char **argv, const struct flag_list *list) {
 }
 
 int options_parse(int argc, char **argv, const struct usage *usage, const struct flag *flags,
-                  struct host_options *host) {
+                  struct command_host *host) {
     const char *level = "info";
     bool help = false;
     const struct flag common[] = {

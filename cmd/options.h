@@ -1,7 +1,7 @@
 /* Command-line flags, described once for both parsing and --help. */
 #pragma once
 
-#include <stdbool.h>
+#include "cmd/commands.h"
 
 /* Exactly one of `text` and `given` is set. A table ends with an empty entry. */
 struct flag {
@@ -18,13 +18,8 @@ struct usage {
     int min_operands, max_operands;
 };
 
-/* Flags that every command which looks at the host takes. */
-struct host_options {
-    const char *config_file, *procfs, *sysfs;
-};
-
 /* Parses `flags`, --help, --log.level and, unless `host` is NULL, the host's flags, with their
  * defaults. Returns the index of the first operand. After --help or a mistake it exits, so call it
  * before acquiring anything. */
 int options_parse(int argc, char **argv, const struct usage *usage, const struct flag *flags,
-                  struct host_options *host);
+                  struct command_host *host);

@@ -1,6 +1,5 @@
 #include <stdio.h>
 
-#include "cmd/commands.h"
 #include "cmd/daemon/daemon.h"
 #include "cmd/options.h"
 #include "config/listen_address.h"
@@ -22,7 +21,7 @@ static const struct usage usage = {
 
 int command_run(int argc, char **argv) {
     struct daemon_options options = {0};
-    struct host_options host;
+    struct command_host host;
     bool version = false;
     const struct flag flags[] = {
         {"web.listen-address", "ADDRESS", "Overrides the file's listen (127.0.0.1:10064)",

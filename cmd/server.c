@@ -6,7 +6,6 @@
 #include <systemd/sd-daemon.h>
 
 #include "base/log_output.h"
-#include "cmd/commands.h"
 #include "cmd/daemon/privileges.h"
 #include "cmd/daemon/supervisor.h"
 #include "cmd/options.h"

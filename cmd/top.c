@@ -7,12 +7,10 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "cmd/commands.h"
 #include "cmd/options.h"
 #include "cmd/top/client.h"
 #include "cmd/top/render.h"
 #include "cmd/top/terminal.h"
-#include "config/config.h"
 #include "config/duration.h"
 
 #define LATENESS_S 10 /* that a sample may have, on top of two of the daemon's intervals */
@@ -292,17 +290,14 @@ int command_top(int argc, char **argv) {
     int r = parse_view_and_interval(view, interval, &top, &problem);
     if (r >= 0)
         r = client_new(&where, &top.client, &problem);
-    if (r < 0) {
-        log_error("%s", problem.text);
-        return r == -ELIBACC ? EXIT_FAILURE : EXIT_USAGE;
-    }
+    if (r < 0)
+        return command_fail(r == -ELIBACC ? EXIT_FAILURE : EXIT_USAGE, "%s", problem.text);
     setlocale(LC_CTYPE, "C.UTF-8"); /* for the width of names, which are UTF-8 in any locale */
     r = ratios_load(&top.ratios, &problem);
     if (r >= 0)
         r = once || !terminal_is_usable() ? print_once(&top, &problem) : run_live(&top, &problem);
     terminal_done(&top.terminal); /* or the error would vanish with the full screen */
-    if (r == 0)
-        return EXIT_SUCCESS;
-    log_error("%s", problem.text);
-    return r == -EINVAL ? EXIT_USAGE : EXIT_FAILURE;
+    if (r < 0)
+        return command_fail(r == -EINVAL ? EXIT_USAGE : EXIT_FAILURE, "%s", problem.text);
+    return EXIT_SUCCESS;
 }

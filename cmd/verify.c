@@ -1,5 +1,4 @@
 #include "cmd/verify/verify.h"
-#include "cmd/commands.h"
 #include "cmd/options.h"
 
 static int exit_status(const struct verify_report *report, bool require_hardware) {
@@ -11,20 +10,16 @@ static int exit_status(const struct verify_report *report, bool require_hardware
     return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-static int verify(const struct host_options *host, const struct config *config, bool json,
-                  bool require_hardware) {
-    _cleanup_(kernel_freep) struct kernel *kernel = NULL;
+static int verify(const struct command_host *host, bool json, bool require_hardware) {
     _cleanup_free_ struct runner *runner = NULL;
     _cleanup_free_ struct verify_report *report = NULL;
     _cleanup_(buffer_done) struct buffer text = {0};
     struct problem problem;
 
-    int r = kernel_new(host->procfs, host->sysfs, &kernel);
-    if (r >= 0)
-        r = runner_new_native(&runner);
+    int r = runner_new_native(&runner);
     if (r < 0)
         return command_fail(EXIT_FAILURE, "cannot start: %s", strerror(-r));
-    if (verify_run(kernel, runner, config, &report, &problem) < 0)
+    if (verify_run(host->kernel, runner, host->config, &report, &problem) < 0)
         return command_fail(EXIT_FAILURE, "%s", problem.text);
     if (json)
         verify_format_json(report, &text);
@@ -37,9 +32,8 @@ int command_verify(int argc, char **argv) {
     static const struct usage usage = {
         "verify [--json] [--require-hardware]",
         "Runs workloads of known behaviour and grades each signal, first counted alone and then\n"
-        "under the daemon's plan, in a cgroup that it makes and removes. It keeps one CPU busy "
-        "for\n"
-        "about a minute, and takes real-time priority there, so other tasks on that CPU wait.\n"
+        "under the daemon's plan, in a cgroup that it makes and removes. It keeps one CPU busy\n"
+        "for about a minute, and takes real-time priority there, so other tasks on that CPU wait.\n"
         "It exits with 1 if a signal fails or none could be checked."};
     bool json = false, require_hardware = false;
     const struct flag flags[] = {
@@ -47,11 +41,9 @@ int command_verify(int argc, char **argv) {
         {"require-hardware", NULL, "Also exit with 1 if no hardware signal could be checked",
          .given = &require_hardware},
         {0}};
-    struct host_options host;
+    _cleanup_(command_host_done) struct command_host host = {0};
 
     options_parse(argc, argv, &usage, flags, &host);
-    _cleanup_(config_freep) struct config *config = NULL;
     command_log_only_errors();
-    return command_load_config(host.config_file, &config)
-               ?: verify(&host, config, json, require_hardware);
+    return command_host_open(&host) ?: verify(&host, json, require_hardware);
 }

@@ -257,18 +257,12 @@ int daemon_run(struct kernel *kernel, const struct daemon_options *options) {
     block_signals();
     log_output_never_block();
     int r = load_config(options, &d.config, &problem);
-    if (r < 0) {
-        log_error("%s", problem.text);
-        return r == -ENOMEM ? EXIT_FAILURE : EXIT_USAGE;
-    }
-    if (start_counting(&d, &problem) < 0) {
-        log_error("%s", problem.text);
-        return EXIT_FAILURE;
-    }
+    if (r < 0)
+        return command_fail(r == -ENOMEM ? EXIT_FAILURE : EXIT_USAGE, "%s", problem.text);
+    if (start_counting(&d, &problem) < 0)
+        return command_fail(EXIT_FAILURE, "%s", problem.text);
     r = run_loop(&d);
     if (r == -ECHILD)
-        log_error("the server did not start");
-    else if (r < 0)
-        log_error("cannot run: %s", strerror(-r));
-    return r < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+        return command_fail(EXIT_FAILURE, "the server did not start");
+    return r < 0 ? command_fail(EXIT_FAILURE, "cannot run: %s", strerror(-r)) : EXIT_SUCCESS;
 }

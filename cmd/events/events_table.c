@@ -74,14 +74,12 @@ static void put_group_signals(const struct plan *plan, const struct group_set *s
 }
 
 static void put_groups(const struct plan *plan, const struct group_set *set, struct buffer *b) {
-    size_t n_rotating = 0, slice = 0;
-    for (size_t g = 0; g < set->n_groups; g++)
-        n_rotating += set->groups[g].rotates;
+    size_t n_rotating = rotating_group_count(set), slice = 0;
     for (size_t g = 0; g < set->n_groups; g++) {
         _cleanup_(buffer_done) struct buffer names = {0};
         char when[32] = "always";
         if (set->groups[g].rotates)
-            snprintf(when, sizeof(when), "turn %zu of %zu", ++slice, n_rotating);
+            snprintf(when, sizeof(when), "slice %zu of %zu", ++slice, n_rotating);
         put_group_signals(plan, set, (int)g, &names);
         b->failed |= names.failed;
         buffer_printf(b, "  %-16s", when);

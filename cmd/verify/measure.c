@@ -64,8 +64,6 @@ static double coverage_between(const struct signal_sum *before, const struct sig
 
 static int sample_signal(const struct measure_context *c, int id, struct signal_sum *ret,
                          struct measurement *m) {
-    static const enum level levels[SCOPE_COUNT] = {
-        [SCOPE_CPU] = LEVEL_CPU, [SCOPE_SOCKET] = LEVEL_SOCKET, [SCOPE_CACHE] = LEVEL_CACHE};
     const struct signal_definition *signal = &signal_definitions[id];
     const struct metrics *table = counting_table(c->counting);
     struct signal_report report;
@@ -78,8 +76,8 @@ static int sample_signal(const struct measure_context *c, int id, struct signal_
     *ret = empty_sum(&report);
     ret->at_ns = kernel_now(c->kernel);
     /* For a CPU's signal, only the job's CPU is counted and has a row. */
-    for (int row = 0; row < (int)level_block(table, levels[signal->scope]).n_rows; row++)
-        add_row(ret, table, levels[signal->scope], row, signal->name);
+    for (int row = 0; row < (int)level_block(table, level_of_scope[signal->scope]).n_rows; row++)
+        add_row(ret, table, level_of_scope[signal->scope], row, signal->name);
     return check_status(&report, m);
 }
 

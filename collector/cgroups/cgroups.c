@@ -265,23 +265,12 @@ bool cgroup_tree_is_innermost(const struct cgroup_tree *t, const struct cgroup_s
            !node_has_descendant(mirror_find(t->mirror, series->cgroup_id), node_is_exported);
 }
 
-uint64_t cgroup_tree_live(const struct cgroup_tree *t) {
-    return mirror_count(t->mirror);
-}
-
-uint64_t cgroup_tree_folded(const struct cgroup_tree *t) {
-    struct series_counts counts = series_set_count(t->set);
+struct cgroup_counts cgroup_tree_count(const struct cgroup_tree *t) {
+    struct series_counts series = series_set_count(t->set);
+    size_t live = mirror_count(t->mirror);
     size_t unfolded =
-        series_set_is_full(t->set) ? counts.live : selection_count(t->selection) - counts.hidden;
-    return cgroup_tree_live(t) - unfolded;
-}
-
-uint64_t cgroup_tree_hidden(const struct cgroup_tree *t) {
-    return series_set_count(t->set).hidden;
-}
-
-double cgroup_tree_hidden_seconds(const struct cgroup_tree *t) {
-    return series_set_count(t->set).hidden_seconds;
+        series_set_is_full(t->set) ? series.live : selection_count(t->selection) - series.hidden;
+    return (struct cgroup_counts){live, live - unfolded, series.hidden, series.hidden_seconds};
 }
 
 bool cgroup_tree_choose_leaves(struct cgroup_tree *t, size_t room) {

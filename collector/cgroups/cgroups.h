@@ -61,17 +61,14 @@ bool cgroup_tree_serves(const struct cgroup_tree *tree, const struct cgroup_seri
  * cgroups nest, so their files can be summed. Asking for every series visits each cgroup once. */
 bool cgroup_tree_is_innermost(const struct cgroup_tree *tree, const struct cgroup_series *series);
 
-/* Live cgroups other than the root. */
-uint64_t cgroup_tree_live(const struct cgroup_tree *tree);
+struct cgroup_counts {
+    uint64_t live;         /* cgroups other than the root */
+    uint64_t folded;       /* those of them whose work goes, or would go, to an ancestor */
+    uint64_t hidden;       /* those of them that qualify and have run, but found no room */
+    double hidden_seconds; /* the CPU time of such cgroups since the tree was made */
+};
 
-/* Those of them whose work goes, or would go, to an ancestor. */
-uint64_t cgroup_tree_folded(const struct cgroup_tree *tree);
-
-/* Those of them that qualify and have run, but found no room. */
-uint64_t cgroup_tree_hidden(const struct cgroup_tree *tree);
-
-/* The CPU time of such cgroups since the tree was made. */
-double cgroup_tree_hidden_seconds(const struct cgroup_tree *tree);
+struct cgroup_counts cgroup_tree_count(const struct cgroup_tree *tree);
 
 /* The rest is for CGROUP_TREE_LEAVES. A leaf is a live cgroup that qualifies for a series and has
  * no descendant that does. */

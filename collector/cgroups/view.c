@@ -60,7 +60,7 @@ static int replace_earlier_tree(struct cgroup_view *v, const struct cgroup_hiera
         log_warning("the view of cgroups is partial: only this container's own are visible. "
                     "Mount the host's cgroup tree, or use its cgroup namespace");
     if (v->trees[EARLIER])
-        v->hidden_seconds += cgroup_tree_hidden_seconds(v->trees[EARLIER]);
+        v->hidden_seconds += cgroup_tree_count(v->trees[EARLIER]).hidden_seconds;
     cgroup_tree_free(v->trees[EARLIER]);
     v->trees[EARLIER] = tree;
     return 0;
@@ -111,6 +111,6 @@ void cgroup_view_visit_totals(struct cgroup_view *v, void (*fn)(void *totals, vo
 double cgroup_view_hidden_seconds(const struct cgroup_view *v) {
     double seconds = v->hidden_seconds;
     for (int i = 0; i < N_TREES && v->trees[i]; i++)
-        seconds += cgroup_tree_hidden_seconds(v->trees[i]);
+        seconds += cgroup_tree_count(v->trees[i]).hidden_seconds;
     return seconds;
 }

@@ -21,6 +21,9 @@ const struct level_definition level_definitions[LEVEL_COUNT] = {
     [LEVEL_CACHE] = {"cache", SCOPE_CACHE, ENABLED("cache")},
 };
 
+const enum level level_of_scope[SCOPE_COUNT] = {
+    [SCOPE_CPU] = LEVEL_CPU, [SCOPE_SOCKET] = LEVEL_SOCKET, [SCOPE_CACHE] = LEVEL_CACHE};
+
 static const char *family_name(char name[NAME_SIZE], enum level level, const char *what) {
     snprintf(name, NAME_SIZE, "memstall_%s_%s_total", level_definitions[level].name, what);
     return name;

@@ -24,6 +24,7 @@ struct level_definition {
 };
 
 extern const struct level_definition level_definitions[LEVEL_COUNT];
+extern const enum level level_of_scope[SCOPE_COUNT]; /* for SCOPE_CPU, that of the CPUs */
 
 /* One signal in one row. Either may be NaN, for no series. */
 struct count {

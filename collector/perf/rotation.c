@@ -18,13 +18,6 @@ struct cpu_rotation {
     bool is_idle;
 };
 
-size_t rotation_group_count(const struct group_set *set) {
-    size_t n = 0;
-    for (size_t g = 0; g < set->n_groups; g++)
-        n += set->groups[g].rotates;
-    return n;
-}
-
 int rotation_prepare(struct cpu_counters *cpu) {
     if (!cpu->rotation && !(cpu->rotation = calloc(1, sizeof(*cpu->rotation))))
         return -ENOMEM;
@@ -61,7 +54,7 @@ uint64_t rotation_deadline(const struct setup *setup) {
 /* Every group should get two slices in a sample, if the budget allows. */
 static double slice_ns(const struct config *config, const struct cpu_counters *cpu,
                        double host_cost_ns) {
-    double ns = (double)config->interval_ns / (2.0 * (double)rotation_group_count(cpu->set));
+    double ns = (double)config->interval_ns / (2.0 * (double)rotating_group_count(cpu->set));
     ns = MIN(MAX(ns, SHORTEST_SLICE_NS), LONGEST_BUSY_SLICE_NS);
     if (cpu->rotation->is_idle)
         ns = IDLE_SLICE_NS;

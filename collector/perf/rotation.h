@@ -8,8 +8,6 @@
 /* The part of the overhead budget that rotation may use, where there is any. */
 #define ROTATION_BUDGET_SHARE 0.2
 
-size_t rotation_group_count(const struct group_set *set);
-
 /* Call this before each time that a CPU's counters are opened. */
 int rotation_prepare(struct cpu_counters *cpu);
 

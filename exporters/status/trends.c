@@ -164,12 +164,10 @@ static int record_rows(struct trends *t, enum trend_kind kind, const struct base
 /* Fills `values` with a signal's rate and coverage over all its CPUs, sockets or caches. */
 static int sum_signal(const struct signal_report *report, const struct baseline *before,
                       const struct metrics *m, double values[2]) {
-    static const enum level levels[SCOPE_COUNT] = {
-        [SCOPE_CPU] = LEVEL_CPU, [SCOPE_SOCKET] = LEVEL_SOCKET, [SCOPE_CACHE] = LEVEL_CACHE};
     struct measure measures[] = {signal_measures[0], signal_measures[1]};
     measures[0].signal = measures[1].signal = report->signal;
-    _cleanup_free_ struct rates *rates =
-        rates_evaluate(before, m, &(struct rates_query){levels[report->scope], "", measures, 2});
+    _cleanup_free_ struct rates *rates = rates_evaluate(
+        before, m, &(struct rates_query){level_of_scope[report->scope], "", measures, 2});
     const char *microarch = report->scope == SCOPE_CPU ? report->microarch : "";
     values[0] = values[1] = NAN;
     for (size_t i = 0; rates && i < rates->n_rows; i++)

@@ -43,13 +43,6 @@ const struct formula *planned_source(const struct planned *p, const char *signal
     return &p->plan->core_types[0].formulas[planned_index(p, signal)];
 }
 
-size_t planned_turns(const struct group_set *set) {
-    size_t n = 0;
-    for (size_t g = 0; g < set->n_groups; g++)
-        n += set->groups[g].rotates;
-    return n;
-}
-
 const struct plan_event *planned_event(const struct group_set *set, size_t signal) {
     const struct formula *formula = &set->formulas[signal];
     if (formula->group < 0)

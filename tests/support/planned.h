@@ -24,7 +24,6 @@ void planned_make(struct planned *p, const struct plan_limits *limits, const cha
 size_t planned_index(const struct planned *p, const char *signal);
 /* On the first kind of core. */
 const struct formula *planned_source(const struct planned *p, const char *signal);
-size_t planned_turns(const struct group_set *set);
 
 /* The first event of a signal that `site` must count. */
 const struct plan_event *planned_event(const struct group_set *set, size_t signal);

@@ -375,7 +375,7 @@ UNIT_TEST(large_state_files_are_spread_over_samples_and_no_name_is_lost) {
     buffer_printf(&store, "]%*s", 3 << 20, "");
     sim_write_file(sim, PODMAN_FILE("/var/lib", "overlay-containers/"), store.data);
     tree_configure(rig, "");
-    assert_int_equal(cgroup_tree_folded(rig->tree), ARRAY_SIZE(paths) - 6);
+    assert_int_equal(cgroup_tree_count(rig->tree).folded, ARRAY_SIZE(paths) - 6);
     tree_run(rig, 12);
     for (size_t i = 0; i < ARRAY_SIZE(paths); i++)
         assert_string_equal(tree_work(rig, paths[i])->labels.workload, "named");

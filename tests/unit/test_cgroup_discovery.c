@@ -140,7 +140,7 @@ static void assert_all_are_found(struct tree_rig *rig) {
             n++;
         }
     }
-    assert_int_equal(cgroup_tree_live(rig->tree), n);
+    assert_int_equal(cgroup_tree_count(rig->tree).live, n);
 }
 
 UNIT_TEST(every_cgroup_is_found_however_few_watches_and_events_there_are) {
@@ -180,8 +180,10 @@ UNIT_TEST(any_changes_and_reloads_keep_the_series_bounded_and_give_them_all_back
             else
                 change_at_random(rig, &seed);
             assert_in_range(cgroup_tree_size(rig->tree), 1, 1 + 2 * 5);
-            assert_in_range(cgroup_tree_folded(rig->tree), 0, cgroup_tree_live(rig->tree));
-            assert_in_range(cgroup_tree_hidden(rig->tree), 0, cgroup_tree_folded(rig->tree));
+            assert_in_range(cgroup_tree_count(rig->tree).folded, 0,
+                            cgroup_tree_count(rig->tree).live);
+            assert_in_range(cgroup_tree_count(rig->tree).hidden, 0,
+                            cgroup_tree_count(rig->tree).folded);
         }
         for (size_t i = 0; i < 3; i++)
             sim_cgroup_remove(sim, path_at(i, (char[8]){0}));

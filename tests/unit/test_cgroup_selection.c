@@ -17,7 +17,7 @@ UNIT_TEST(a_series_starts_when_its_cgroup_first_runs) {
     assert_goes_to("/", "/");
     assert_goes_to("/a", "/a");
     assert_true(tree_exports(rig, "/a"));
-    assert_int_equal(cgroup_tree_folded(rig->tree), 0);
+    assert_int_equal(cgroup_tree_count(rig->tree).folded, 0);
 }
 
 UNIT_TEST(past_max_depth_work_goes_to_the_deepest_ancestor) {
@@ -26,10 +26,10 @@ UNIT_TEST(past_max_depth_work_goes_to_the_deepest_ancestor) {
     tree_configure(rig, "");
     assert_goes_to("/1/2/3/4", "/1/2/3/4");
     assert_goes_to("/1/2/3/4/5/6/7/8/9/10/11/12", "/1/2/3/4");
-    assert_int_equal(cgroup_tree_folded(rig->tree), 8);
+    assert_int_equal(cgroup_tree_count(rig->tree).folded, 8);
     tree_configure(rig, "max_depth: 0");
     assert_goes_to("/1/2/3/4", "/");
-    assert_int_equal(cgroup_tree_folded(rig->tree), 12);
+    assert_int_equal(cgroup_tree_count(rig->tree).folded, 12);
 }
 
 UNIT_TEST(globs_cover_what_lies_below_their_matches) {
@@ -66,10 +66,10 @@ UNIT_TEST(a_new_cgroup_works_for_its_parent_until_min_age) {
     assert_goes_to("/old/young/unseen", "/old");
     tree_run(rig, 30);
     assert_goes_to("/old/young", "/old");
-    assert_int_equal(cgroup_tree_folded(rig->tree), 2);
+    assert_int_equal(cgroup_tree_count(rig->tree).folded, 2);
     tree_run(rig, 1);
     assert_goes_to("/old/young", "/old/young");
-    assert_int_equal(cgroup_tree_folded(rig->tree), 0);
+    assert_int_equal(cgroup_tree_count(rig->tree).folded, 0);
 }
 
 UNIT_TEST(slots_go_to_the_first_that_run_and_the_rest_are_counted) {
@@ -82,11 +82,11 @@ UNIT_TEST(slots_go_to_the_first_that_run_and_the_rest_are_counted) {
     assert_goes_to("/c", "/c");
     assert_goes_to("/a/b", "/a");
     assert_goes_to("/idle", "/");
-    assert_int_equal(cgroup_tree_folded(rig->tree), 2);
-    assert_int_equal(cgroup_tree_hidden(rig->tree), 2);
+    assert_int_equal(cgroup_tree_count(rig->tree).folded, 2);
+    assert_int_equal(cgroup_tree_count(rig->tree).hidden, 2);
     sim_cgroup_remove(sim, "/idle");
     tree_run(rig, 1);
-    assert_int_equal(cgroup_tree_hidden(rig->tree), 1);
+    assert_int_equal(cgroup_tree_count(rig->tree).hidden, 1);
 }
 
 UNIT_TEST(a_cgroup_that_is_idle_gives_way_before_one_that_only_pauses) {

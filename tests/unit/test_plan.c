@@ -9,7 +9,7 @@
     "memory_stall_cycles]\n"
 
 static size_t turns(const struct planned *p) {
-    return planned_turns(&p->plan->core_types[0]);
+    return rotating_group_count(&p->plan->core_types[0]);
 }
 
 UNIT_TEST(smt_the_watchdog_and_the_free_counter_each_cost_turns) {
@@ -98,7 +98,7 @@ UNIT_TEST(the_minimal_profile_never_takes_turns) {
         PLANNED(p, sim_model_name(machine / 4), .smt = machine & 1, .watchdog = machine & 2);
         planned_make(&p, NULL, "signals: [minimal]");
         for (size_t type = 0; type < p.plan->n_core_types; type++)
-            assert_int_equal(planned_turns(&p.plan->core_types[type]), 0);
+            assert_int_equal(rotating_group_count(&p.plan->core_types[type]), 0);
         assert_int_equal(planned_source(&p, "cycles")->status, STATUS_COUNTING);
         assert_int_equal(planned_source(&p, "page_faults")->status, STATUS_COUNTING);
     }

@@ -189,7 +189,7 @@ static void check_site(struct trial *t, const struct planned *p, const struct gr
 
     CHECK(t, t->formulas[SIGNAL_CYCLES]->group == 0 && !set->groups[0].rotates);
     CHECK(t, t->formulas[SIGNAL_INSTRUCTIONS]->group == 0);
-    CHECK(t, planned_turns(set) == (set->n_groups > 2 ? set->n_groups - 1 : 0));
+    CHECK(t, rotating_group_count(set) == (set->n_groups > 2 ? set->n_groups - 1 : 0));
     for (int id = 0; id < SIGNAL_COUNT; id++)
         if (t->formulas[id])
             check_signal(t, id);

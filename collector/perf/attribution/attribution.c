@@ -167,22 +167,22 @@ bool attribution_try_configured(struct attribution *a, bool at_once) {
 void attribution_emit_health(const struct attribution *a, struct metrics *table) {
     const struct cgroup_tree *tree = cgroup_view_tree(a->cgroups);
     const struct driver *d = attribution_driver(a);
-    double overhead_seconds = 0, overflow_seconds = 0, folded = 0;
+    double overhead_seconds = 0, overflow_seconds = 0;
+    struct cgroup_counts counts = tree ? cgroup_tree_count(tree) : (struct cgroup_counts){0};
     DRIVER_FOREACH (mode) {
         overhead_seconds += a->drivers[mode]->overhead_seconds;
         overflow_seconds += a->drivers[mode]->overflow_seconds;
     }
-    if (tree)
-        folded = d->ops->folded ? d->ops->folded(d) : cgroup_tree_folded(tree);
+    if (d->ops->folded)
+        counts.folded = d->ops->folded(d);
     metrics_add_value(table, "memstall_attribution_seconds_total", METRIC_COUNTER, overhead_seconds,
                       "Time that all CPUs spent charging counts to cgroups.");
     metrics_add_value(table, "memstall_attribution_overflow_seconds_total", METRIC_COUNTER,
                       overflow_seconds,
                       "CPU time whose cgroup could not be recorded because the BPF map was full.");
-    metrics_add_value(table, "memstall_cgroups_folded", METRIC_GAUGE, folded,
+    metrics_add_value(table, "memstall_cgroups_folded", METRIC_GAUGE, counts.folded,
                       "Live cgroups whose work is counted in an ancestor.");
-    metrics_add_value(table, "memstall_cgroups_hidden", METRIC_GAUGE,
-                      tree ? cgroup_tree_hidden(tree) : 0,
+    metrics_add_value(table, "memstall_cgroups_hidden", METRIC_GAUGE, counts.hidden,
                       "Cgroups that have run and qualify for a series, but found no room for one.");
     metrics_add_value(table, "memstall_cgroups_hidden_cpu_seconds_total", METRIC_COUNTER,
                       cgroup_view_hidden_seconds(a->cgroups),

@@ -280,7 +280,7 @@ static void set_expected_coverage(struct cpu_counters *cpu) {
         s->expected_coverage = 0;
         if (cpu->set->groups[g].rotates && !had_whole_rotation)
             s->expected_coverage =
-                group_running_share(&times[g]) / (double)rotation_group_count(cpu->set);
+                group_running_share(&times[g]) / (double)rotating_group_count(cpu->set);
     }
 }
 

@@ -215,7 +215,7 @@ static void describe(const struct group_set *set, size_t signal, struct signal_r
 
 static uint64_t folded(const struct driver *d) {
     const struct cgroup_counters *counters = ((const struct cgroup_events *)d)->counters;
-    uint64_t live = cgroup_tree_live(cgroup_view_tree(d->cgroups)), counted = 0;
+    uint64_t live = cgroup_tree_count(cgroup_view_tree(d->cgroups)).live, counted = 0;
     struct leaf *const *leaves;
     for (size_t i = 0; i < cgroup_counters_leaves(counters, &leaves); i++)
         counted += !leaves[i]->retry_ns;

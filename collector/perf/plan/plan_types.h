@@ -75,6 +75,13 @@ struct group_set {
     struct formula *formulas; /* one for each of the plan's signals */
 };
 
+static inline size_t rotating_group_count(const struct group_set *set) {
+    size_t n = 0;
+    for (size_t g = 0; g < set->n_groups; g++)
+        n += set->groups[g].rotates;
+    return n;
+}
+
 struct plan_signal {
     char name[CONFIG_MAX_NAME + sizeof("custom_")];
     char *help; /* the plan's own copy */
