@@ -1,9 +1,26 @@
-/* Keeping other people's text harmless, and suggesting the name that they meant. */
+/* Tests on strings, keeping other people's text harmless, and suggesting the name that they meant.
+ */
 #pragma once
 
 #include <stddef.h>
 
 #include "base/buffer.h"
+
+#define DIGITS "0123456789"
+
+/* What follows `prefix`; NULL if the text starts otherwise. */
+static inline const char *starts_with(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
+static inline bool ends_with(const char *text, const char *suffix) {
+    size_t length = strlen(text);
+    return length > strlen(suffix) && strcmp(text + length - strlen(suffix), suffix) == 0;
+}
+
+static inline bool consists_of(const char *text, const char *alphabet) {
+    return text && *text && !text[strspn(text, alphabet)];
+}
 
 /* Bytes in the printable UTF-8 character at `text`; 0 for a control or a malformed one. */
 size_t text_printable_length(const char *text);

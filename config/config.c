@@ -42,7 +42,7 @@ static int add_custom_signal(const struct yml_node *node, void *to, struct probl
 }
 
 static bool is_custom_signal(const struct config *config, const char *name) {
-    const char *bare = strncmp(name, "custom_", 7) == 0 ? name + 7 : name;
+    const char *bare = starts_with(name, "custom_") ?: name;
     for (size_t i = 0; i < config->n_custom; i++)
         if (strcmp(config->custom[i].name, name) == 0 || strcmp(config->custom[i].name, bare) == 0)
             return true;

@@ -6,19 +6,16 @@
 #include <stdio.h>
 #include <string.h>
 
-#define DIGITS "0123456789"
-#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-_" DIGITS
+#include "base/text.h"
 
-static bool consists_of(const char *text, const char *characters) {
-    return !text[strspn(text, characters)];
-}
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-_" DIGITS
 
 static bool is_ipv6(const char *host) {
     char address[INET6_ADDRSTRLEN + 1];
     const char *zone = strchrnul(host, '%');
     snprintf(address, sizeof(address), "%.*s", (int)(zone - host), host);
     return inet_pton(AF_INET6, address, &(struct in6_addr){0}) == 1 &&
-           (!*zone || (zone[1] && consists_of(zone + 1, NAME_CHARACTERS)));
+           (!*zone || consists_of(zone + 1, NAME_CHARACTERS));
 }
 
 static const char *host_error(const char *host, bool bracketed) {
@@ -26,10 +23,9 @@ static const char *host_error(const char *host, bool bracketed) {
         return is_ipv6(host) ? NULL : "the brackets hold no IPv6 address";
     if (strchr(host, ':'))
         return "an IPv6 address needs brackets";
-    if (!consists_of(host, NAME_CHARACTERS))
+    if (*host && !consists_of(host, NAME_CHARACTERS))
         return "the host is neither a name nor an address";
-    if (*host && consists_of(host, DIGITS ".") &&
-        inet_pton(AF_INET, host, &(struct in_addr){0}) != 1)
+    if (consists_of(host, DIGITS ".") && inet_pton(AF_INET, host, &(struct in_addr){0}) != 1)
         return "the host is not an IPv4 address";
     return NULL;
 }
@@ -39,10 +35,9 @@ static const char *split(const char *text, struct listen_address *address) {
         return "it is a URL";
     const char *colon = strrchr(text, ':');
     if (!colon || strchr(colon, ']'))
-        return *text && consists_of(text, DIGITS) ? "a port needs a colon before it"
-                                                  : "it has no port";
+        return consists_of(text, DIGITS) ? "a port needs a colon before it" : "it has no port";
     unsigned long port = strtoul(colon + 1, NULL, 10);
-    if (!colon[1] || !consists_of(colon + 1, DIGITS) || port > UINT16_MAX)
+    if (!consists_of(colon + 1, DIGITS) || port > UINT16_MAX)
         return "the port is not a number from 0 to 65535";
     address->port = (uint16_t)port;
 

@@ -7,6 +7,7 @@
 #include <yaml.h>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "config/yaml_hints.h"
 
 struct anchor {
@@ -146,8 +147,7 @@ static int read_alias(struct yml_parser *p, struct yml_node *node) {
 
 static int read_properties(struct yml_parser *p, const struct yml_node *node,
                            const yaml_char_t *anchor, const yaml_char_t *tag) {
-    static const char standard[] = "tag:yaml.org,2002:";
-    if (tag && strncmp((const char *)tag, standard, strlen(standard)) != 0)
+    if (tag && !starts_with((const char *)tag, "tag:yaml.org,2002:"))
         return yml_fail(node, p->problem, "unknown tag %.80s; if it is text, quote it", tag);
     if (!anchor)
         return 0;

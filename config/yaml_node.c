@@ -161,7 +161,7 @@ int yml_unsigned(const struct yml_node *node, unsigned min, unsigned max, unsign
     if (r < 0 || !text)
         return r;
     unsigned long long value = strtoull(text, NULL, 10);
-    if (!*text || text[strspn(text, "0123456789")] || value < min || value > max)
+    if (!consists_of(text, DIGITS) || value < min || value > max)
         return yml_fail(node, problem, "\"%.80s\" is not a whole number from %u to %u", text, min,
                         max);
     *ret = (unsigned)value;

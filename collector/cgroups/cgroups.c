@@ -63,7 +63,6 @@ static void on_removed(void *context, struct node *node) {
 /* Without the trace, whatever ran at or below `path` has gone to an ancestor. */
 static void on_missed(void *context, const char *path) {
     struct cgroup_tree *t = context;
-    size_t length = strlen(path);
     if (t->mode == CGROUP_TREE_OFF || (t->unseen && unseen_is_complete(t->unseen)))
         return;
     /* Lingering anew moves a series to the end of the list, so the loop counts its steps. */
@@ -71,9 +70,8 @@ static void on_missed(void *context, const char *path) {
     for (size_t n = series_set_count(t->set).lingering; n > 0; n--) {
         struct series *series = next;
         next = TAILQ_NEXT(series, by_age);
-        bool is_within = strncmp(series->path, path, length) == 0 &&
-                         (!series->path[length] || series->path[length] == '/');
-        if (is_within && selection_allows(t->selection, series->path)) {
+        const char *rest = starts_with(series->path, path);
+        if (rest && (!*rest || *rest == '/') && selection_allows(t->selection, series->path)) {
             withhold(t, series);
             series_set_linger(t->set, series, mirror_now(t->mirror), true);
         }

@@ -61,7 +61,7 @@ json_t *host_parse_json(struct host_files *files, char *text) {
     /* An OCI configuration may have 2^64 - 1 for "unlimited", which is no integer to Jansson. */
     size_t flags = JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL | JSON_DISABLE_EOF_CHECK;
     if (!has_too_many_values(text))
-        files->last_json = json_loads(after(text, BYTE_ORDER_MARK) ?: text, flags, NULL);
+        files->last_json = json_loads(starts_with(text, BYTE_ORDER_MARK) ?: text, flags, NULL);
     return files->last_json ?: json_null();
 }
 

@@ -12,7 +12,7 @@
  * pod has a hash of 32 digits for a UID. */
 static bool parse_pod(const char *name, struct cgroup_path *p) {
     const char *in_slice = ends_with(name, ".slice") ? strstr(name, "-pod") : NULL;
-    const char *uid = after(in_slice ? in_slice + 1 : name, "pod");
+    const char *uid = starts_with(in_slice ? in_slice + 1 : name, "pod");
     size_t length = uid ? strspn(uid, HEX "-_") : 0;
     if (length < 32 || length > UUID_LENGTH || strcmp(uid + length, in_slice ? ".slice" : "") != 0)
         return false;
@@ -41,7 +41,7 @@ static bool parse_container(const char *parent, const char *name, struct cgroup_
         {"", RUNTIME_UNKNOWN},
     };
     for (size_t i = 0; i < ARRAY_SIZE(forms); i++) {
-        const char *id = after(name, forms[i].prefix);
+        const char *id = starts_with(name, forms[i].prefix);
         if (!is_container_id(id))
             continue;
         p->runtime = strcmp(parent, "docker") == 0 ? RUNTIME_DOCKER : forms[i].runtime;
@@ -69,23 +69,23 @@ static bool parse_pod_and_container(const char *name, struct cgroup_path *p) {
 /* libvirt's machines are DRIVER-N-NAME, or DRIVER-embed-HASH-N-NAME where a program has the driver
  * built in. N changes at each start. Any other text is returned whole. */
 static const char *without_libvirt_prefix(const char *machine) {
-    const char *rest = after(machine, "qemu-") ?: after(machine, "lxc-") ?: after(machine, "ch-");
+    const char *rest = starts_with(machine, "qemu-") ?: starts_with(machine, "lxc-") ?: starts_with(machine, "ch-");
     if (!rest)
         return machine;
-    const char *hash = after(rest, "embed-");
+    const char *hash = starts_with(rest, "embed-");
     if (hash && strspn(hash, HEX) == LIBVIRT_ROOT_HASH_LENGTH)
-        rest = after(hash + LIBVIRT_ROOT_HASH_LENGTH, "-") ?: rest;
+        rest = starts_with(hash + LIBVIRT_ROOT_HASH_LENGTH, "-") ?: rest;
     size_t digits = strspn(rest, DIGITS);
     return digits && rest[digits] == '-' ? rest + digits + 1 : machine;
 }
 
 /* machined's machine-NAME.scope or, on a host without it, libvirt's NAME.libvirt-DRIVER. */
 static bool parse_registered_machine(const char *name, char ret[WORKLOAD_SIZE]) {
-    const char *dot = strrchr(name, '.'), *in_scope = after(name, "machine-");
+    const char *dot = strrchr(name, '.'), *in_scope = starts_with(name, "machine-");
     char machine[NAME_MAX + 1];
     if (in_scope && ends_with(in_scope, ".scope"))
         unescape_unit(in_scope, (size_t)(dot - in_scope), machine);
-    else if (dot && dot > name && after(dot, ".libvirt-"))
+    else if (dot && dot > name && starts_with(dot, ".libvirt-"))
         snprintf(machine, sizeof(machine), "%.*s", (int)(dot - name), name);
     else
         return false;
@@ -96,10 +96,11 @@ static bool parse_registered_machine(const char *name, char ret[WORKLOAD_SIZE]) 
 /* `machinectl start` runs a guest in an instance of a service. With --register=no, systemd-nspawn
  * makes machine.slice/NAME.scope. */
 static bool parse_nspawn(const char *parent, const char *name, char ret[WORKLOAD_SIZE]) {
-    const char *machine = after(name, "systemd-nspawn@") ?: after(name, "systemd-vmspawn@");
+    const char *machine =
+        starts_with(name, "systemd-nspawn@") ?: starts_with(name, "systemd-vmspawn@");
     if (!machine || !ends_with(machine, ".service")) {
         if (strcmp(parent, "machine.slice") != 0 || !ends_with(name, ".scope") ||
-            after(name, "run-"))
+            starts_with(name, "run-"))
             return false;
         machine = name;
     }
@@ -111,7 +112,7 @@ static bool parse_nspawn(const char *parent, const char *name, char ret[WORKLOAD
  * lxc.payload/NAME or lxc/NAME, and Proxmox makes lxc/NUMBER. */
 static bool parse_lxc(const char *parent, const char *name, char ret[WORKLOAD_SIZE]) {
     bool in_folder = strcmp(parent, "lxc") == 0 || strcmp(parent, "lxc.payload") == 0;
-    const char *guest = after(name, "lxc.payload.") ?: in_folder ? name : "";
+    const char *guest = starts_with(name, "lxc.payload.") ?: in_folder ? name : "";
     if (*guest)
         snprintf(ret, WORKLOAD_SIZE, "lxc/%s", guest);
     return *guest;
@@ -127,22 +128,22 @@ static bool is_guest_root(const char *unit, const char *name) {
 
 /* slurmstepd.scope/job_N or its opaque id on v2; slurm/uid_N/job_N on v1. */
 static bool is_slurm_job(const char *parent, const char *name) {
-    bool numbered = consists_of(after(name, "job_"), DIGITS);
+    bool numbered = consists_of(starts_with(name, "job_"), DIGITS);
     bool opaque =
-        strlen(name) == 14 && consists_of(after(name, "s"), DIGITS "ABCDEFGHJKMNPQRSTVWXYZ");
+        strlen(name) == 14 && consists_of(starts_with(name, "s"), DIGITS "ABCDEFGHJKMNPQRSTVWXYZ");
     return (strstr(parent, "slurmstepd.scope") && (numbered || opaque)) ||
-           (consists_of(after(parent, "uid_"), DIGITS) && numbered);
+           (consists_of(starts_with(parent, "uid_"), DIGITS) && numbered);
 }
 
 /* pbs_jobs.service/jobid/ID, where a site may rename the service; pbs_jobs.service/jobs/ID on v2;
  * pbspro.slice/pbspro-ID.slice in older releases. Every ID starts with the job's number. */
 static bool find_pbs_id(const char *unit, const char *parent, const char *name,
                         char ret[NAME_MAX + 1]) {
-    const char *in_slice = after(name, "pbspro-");
+    const char *in_slice = starts_with(name, "pbspro-");
     if (in_slice && ends_with(in_slice, ".slice"))
         unescape_unit(in_slice, strlen(in_slice) - strlen(".slice"), ret);
     else if ((strcmp(parent, "jobid") == 0 && ends_with(unit, ".service")) ||
-             (strcmp(parent, "jobs") == 0 && after(unit, "pbs")))
+             (strcmp(parent, "jobs") == 0 && starts_with(unit, "pbs")))
         snprintf(ret, NAME_MAX + 1, "%s", name);
     else
         return false;
@@ -158,7 +159,7 @@ static const char *find_htcondor_slot(const char *parent, const char *name) {
 /* ALLOCATION.TASK.scope on v2; nomad/[share/|reserve/]ALLOCATION.TASK on v1. The allocation is a
  * UUID, and a new one at each deploy. */
 static bool parse_nomad_task(const char *parent, const char *name, char ret[WORKLOAD_SIZE]) {
-    const char *task = starts_with_uuid(name) ? after(name + UUID_LENGTH, ".") : NULL;
+    const char *task = starts_with_uuid(name) ? starts_with(name + UUID_LENGTH, ".") : NULL;
     if (!task || !*task)
         return false;
     size_t length = strlen(task);
@@ -200,14 +201,14 @@ static void parse_unit(const char *name, struct cgroup_path *p) {
         memcpy(p->workload, p->unit, sizeof(p->unit));
         unit_strip_instance(p->workload);
     }
-    if (!p->user && after(name, "user-") && ends_with(name, ".slice"))
-        p->user = strtoul(after(name, "user-"), NULL, 10);
+    if (!p->user && starts_with(name, "user-") && ends_with(name, ".slice"))
+        p->user = strtoul(starts_with(name, "user-"), NULL, 10);
 }
 
 /* The process that a runtime leaves beside each container. */
 static bool is_monitor(const char *name) {
-    return after(name, "crio-conmon-") || after(name, "libpod-conmon-") ||
-           after(name, "lxc.monitor.") || strcmp(name, "lxc.monitor") == 0;
+    return starts_with(name, "crio-conmon-") || starts_with(name, "libpod-conmon-") ||
+           starts_with(name, "lxc.monitor.") || strcmp(name, "lxc.monitor") == 0;
 }
 
 /* Adds what the cgroup `name`, in the cgroup `parent`, says to `p`, and returns its kind. */

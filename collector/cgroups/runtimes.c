@@ -41,7 +41,7 @@ static bool from_pod_keys(const json_t *object, const struct pod_keys *keys, str
 
 /* Takes the name of a container in no pod. Nomad ends it with a UUID that is new at each deploy. */
 static bool take_container_name(const char *name, struct names *n) {
-    if (!copy_name(after(name, "/") ?: name, n->container)) /* Docker's begin with a slash */
+    if (!copy_name(starts_with(name, "/") ?: name, n->container)) /* Docker's begin with a slash */
         return false;
     snprintf(n->workload, sizeof(n->workload), "%.*s", (int)length_without_uuid(n->container),
              n->container);

@@ -39,7 +39,7 @@ void series_unref(struct series *series) {
  * that: systemd's names are full of \xNN, and must stay as they are. */
 static void append_label(struct buffer *b, const char *text) {
     while (*text) {
-        size_t length = after(text, REPLACEMENT_CHARACTER) ? 0 : text_printable_length(text);
+        size_t length = starts_with(text, REPLACEMENT_CHARACTER) ? 0 : text_printable_length(text);
         if (length)
             buffer_append(b, text, length);
         else

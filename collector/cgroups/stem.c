@@ -48,11 +48,11 @@ static size_t unit_stem_length(const char *stem, bool is_scope) {
     const char *at = strchr(stem, '@'), *dash = strrchr(stem, '-');
     if (at && (is_connection(at + 1) || is_random_id(at + 1)))
         return (size_t)(at + 1 - stem);
-    if (is_run_id(after(stem, "run-")))
+    if (is_run_id(starts_with(stem, "run-")))
         return strlen("run");
     if (!is_scope)
         return length;
-    if (after(stem, "session-"))
+    if (starts_with(stem, "session-"))
         return strlen("session");
     if (length_without_uuid(stem) < length)
         return length_without_uuid(stem);

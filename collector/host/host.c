@@ -9,13 +9,10 @@ void host_free(struct host *host) {
 }
 
 const char *host_find_field(const char *text, const char *key) {
-    size_t length = strlen(key);
     for (const char *line = text; *line; line += *line == '\n') {
-        if (strncmp(line, key, length) == 0) {
-            const char *colon = line + length + strspn(line + length, " \t");
-            if (*colon == ':')
-                return colon + 1 + strspn(colon + 1, " \t");
-        }
+        const char *rest = starts_with(line, key) ?: "", *colon = rest + strspn(rest, " \t");
+        if (*colon == ':')
+            return colon + 1 + strspn(colon + 1, " \t");
         line = strchrnul(line, '\n');
     }
     return NULL;

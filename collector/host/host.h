@@ -3,6 +3,7 @@
 
 #include "base/cpuset.h"
 #include "base/problem.h"
+#include "base/text.h"
 #include "collector/host/pmu.h"
 #include "config/config.h"
 
@@ -64,12 +65,11 @@ bool host_describe_nohz_full(const struct host *host, const struct config *confi
                              struct buffer *b);
 
 static inline bool host_core_is_arm(const struct host_core_type *type) {
-    return strncmp(type->id, "0x", 2) == 0 ||
-           (type->pmu && strncmp(type->pmu->name, "armv", 4) == 0);
+    return starts_with(type->id, "0x") || (type->pmu && starts_with(type->pmu->name, "armv"));
 }
 
 static inline bool host_core_is_intel(const struct host_core_type *type) {
-    return strncmp(type->id, "GenuineIntel-", 13) == 0;
+    return starts_with(type->id, "GenuineIntel-");
 }
 
 /* The value in the first "key : value" line of a procfs file's `text`, running to the end of the

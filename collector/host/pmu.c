@@ -5,6 +5,8 @@
 #include <limits.h>
 #include <stdio.h>
 
+#include "base/text.h"
+
 #define DEVICES "%s/bus/event_source/devices"
 #define NAME_SIZE (NAME_MAX + 1)
 
@@ -82,14 +84,14 @@ int host_pmus_discover(struct kernel *kernel, const struct cpuset *online, struc
 void host_pmu_family(const char *name, char family[HOST_PMU_NAME_SIZE]) {
     snprintf(family, HOST_PMU_NAME_SIZE, "%s", name);
     char *number = strrchr(family, '_');
-    if (number && number[1] && strspn(number + 1, "0123456789") == strlen(number + 1))
+    if (number && consists_of(number + 1, DIGITS))
         *number = '\0';
 }
 
 bool host_pmu_matches(const struct host_pmu *pmu, const char *pattern) {
     char family[sizeof(pmu->name)];
     host_pmu_family(pmu->name, family);
-    size_t prefix = strncmp(family, "uncore_", 7) == 0 ? 7 : 0;
+    size_t prefix = starts_with(family, "uncore_") ? strlen("uncore_") : 0;
     return fnmatch(pattern, pmu->name, 0) == 0 || fnmatch(pattern, pmu->name + prefix, 0) == 0 ||
            strcmp(pattern, family) == 0 || strcmp(pattern, family + prefix) == 0;
 }

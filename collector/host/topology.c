@@ -15,12 +15,9 @@ struct numbered {
 
 static int note_numbered(void *context, const struct kernel_dirent *entry) {
     struct numbered *folders = context;
-    size_t length = strlen(folders->prefix);
-    if (strncmp(entry->name, folders->prefix, length) != 0)
-        return 0;
-    char *end;
-    unsigned long number = strtoul(entry->name + length, &end, 10);
-    if (end > entry->name + length && !*end && number < CPUSET_SIZE)
+    const char *digits = starts_with(entry->name, folders->prefix);
+    unsigned long number = consists_of(digits, DIGITS) ? strtoul(digits, NULL, 10) : ULONG_MAX;
+    if (number < CPUSET_SIZE)
         cpuset_add(&folders->found, (int)number);
     return 0;
 }

@@ -23,7 +23,7 @@ static bool find_events(const struct host_core_type *type, struct probe_events *
         *ret = (struct probe_events){0xc4, 0x3c}; /* branches */
     else if (host_core_is_arm(type))
         *ret = (struct probe_events){0x08, 0x11}; /* instructions */
-    else if (strncmp(type->id, "AuthenticAMD-", 13) == 0)
+    else if (starts_with(type->id, "AuthenticAMD-"))
         *ret = (struct probe_events){0xc0, 0x76}; /* instructions */
     else
         return false;

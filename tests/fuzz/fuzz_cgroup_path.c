@@ -12,7 +12,7 @@ static void require_printable(const char *label) {
 
 static void require_reversible(const char *label, const char *text) {
     for (; *text; text++) {
-        const char *hex = after(label, "\ufffd");
+        const char *hex = starts_with(label, "\ufffd");
         REQUIRE(!hex || strspn(hex, HEX) >= 2);
         REQUIRE(*text == (hex ? (char)strtoul((char[]){hex[0], hex[1], '\0'}, NULL, 16) : *label));
         label = hex ? hex + 2 : label + 1;

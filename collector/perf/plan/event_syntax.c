@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/cpuset.h"
+#include "base/text.h"
 
 #define WORD "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-."
 
@@ -88,7 +89,7 @@ int event_modifiers_parse(const char *text, struct event_modifiers *ret, struct 
     bool user = false, kernel = false;
     uint64_t mask = 0;
     for (const char *p = text; *p;) {
-        if (strncmp(p, "c=", 2) == 0 || strncmp(p, "cmask=", 6) == 0) {
+        if (starts_with(p, "c=") || starts_with(p, "cmask=")) {
             p = parse_number(strchr(p, '=') + 1, &mask);
             if (!p || mask > UINT8_MAX)
                 return problem_set(problem, -EINVAL, "the counter mask must be from 0 to 255");

@@ -105,7 +105,7 @@ static int encode_for(const struct resolver *resolver, const char *name, struct 
         char table[64];
         pfm_pmu_info_t info;
         snprintf(table, sizeof(table), "%.*s", (int)(separator - name), name);
-        bool of_any_core = strncmp(table, "perf", 4) == 0 || strstr(table, "_unc_");
+        bool of_any_core = starts_with(table, "perf") || strstr(table, "_unc_");
         if ((own && strcasecmp(table, own) == 0) ||
             ((may_detect(resolver) || of_any_core) && find_table(table, &info) && info.is_present))
             return encode_from(table, separator + 2, event, problem);

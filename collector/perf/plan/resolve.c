@@ -89,7 +89,7 @@ static int resolve_on_uncore(struct custom_event *c, const char *pmu, const char
 /* Tries this core type's PMU before the others. "cpu" matches it whatever its real name is. */
 static const struct host_pmu *find_pmu(const struct resolver *r, const char *pattern) {
     bool any = strcmp(pattern, "cpu") == 0 ||
-               (r->host->imagined && host_core_is_arm(r->type) && strncmp(pattern, "armv", 4) == 0);
+               (r->host->imagined && host_core_is_arm(r->type) && starts_with(pattern, "armv"));
     if (r->type->pmu && (any || host_pmu_matches(r->type->pmu, pattern)))
         return r->type->pmu;
     for (size_t i = 0; i < r->host->n_pmus; i++)
@@ -106,7 +106,7 @@ static int resolve_terms(struct custom_event *c) {
         return resolve_on_uncore(c, name, c->spec.text);
 
     bool of_core =
-        pmu ? pmu->kind == PMU_CORE : strncmp(name, "cpu", 3) == 0 || strncmp(name, "armv", 4) == 0;
+        pmu ? pmu->kind == PMU_CORE : starts_with(name, "cpu") || starts_with(name, "armv");
     c->res->counted_on = of_core ? ON_CORE : ON_EACH_CPU;
     if (of_core && !resolver->type->pmu)
         return resolve_reject_no_pmu(resolver, c->res);
@@ -252,7 +252,7 @@ static int resolve_preset_name(struct custom_event *c) {
 
 /* Summed over CPUs, these would count each node's traffic once for each of its cores. */
 static bool is_northbridge_event(const struct resolver *resolver, const struct resolution *res) {
-    return strncmp(resolver->type->id, "AuthenticAMD-16-", 16) == 0 && res->counted_on == ON_CORE &&
+    return starts_with(resolver->type->id, "AuthenticAMD-16-") && res->counted_on == ON_CORE &&
            res->n_terms > 0 && res->terms[0].event.type == PERF_TYPE_RAW &&
            (res->terms[0].event.config & NORTHBRIDGE_EVENTS) == NORTHBRIDGE_EVENTS;
 }

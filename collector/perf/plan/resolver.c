@@ -27,7 +27,7 @@ static int detect_named_model(struct resolver *r) {
 static int detect_generic_driver(struct resolver *r) {
     _cleanup_free_ char *name = NULL;
     int error = host_pmu_read(r->kernel, r->type->pmu, "caps", "pmu_name", &name);
-    r->has_generic_driver = error >= 0 && strncmp(name, "generic_arch", 12) == 0;
+    r->has_generic_driver = error >= 0 && starts_with(name, "generic_arch");
     return error == -ENOENT ? 0 : error;
 }
 
