@@ -1,8 +1,6 @@
 #include "base/buffer.h"
 
 #include <stdarg.h>
-#include <stdint.h>
-#include <stdio.h>
 
 void buffer_done(struct buffer *b) {
     free(b->data);

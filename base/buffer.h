@@ -1,10 +1,6 @@
 /* Growable text. A failed allocation sticks, so callers append freely and check once. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <string.h>
-
 #include "base/macros.h"
 
 /* Zero is a valid empty buffer. Once allocated, `data` is always NUL-terminated. */

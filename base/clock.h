@@ -1,7 +1,6 @@
 /* The system's clocks. The collector reads them through the kernel seam instead. */
 #pragma once
 
-#include <stdint.h>
 #include <time.h>
 
 #include "base/macros.h"

@@ -1,7 +1,6 @@
 #include "base/cpuset.h"
 
 #include <ctype.h>
-#include <errno.h>
 
 static void skip_space(const char **p) {
     while (isspace((unsigned char)**p))

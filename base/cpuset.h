@@ -1,9 +1,6 @@
 /* Sets of CPUs, and the kernel's two notations for them. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
-
 #include "base/buffer.h"
 
 #define CPUSET_SIZE 8192

@@ -1,8 +1,6 @@
 #include "base/library.h"
 
 #include <dlfcn.h>
-#include <errno.h>
-#include <string.h>
 
 int library_load(const char *soname, const char *package, const struct library_symbol *symbols,
                  struct problem *problem) {

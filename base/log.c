@@ -1,8 +1,6 @@
 #include "base/log.h"
 
-#include <errno.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <sys/stat.h>
 
 #include "base/clock.h"

@@ -2,7 +2,6 @@
  * Unprintable bytes are escaped, so users' text may be logged as it is. */
 #pragma once
 
-#include <stdint.h>
 #include <syslog.h>
 
 #include "base/macros.h"

@@ -3,7 +3,6 @@
  * take the room, and a terminal may have less than a line of it. So a timer ends the write. */
 #include "base/log_output.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>

@@ -1,7 +1,13 @@
-/* Scope-based cleanup and small constants that every layer uses. */
+/* What every layer uses: the C library's basic headers, scope-based cleanup and small constants. */
 #pragma once
 
+#include <errno.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
 

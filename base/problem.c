@@ -1,7 +1,6 @@
 #include "base/problem.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 
 int problem_set(struct problem *problem, int error, const char *format, ...) {
     if (!problem)

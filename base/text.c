@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <locale.h>
-#include <stdint.h>
 #include <wchar.h>
 
 /* Controls, line separators and the overrides that reorder text on a screen. */

@@ -2,8 +2,6 @@
  */
 #pragma once
 
-#include <stddef.h>
-
 #include "base/buffer.h"
 
 #define DIGITS "0123456789"

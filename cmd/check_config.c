@@ -1,5 +1,3 @@
-#include <stdio.h>
-
 #include "cmd/options.h"
 
 int command_check_config(int argc, char **argv) {

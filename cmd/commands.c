@@ -1,8 +1,6 @@
 #include "cmd/commands.h"
 
-#include <errno.h>
 #include <stdarg.h>
-#include <stdio.h>
 
 #include "base/log.h"
 #include "collector/perf/plan/plan.h"

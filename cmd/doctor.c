@@ -1,5 +1,4 @@
 /* `memstall doctor`: what this host can count, what is in the way, and the remedy. */
-#include <errno.h>
 #include <inttypes.h>
 
 #include "cmd/daemon/affinity.h"

@@ -1,7 +1,5 @@
 #include "cmd/events/events.h"
 
-#include <errno.h>
-
 #include "base/log.h"
 #include "cmd/options.h"
 #include "collector/perf/plan/libpfm.h"

@@ -1,5 +1,3 @@
-#include <string.h>
-
 #include "base/text.h"
 #include "cmd/commands.h"
 #include "cmd/daemon/supervisor.h"

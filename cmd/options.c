@@ -1,8 +1,6 @@
 #include "cmd/options.h"
 
 #include <getopt.h>
-#include <stdio.h>
-#include <string.h>
 
 #include "base/log.h"
 #include "base/text.h"

@@ -1,5 +1,3 @@
-#include <stdio.h>
-
 #include "cmd/daemon/daemon.h"
 #include "cmd/options.h"
 #include "config/listen_address.h"

@@ -1,9 +1,7 @@
 /* `memstall top`: a running daemon's rates and ratios, once or on a live screen. */
-#include <errno.h>
 #include <locale.h>
 #include <math.h>
 #include <poll.h>
-#include <stdio.h>
 
 #include "base/clock.h"
 #include "base/log.h"

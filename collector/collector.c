@@ -1,7 +1,5 @@
 #include "collector/collector.h"
 
-#include <errno.h>
-
 #include "collector/source.h"
 
 #define FIRST_SAMPLE_NS NS_PER_S

@@ -1,8 +1,5 @@
 #include "config/config.h"
 
-#include <errno.h>
-#include <string.h>
-
 #include "base/text.h"
 #include "config/duration.h"
 #include "config/listen_address.h"

@@ -1,8 +1,6 @@
 #include "config/custom_signals.h"
 
 #include <ctype.h>
-#include <stdio.h>
-#include <string.h>
 
 /* Words that `promtool check metrics` objects to in a name. */
 #define TYPE_WORDS " counter gauge histogram summary "

@@ -1,8 +1,6 @@
 #include "config/duration.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <string.h>
 
 #include "base/macros.h"
 

@@ -1,10 +1,6 @@
 #include "config/listen_address.h"
 
 #include <arpa/inet.h>
-#include <errno.h>
-#include <stdbool.h>
-#include <stdio.h>
-#include <string.h>
 
 #include "base/text.h"
 

@@ -1,8 +1,6 @@
 /* Listen addresses as Prometheus spells them: "host:port", "[::1]:port" and ":port". */
 #pragma once
 
-#include <stdint.h>
-
 #include "base/problem.h"
 
 struct listen_address {

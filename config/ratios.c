@@ -1,8 +1,5 @@
 #include "config/ratios.h"
 
-#include <errno.h>
-#include <string.h>
-
 #include "config/yaml.h"
 
 #define MAX_NUMBER 1000000000 /* for a scale or a rank */

@@ -1,8 +1,6 @@
 /* The ratios of config/ratios.yaml, which explains the fields. */
 #pragma once
 
-#include <stddef.h>
-
 #include "base/problem.h"
 #include "config/signals.h"
 

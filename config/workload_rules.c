@@ -1,9 +1,6 @@
 #include "config/workload_rules.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <stdio.h>
-#include <string.h>
 
 enum {
     MAX_LENGTH = 256,    /* of a pattern or a name */

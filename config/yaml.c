@@ -1,9 +1,7 @@
 /* Builds the tree from libyaml's events, so that each limit applies before the memory is spent. */
 #include "config/yaml.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <string.h>
 #include <yaml.h>
 
 #include "base/file.h"

@@ -1,8 +1,5 @@
 #include "config/yaml_hints.h"
 
-#include <stdbool.h>
-#include <string.h>
-
 #include "base/macros.h"
 
 #define CURLY_QUOTES "typographic (smart) quotes are not quotes in YAML; use ' or \""

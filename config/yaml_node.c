@@ -1,9 +1,6 @@
 #include "config/yaml_node.h"
 
-#include <errno.h>
 #include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
 
 #include "base/text.h"
 

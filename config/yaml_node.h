@@ -4,10 +4,6 @@
  * its output alone and succeeds, so a caller sets the default first and then asks. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
 #include "base/problem.h"
 
 enum yml_kind {

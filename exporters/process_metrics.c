@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <math.h>
-#include <stdio.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 

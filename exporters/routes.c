@@ -1,7 +1,5 @@
 #include "exporters/routes.h"
 
-#include <errno.h>
-
 #include "base/log.h"
 #include "exporters/latest_sample.h"
 #include "exporters/prometheus/scrape.h"

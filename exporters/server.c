@@ -1,8 +1,6 @@
 #include "exporters/server.h"
 
-#include <errno.h>
 #include <signal.h>
-#include <string.h>
 
 #include "base/log.h"
 #include "exporters/http/auth.h"

@@ -1,7 +1,5 @@
 #include "systemd/status_line.h"
 
-#include <stdio.h>
-#include <string.h>
 #include <systemd/sd-daemon.h>
 
 #include "collector/metrics/levels.h"

@@ -1,6 +1,5 @@
 #include "cmd/daemon/affinity.h"
 
-#include <errno.h>
 #include <sched.h>
 
 #include "base/log.h"

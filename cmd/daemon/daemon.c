@@ -1,6 +1,5 @@
 #include "cmd/daemon/daemon.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <systemd/sd-daemon.h>

@@ -2,8 +2,6 @@
  * handles SIGHUP, SIGUSR1, SIGUSR2, SIGINT and SIGTERM. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "collector/kernel/kernel.h"
 
 /* The strings may be NULL. */

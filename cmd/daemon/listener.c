@@ -1,10 +1,7 @@
 #include "cmd/daemon/listener.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <netdb.h>
-#include <stdio.h>
-#include <string.h>
 #include <systemd/sd-daemon.h>
 
 #include "config/listen_address.h"

@@ -2,8 +2,6 @@
  * The sampler opens it, since the server may not bind a privileged port. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "base/problem.h"
 
 struct listener {

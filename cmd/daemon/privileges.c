@@ -1,9 +1,7 @@
 #include "cmd/daemon/privileges.h"
 
-#include <errno.h>
 #include <grp.h>
 #include <linux/capability.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 

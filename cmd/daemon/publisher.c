@@ -1,7 +1,5 @@
 #include "cmd/daemon/publisher.h"
 
-#include <errno.h>
-
 #include "base/clock.h"
 #include "base/hash.h"
 #include "exporters/channel.h"

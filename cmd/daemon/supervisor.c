@@ -1,9 +1,7 @@
 #include "cmd/daemon/supervisor.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 

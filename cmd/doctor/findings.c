@@ -1,7 +1,6 @@
 #include "cmd/doctor/findings.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 
 #include "cmd/survey/prose.h"
 

@@ -1,6 +1,4 @@
 /* `memstall events`, for people. */
-#include <stdio.h>
-
 #include "cmd/events/events.h"
 #include "cmd/events/rows.h"
 #include "cmd/survey/prose.h"

@@ -1,6 +1,5 @@
 /* Searching the events that a custom signal can name. */
 #include <fnmatch.h>
-#include <stdio.h>
 
 #include "base/text.h"
 #include "cmd/events/events.h"

@@ -1,7 +1,5 @@
 #include "cmd/events/rows.h"
 
-#include <errno.h>
-
 static const char *group_name(const struct plan *plan, const struct group_set *set, size_t signal) {
     int group = set->formulas[signal].group;
     return group < 0 ? NULL : plan->signals[set->groups[group].lead].name;

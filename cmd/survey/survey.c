@@ -1,8 +1,6 @@
 #include "cmd/survey/survey.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <stdio.h>
 
 #include "base/text.h"
 

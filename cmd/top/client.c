@@ -5,10 +5,8 @@
 
 #include <ctype.h>
 #include <curl/curl.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <gnutls/gnutls.h>
-#include <stdio.h>
 
 #include "base/buffer.h"
 #include "base/file.h"

@@ -1,7 +1,6 @@
 #include "cmd/top/field.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <wchar.h>
 
 #include "base/text.h"

@@ -1,7 +1,5 @@
 #include "cmd/top/render.h"
 
-#include <stdio.h>
-
 #include "cmd/top/field.h"
 
 #define PLAIN "\033[m"

@@ -3,10 +3,8 @@
 #include "cmd/top/scrape.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <math.h>
 #include <search.h>
-#include <string.h>
 
 #include "collector/metrics/levels.h"
 

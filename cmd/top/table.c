@@ -1,10 +1,7 @@
 #include "cmd/top/table.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <math.h>
-#include <stdio.h>
-#include <string.h>
 
 const struct view_definition view_definitions[VIEW_COUNT] = {
     [VIEW_WORKLOADS] = {"workloads", "WORKLOAD", 'w', LEVEL_CGROUP, "workload", "CPU%"},

@@ -1,7 +1,5 @@
 #include "cmd/top/terminal.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/signalfd.h>
 

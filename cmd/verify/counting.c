@@ -1,8 +1,5 @@
 #include "cmd/verify/counting.h"
 
-#include <errno.h>
-#include <stdio.h>
-
 #define MAX_CGROUPS 100 /* room for every one that verify makes */
 
 struct counting {

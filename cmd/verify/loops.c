@@ -1,7 +1,5 @@
 #include "cmd/verify/loops.h"
 
-#include <string.h>
-
 #if defined(__x86_64__)
 #include <emmintrin.h>
 #elif !defined(__aarch64__)

@@ -1,8 +1,6 @@
 #include "cmd/verify/measure.h"
 
-#include <errno.h>
 #include <math.h>
-#include <stdio.h>
 
 #include "collector/cgroups/hierarchy.h"
 #include "collector/metrics/levels.h"

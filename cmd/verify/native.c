@@ -1,5 +1,4 @@
 /* The runner for this machine. */
-#include <errno.h>
 #include <linux/mempolicy.h>
 #include <pthread.h>
 #include <sched.h>

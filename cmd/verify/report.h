@@ -1,8 +1,6 @@
 /* What verify has found, and its two forms: tables for people, and JSON. */
 #pragma once
 
-#include <stdio.h>
-
 #include "collector/host/host.h"
 #include "collector/metrics/signal_reports.h"
 

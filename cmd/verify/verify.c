@@ -1,7 +1,5 @@
 #include "cmd/verify/verify.h"
 
-#include <errno.h>
-
 #include "cmd/verify/grade.h"
 
 /* Its events are open, whether or not they have counted yet. */

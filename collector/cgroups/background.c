@@ -1,9 +1,7 @@
 #include "collector/cgroups/background.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>
-#include <stdio.h>
 
 #include "base/clock.h"
 #include "base/log.h"

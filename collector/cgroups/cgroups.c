@@ -1,8 +1,6 @@
 #include "collector/cgroups/cgroups.h"
 
-#include <errno.h>
 #include <malloc.h>
-#include <string.h>
 
 #include "base/log.h"
 #include "collector/cgroups/cpu_time.h"

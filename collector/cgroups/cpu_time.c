@@ -1,8 +1,6 @@
 #include "collector/cgroups/cpu_time.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <string.h>
 
 /* What follows `key` at the start of a line, or NULL. */
 static const char *value_of(const char *text, const char *key) {

@@ -1,9 +1,6 @@
 #include "collector/cgroups/hierarchy.h"
 
-#include <errno.h>
 #include <limits.h>
-#include <stdio.h>
-#include <string.h>
 
 struct choice {
     struct cgroup_hierarchy hierarchy;

@@ -1,8 +1,6 @@
 #include "collector/cgroups/host_files.h"
 
-#include <errno.h>
 #include <stdarg.h>
-#include <stdio.h>
 
 #define MAX_FILE_BYTES (4U << 20)
 /* Jansson takes up to 300 bytes for a value, and itself refuses nesting deeper than 2,048. */

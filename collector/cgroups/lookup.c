@@ -1,8 +1,5 @@
 #include "collector/cgroups/lookup.h"
 
-#include <errno.h>
-#include <stdio.h>
-
 #include "collector/cgroups/runtimes.h"
 #include "collector/cgroups/stem.h"
 

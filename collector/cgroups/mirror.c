@@ -1,8 +1,5 @@
 #include "collector/cgroups/mirror.h"
 
-#include <errno.h>
-#include <stdio.h>
-#include <string.h>
 #include <sys/inotify.h>
 
 #include "base/hash.h"

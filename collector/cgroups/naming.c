@@ -1,8 +1,5 @@
 #include "collector/cgroups/naming.h"
 
-#include <errno.h>
-#include <stdio.h>
-
 #include "base/buffer.h"
 #include "collector/cgroups/stem.h"
 

@@ -1,7 +1,6 @@
 #include "collector/cgroups/path.h"
 
 #include <ctype.h>
-#include <stdio.h>
 
 #include "base/macros.h"
 #include "collector/cgroups/stem.h"

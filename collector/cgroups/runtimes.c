@@ -1,7 +1,5 @@
 #include "collector/cgroups/runtimes.h"
 
-#include <stdio.h>
-
 #include "collector/cgroups/background.h"
 #include "collector/cgroups/stem.h"
 

@@ -1,8 +1,6 @@
 #include "collector/cgroups/selection.h"
 
-#include <errno.h>
 #include <fnmatch.h>
-#include <stdio.h>
 
 #include "base/log.h"
 #include "collector/cgroups/naming.h"

@@ -1,6 +1,5 @@
 #include "collector/cgroups/series.h"
 
-#include <errno.h>
 #include <math.h>
 
 #include "base/hash.h"

@@ -1,7 +1,6 @@
 /* One cgroup's series: its labels, and how busy the cgroup is. */
 #pragma once
 
-#include <stdbool.h>
 #include <sys/queue.h>
 
 #include "base/hash_table.h"

@@ -1,7 +1,5 @@
 #include "collector/cgroups/series_set.h"
 
-#include <errno.h>
-
 #include "base/hash.h"
 #include "base/log.h"
 

@@ -1,8 +1,5 @@
 #include "collector/cgroups/unseen.h"
 
-#include <errno.h>
-#include <string.h>
-
 struct new_cgroup {
     struct hash_link by_id;
     STAILQ_ENTRY(new_cgroup) by_age;

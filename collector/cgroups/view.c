@@ -1,7 +1,5 @@
 #include "collector/cgroups/view.h"
 
-#include <string.h>
-
 #include "base/log.h"
 
 enum {

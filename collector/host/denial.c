@@ -1,5 +1,4 @@
 /* Why the kernel refuses perf_event_open or BPF. An errno has several causes and cures. */
-#include <errno.h>
 #include <linux/capability.h>
 #include <linux/seccomp.h>
 

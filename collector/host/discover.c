@@ -1,6 +1,4 @@
 /* Finding out what this machine is, from sysfs and procfs. */
-#include <stdio.h>
-
 #include "collector/host/host.h"
 
 #define MIDR_PART_MASK 0xff0ffff0 /* all but the variant and the revision */

@@ -1,6 +1,3 @@
-#include <errno.h>
-#include <stdio.h>
-
 #include "collector/host/host.h"
 
 /* The terms that every core PMU of each vendor has, so that custom signals can be planned too. */

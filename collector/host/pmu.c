@@ -1,9 +1,7 @@
 #include "collector/host/pmu.h"
 
-#include <errno.h>
 #include <fnmatch.h>
 #include <limits.h>
-#include <stdio.h>
 
 #include "base/text.h"
 

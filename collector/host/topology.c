@@ -1,7 +1,6 @@
 /* As in lscpu, a core is a set of thread siblings. `core_id` only names it, and cannot define it:
  * two dies of one socket may use the same ids, and two siblings may have different ones. */
 #include <limits.h>
-#include <stdio.h>
 
 #include "collector/host/host.h"
 

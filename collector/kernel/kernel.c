@@ -1,10 +1,8 @@
 #include "collector/kernel/kernel.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <limits.h>
 #include <stdarg.h>
-#include <stdio.h>
 
 #include "base/cpuset.h"
 

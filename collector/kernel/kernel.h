@@ -3,11 +3,7 @@
  * Calls return a negative errno on failure. Descriptors mean something only to their seam. */
 #pragma once
 
-#include <errno.h>
 #include <linux/perf_event.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 #include <sys/types.h>
 
 #include "base/macros.h"

@@ -1,10 +1,7 @@
 #include "collector/kernel/linux_bpf.h"
 
 #include <bpf/bpf.h>
-#include <errno.h>
 #include <malloc.h>
-#include <stdio.h>
-#include <string.h>
 #include <sys/mman.h>
 
 #include "base/log.h"

@@ -1,9 +1,6 @@
 #include "collector/metrics/levels.h"
 
-#include <errno.h>
 #include <math.h>
-#include <stdio.h>
-#include <string.h>
 
 #include "collector/metrics/signal_reports.h"
 

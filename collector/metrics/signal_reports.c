@@ -1,7 +1,5 @@
 #include "collector/metrics/signal_reports.h"
 
-#include <string.h>
-
 static const char *const status_names[STATUS_COUNT] = {
     [STATUS_COUNTING] = "counting", [STATUS_UNSUPPORTED] = "unsupported",
     [STATUS_NO_PMU] = "no_pmu",     [STATUS_DENIED] = "denied",

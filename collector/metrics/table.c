@@ -1,8 +1,6 @@
 #include "collector/metrics/table.h"
 
-#include <errno.h>
 #include <math.h>
-#include <stdio.h>
 
 #include "base/buffer.h"
 

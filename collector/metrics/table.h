@@ -12,10 +12,6 @@
  * tell them apart. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
 #include "base/macros.h"
 
 enum metric_type {

@@ -1,8 +1,5 @@
 #include "collector/perf/counters.h"
 
-#include <errno.h>
-#include <string.h>
-
 /* Occupancy events count some hundreds in a nanosecond. A counter that something else has set to
  * zero seems to have gained 2^47, which is 70,000 in each nanosecond of the longest period. */
 #define MOST_COUNTS_PER_NS 1000.0

@@ -1,7 +1,6 @@
 #include "collector/perf/probe.h"
 
 #include <limits.h>
-#include <stdio.h>
 
 #define MOST_COUNTERS 32
 

@@ -1,7 +1,5 @@
 #include "collector/perf/proc_stat.h"
 
-#include <string.h>
-
 enum stat_field {
     STAT_IDLE = 3,
     STAT_IOWAIT = 4,

@@ -1,8 +1,5 @@
 #include "collector/perf/totals.h"
 
-#include <stdio.h>
-#include <string.h>
-
 int totals_reserve(struct totals **totals, size_t n) {
     if (*totals && (*totals)->n >= n)
         return 0;

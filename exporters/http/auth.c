@@ -1,8 +1,5 @@
 #include "exporters/http/auth.h"
 
-#include <errno.h>
-#include <string.h>
-
 #include "base/clock.h"
 #include "base/hash.h"
 #include "base/log.h"

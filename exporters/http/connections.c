@@ -1,6 +1,5 @@
 #include "exporters/http/connections.h"
 
-#include <string.h>
 #include <sys/resource.h>
 
 #include "base/macros.h"

@@ -1,10 +1,7 @@
 #include "exporters/http/http.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <netinet/tcp.h>
-#include <stdio.h>
-#include <string.h>
 
 #include "base/log.h"
 #include "base/timer.h"

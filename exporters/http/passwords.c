@@ -1,11 +1,7 @@
 #include "exporters/http/passwords.h"
 
 #include <crypt.h>
-#include <errno.h>
 #include <gnutls/crypto.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <string.h>
 #include <strings.h>
 
 enum {

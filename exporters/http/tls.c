@@ -1,7 +1,6 @@
 #include "exporters/http/tls.h"
 
 #include <arpa/inet.h>
-#include <errno.h>
 #include <gnutls/x509.h>
 
 #include "base/buffer.h"

@@ -2,8 +2,6 @@
  * each with a NUL at its end, and last its text. A file that it does not name is empty. */
 #include "exporters/http/web_bundle.h"
 
-#include <errno.h>
-
 #include "base/file.h"
 #include "exporters/http/tls.h"
 

@@ -1,8 +1,6 @@
 #include "exporters/http/web_config.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <string.h>
 
 /* Each step doubles the time of a hash; at this cost, one holds the server up for seconds. */
 enum {

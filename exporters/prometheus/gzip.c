@@ -1,6 +1,5 @@
 #include "exporters/prometheus/gzip.h"
 
-#include <errno.h>
 #include <zlib.h>
 
 enum {

@@ -1,7 +1,5 @@
 #include "exporters/prometheus/negotiate.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
 #include "base/macros.h"

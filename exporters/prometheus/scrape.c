@@ -1,8 +1,6 @@
 #include "exporters/prometheus/scrape.h"
 
-#include <errno.h>
 #include <float.h>
-#include <stdio.h>
 
 #include "base/text.h"
 #include "exporters/prometheus/gzip.h"

@@ -1,6 +1,5 @@
 #include "exporters/status/page.h"
 
-#include <errno.h>
 #include <math.h>
 #include <time.h>
 

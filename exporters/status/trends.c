@@ -1,8 +1,6 @@
 #include "exporters/status/trends.h"
 
-#include <errno.h>
 #include <math.h>
-#include <string.h>
 
 #include "base/clock.h"
 #include "collector/metrics/signal_reports.h"

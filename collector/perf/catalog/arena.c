@@ -1,8 +1,5 @@
 #include "collector/perf/catalog/arena.h"
 
-#include <stdint.h>
-#include <string.h>
-
 #include "base/macros.h"
 
 #define BLOCK_SIZE 16384U

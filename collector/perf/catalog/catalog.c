@@ -1,9 +1,6 @@
 #include "collector/perf/catalog/catalog.h"
 
-#include <errno.h>
 #include <fnmatch.h>
-#include <stdio.h>
-#include <string.h>
 
 #include "config/yaml.h"
 

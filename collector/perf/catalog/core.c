@@ -1,8 +1,5 @@
 #include "collector/perf/catalog/core.h"
 
-#include <errno.h>
-#include <string.h>
-
 static int read_selectors(struct arena *arena, const struct yml_node *cpus,
                           struct catalog_core *core, struct problem *problem) {
     size_t n = 0;

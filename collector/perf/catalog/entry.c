@@ -1,7 +1,6 @@
 #include "collector/perf/catalog/entry.h"
 
 #include <ctype.h>
-#include <errno.h>
 
 #include "base/cpuset.h"
 

@@ -1,7 +1,5 @@
 #include "collector/perf/health/filtered.h"
 
-#include <stdio.h>
-
 /* Instructions without one count, on all CPUs together, after which an event is taken as filtered.
  * One that has counted before gets longer: only a move to another host can have changed that. */
 #define FILTERED_AFTER 1e9

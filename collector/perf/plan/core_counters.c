@@ -1,7 +1,5 @@
 #include "collector/perf/plan/core_counters.h"
 
-#include <stdio.h>
-
 #define ASSUMED_COUNTERS 4 /* on an unknown CPU; the sampler splits what the kernel refuses */
 #define INTEL_FIXED_CYCLES 1
 #define ANY_COUNTER UINT32_MAX

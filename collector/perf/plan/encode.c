@@ -1,9 +1,7 @@
 #include "collector/perf/plan/encode.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <math.h>
-#include <stdio.h>
 
 #include "collector/perf/plan/event_syntax.h"
 

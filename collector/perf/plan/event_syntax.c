@@ -1,8 +1,6 @@
 #include "collector/perf/plan/event_syntax.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <stdio.h>
 
 #include "base/cpuset.h"
 #include "base/text.h"

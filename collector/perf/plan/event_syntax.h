@@ -1,10 +1,6 @@
 /* The ways in which an event is written, as pure functions of text. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
 #include "base/problem.h"
 
 #define EVENT_MAX_TEXT 255

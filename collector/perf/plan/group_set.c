@@ -1,7 +1,5 @@
 #include "collector/perf/plan/group_set.h"
 
-#include <errno.h>
-
 int group_set_init(struct group_set *set, size_t n_signals, size_t max_groups) {
     set->formulas = calloc(n_signals + 1, sizeof(*set->formulas));
     set->groups = calloc(max_groups + 1, sizeof(*set->groups));

@@ -1,7 +1,5 @@
 #include "collector/perf/plan/groups.h"
 
-#include <stdio.h>
-
 #include "collector/perf/plan/group_set.h"
 #include "collector/perf/plan/packing.h"
 

@@ -1,8 +1,6 @@
 #include "collector/perf/plan/libpfm.h"
 
-#include <errno.h>
 #include <perfmon/pfmlib_perf_event.h>
-#include <stdio.h>
 
 #include "base/library.h"
 #include "collector/perf/plan/event_syntax.h"

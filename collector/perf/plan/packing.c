@@ -1,7 +1,5 @@
 #include "collector/perf/plan/packing.h"
 
-#include <string.h>
-
 #include "base/macros.h"
 
 #define FIRST_FIXED 32      /* in a mask of counters of both kinds */

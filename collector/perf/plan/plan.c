@@ -2,9 +2,7 @@
  * forbid, and put the rest in the uncore's groups and in each core type's. */
 #include "collector/perf/plan/plan.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "collector/perf/plan/event_syntax.h"
 #include "collector/perf/plan/group_set.h"

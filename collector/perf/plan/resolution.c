@@ -1,7 +1,6 @@
 #include "collector/perf/plan/resolution.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 
 void resolution_done(struct resolution *resolution) {
     free(TAKE_PTR(resolution->instances));

@@ -1,8 +1,5 @@
 #include "collector/perf/plan/resolve.h"
 
-#include <errno.h>
-#include <stdio.h>
-
 #include "collector/perf/plan/encode.h"
 #include "collector/perf/plan/event_syntax.h"
 #include "collector/perf/plan/libpfm.h"

@@ -1,8 +1,6 @@
 #include "collector/perf/plan/resolve_catalog.h"
 
-#include <errno.h>
 #include <limits.h>
-#include <stdio.h>
 
 #include "collector/perf/plan/encode.h"
 

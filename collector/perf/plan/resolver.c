@@ -1,8 +1,6 @@
 #include "collector/perf/plan/resolver.h"
 
-#include <errno.h>
 #include <fnmatch.h>
-#include <stdio.h>
 
 #define ARM_L1D_CACHE_REFILL 0x03
 #define ARM_L1D_CACHE 0x04

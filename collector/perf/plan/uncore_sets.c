@@ -1,8 +1,5 @@
 #include "collector/perf/plan/uncore_sets.h"
 
-#include <errno.h>
-#include <stdio.h>
-
 #include "collector/perf/plan/group_set.h"
 
 #define NORTHBRIDGE_GROUP_EVENTS 2 /* so that a group also runs beside cycles and instructions */
