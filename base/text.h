@@ -6,6 +6,12 @@
 
 #define DIGITS "0123456789"
 
+/* A part of a string, which need not end in a NUL. */
+struct span {
+    const char *data;
+    size_t size;
+};
+
 /* What follows `prefix`; NULL if the text starts otherwise. */
 static inline const char *starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;

@@ -5,7 +5,7 @@
 /* Where no hierarchy keeps CPU time, a cgroup with tasks is taken to use a hundredth of a CPU. */
 #define ASSUMED_SHARE 100
 
-struct leaf {
+struct leaf_usage {
     struct series *series;
     size_t age_order;
     uint64_t new_cpu_ns; /* since the reading before */
@@ -61,7 +61,7 @@ static uint64_t read_cpu_time(struct leaves *l, struct series *series) {
 }
 
 /* Finds out how busy a leaf that is not counted is. */
-static void measure(struct leaves *l, struct leaf *leaf) {
+static void measure(struct leaves *l, struct leaf_usage *leaf) {
     struct series *series = leaf->series;
     leaf->new_cpu_ns = read_cpu_time(l, series);
     /* Having tasks only matters for a slot that can be had without being busier than its holder. */
@@ -81,7 +81,7 @@ static void measure(struct leaves *l, struct leaf *leaf) {
 
 /* The busiest first. At the first reading, only the time since a cgroup was made is known. */
 static int compare_usage(const void *a, const void *b) {
-    const struct leaf *x = a, *y = b;
+    const struct leaf_usage *x = a, *y = b;
     double p = series_rank(x->series), q = series_rank(y->series);
     if (p != q)
         return p > q ? -1 : 1;
@@ -90,26 +90,26 @@ static int compare_usage(const void *a, const void *b) {
     return x->age_order < y->age_order ? -1 : 1;
 }
 
-static void admit_or_hide(struct leaves *l, const struct leaf *leaf, bool is_short) {
+static void admit_or_hide(struct leaves *l, const struct leaf_usage *leaf, bool is_short) {
     if (leaf->series->has_run)
         series_set_hide(l->set, leaf->series, leaf->new_cpu_ns);
     if ((leaf->has_tasks || !is_short) && series_set_admit(l->set, leaf->series))
         leaf->series->reading.is_valid = false;
 }
 
-static void admit_busiest(struct leaves *l, struct leaf *all, size_t n, bool is_short) {
-    for (struct leaf *leaf = all; leaf < all + n; leaf++) {
+static void admit_busiest(struct leaves *l, struct leaf_usage *all, size_t n, bool is_short) {
+    for (struct leaf_usage *leaf = all; leaf < all + n; leaf++) {
         leaf->is_waiting = leaf->series->state != SERIES_LIVE;
         if (leaf->is_waiting && (is_short || leaf->series->reading.is_valid))
             measure(l, leaf);
     }
     qsort(all, n, sizeof(*all), compare_usage);
-    for (struct leaf *leaf = all; leaf < all + n; leaf++)
+    for (struct leaf_usage *leaf = all; leaf < all + n; leaf++)
         if (leaf->is_waiting)
             admit_or_hide(l, leaf, is_short);
 
     /* The hidden time of a leaf that has just been evicted starts now. */
-    for (struct leaf *leaf = all; leaf < all + n; leaf++)
+    for (struct leaf_usage *leaf = all; leaf < all + n; leaf++)
         if (leaf->series->state != SERIES_LIVE && !leaf->series->reading.is_valid &&
             leaf->series->evicted_ns == mirror_now(l->mirror))
             read_cpu_time(l, leaf->series);
@@ -125,13 +125,13 @@ bool leaves_choose(struct kernel *kernel, const struct cgroup_hierarchy *hierarc
     size_t n_inner = drop_inner_series(&l, room - MIN(n + series_set_count(set).reserved, room));
     series_set_limit(set, mirror_now(mirror), room);
 
-    _cleanup_free_ struct leaf *all = calloc(n + 1, sizeof(*all));
+    _cleanup_free_ struct leaf_usage *all = calloc(n + 1, sizeof(*all));
     if (!all)
         return false;
     n = 0;
     MIRROR_FOREACH (node, mirror)
         if (node_is_leaf(node)) {
-            all[n] = (struct leaf){node_series(node), .age_order = n};
+            all[n] = (struct leaf_usage){node_series(node), .age_order = n};
             n++;
         }
     struct series_counts counts = series_set_count(set);

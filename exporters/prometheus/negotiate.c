@@ -1,15 +1,8 @@
 #include "exporters/prometheus/negotiate.h"
 
-#include <strings.h>
-
-#include "base/macros.h"
+#include "base/text.h"
 
 #define UNMENTIONED (-1.0)
-
-struct span {
-    const char *start;
-    size_t size;
-};
 
 /* One element of a header's list, such as text/plain;version=0.0.4;q=0.5 */
 struct preference {
@@ -18,7 +11,7 @@ struct preference {
 };
 
 static bool span_is(struct span span, const char *text) {
-    return span.size == strlen(text) && strncasecmp(span.start, text, span.size) == 0;
+    return span.size == strlen(text) && strncasecmp(span.data, text, span.size) == 0;
 }
 
 /* Takes the text up to one of `stops` outside quotes, less the blanks and quotes around it. */
@@ -41,8 +34,8 @@ static struct span take_until(const char **cursor, const char *stops) {
 /* A weight that is not a number from 0 to 1 rules its element out. */
 static double parse_weight(struct span text) {
     char *end;
-    double weight = strtod(text.start, &end);
-    return end == text.start + text.size && weight >= 0 && weight <= 1 ? weight : 0;
+    double weight = strtod(text.data, &end);
+    return end == text.data + text.size && weight >= 0 && weight <= 1 ? weight : 0;
 }
 
 static bool next_preference(const char **cursor, struct preference *ret) {

@@ -30,11 +30,6 @@ struct renderer {
     struct buffer starts; /* a size_t for each of those, and one for their end */
 };
 
-struct span {
-    const char *data;
-    size_t size;
-};
-
 /* Bytes at the start of `text` that need no escape and no closer look. */
 static size_t plain_length(const char *text) {
     static const bool plain[256] = {

@@ -2,7 +2,7 @@
 import graphlib
 import re
 import subprocess
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import pytest
@@ -78,3 +78,10 @@ def test_exporters_know_only_the_metric_table(edges):
     assert {str(Path(used).parent) for user, used in edges
             if user.startswith("exporters/") and used.startswith("collector/")} == {
         "collector/metrics"}
+
+
+def test_a_tag_names_one_type():
+    tags = Counter(tag for file in FILES for tag in re.findall(
+        r"^(?:static const )?(?:struct|enum|union) (\w+) \{", (ROOT / file).read_text(), re.M))
+    assert "buffer" in tags
+    assert [tag for tag, n in tags.items() if n > 1] == []
