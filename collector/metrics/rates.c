@@ -184,7 +184,7 @@ static bool has_series(const struct evaluation *e, int column) {
 }
 
 static double delta(const struct evaluation *e, int column) {
-    if (column < 0 || e->links[column].saved < 0 || isnan(e->seconds))
+    if (!e->then || isnan(e->seconds) || column < 0 || e->links[column].saved < 0)
         return NAN;
     return increase(block_value(&e->block, e->row, column),
                     e->then->values[e->links[column].saved]);
