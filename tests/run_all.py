@@ -1,10 +1,12 @@
-"""What `make test` runs: every level in turn, whatever fails, and then one count of it all."""
+"""What `make test` runs: every level, whatever fails, and then one count of it all."""
+import contextlib
 import importlib.util
 import os
 import re
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -17,6 +19,9 @@ UNIT_TIMEOUT = 1800
 # Every other folder of Python tests is run.
 OWN_TARGETS = {"kubernetes": "make check-kubernetes", "runtimes": "make check-runtimes",
                "soak": "make soak"}
+# The guest leaves a CPU idle for most of its minutes. The lint and the unit tests run meanwhile,
+# at a priority that takes nothing from it.
+WHEN_IDLE = ["chrt", "--idle", "0"]
 CMOCKA_TEST = re.compile(r"^\[ RUN +\] ([^\n]+)\n(.*?)\[ +(OK|FAILED|SKIPPED) +\] \1$",
                          re.M | re.S)
 
@@ -49,7 +54,8 @@ def announce(step):
 
 def make(tally, target):
     jobs = f"-j{len(os.sched_getaffinity(0))}"
-    command = [os.environ.get("MAKE", "make"), "-s", "-k", jobs, "--no-print-directory", target]
+    command = [*WHEN_IDLE, os.environ.get("MAKE", "make"), "-s", "-k", jobs,
+               "--no-print-directory", target]
     succeeded = subprocess.run(command, cwd=ROOT).returncode == 0
     if not succeeded:
         tally.failed.append(f"make {target}")
@@ -65,7 +71,7 @@ def run_lint(tally):
 
 
 def run_unit(program):
-    return subprocess.run(["timeout", str(UNIT_TIMEOUT), program], cwd=ROOT, text=True,
+    return subprocess.run([*WHEN_IDLE, "timeout", str(UNIT_TIMEOUT), program], cwd=ROOT, text=True,
                           errors="replace", stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
 
 
@@ -106,19 +112,33 @@ def count_junit(tally, report):
             tally.passed += 1
 
 
-def run_pytest(tally, level):
-    announce(f"tests/{level}")
+@contextlib.contextmanager
+def pytest_meanwhile(tally, level, output=None):
+    """Runs a folder of tests beside the block, and counts them after it."""
     if not tally.can_run(f"tests/{level}", modules=["pytest", "yaml", "prometheus_client"]):
+        yield
         return
     report = BUILD / f"{level}.xml"
     report.unlink(missing_ok=True)
+    with subprocess.Popen([sys.executable, "-m", "pytest", "-p", "no:cacheprovider",
+                           f"--junitxml={report}", f"tests/{level}"], cwd=ROOT, stdout=output,
+                          stderr=output) as pytest:
+        yield
     failures = len(tally.failed)
-    status = subprocess.run([sys.executable, "-m", "pytest", "-p", "no:cacheprovider",
-                             f"--junitxml={report}", f"tests/{level}"], cwd=ROOT).returncode
     if report.exists():
         count_junit(tally, report)
-    if status != 0 and len(tally.failed) == failures:
-        tally.failed.append(f"tests/{level}: pytest's exit status is {status}")
+    if pytest.returncode != 0 and len(tally.failed) == failures:
+        tally.failed.append(f"tests/{level}: pytest's exit status is {pytest.returncode}")
+
+
+def run_guest_lint_and_units(tally):
+    with tempfile.TemporaryFile("w+", errors="replace") as output:
+        with pytest_meanwhile(tally, "guest", output):
+            run_lint(tally)
+            run_units(tally)
+            announce("tests/guest, which ran meanwhile")
+        output.seek(0)
+        print(output.read(), flush=True)
 
 
 def main():
@@ -126,14 +146,14 @@ def main():
     flags = os.environ.get("MAKEFLAGS", "")
     os.environ["MAKEFLAGS"] = re.sub(r"(^| )(-j\d*|--jobserver-\S+)", "", flags)
     tally = Tally()
-    run_lint(tally)
-    run_units(tally)
     make(tally, "test-programs")
+    run_guest_lint_and_units(tally)
     for level in sorted({path.parent.name for path in ROOT.glob("tests/*/test_*.py")}):
         if level in OWN_TARGETS:
             announce(f"tests/{level} is left to `{OWN_TARGETS[level]}`")
-        else:
-            run_pytest(tally, level)
+        elif level != "guest":
+            with pytest_meanwhile(tally, level):
+                announce(f"tests/{level}")
     tally.report()
     return 1 if tally.failed else 0
 
