@@ -142,7 +142,8 @@ def test_an_installed_package_starts_nothing(tmp_path):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_nor_does_it_when_the_script_is_interrupted(tmp_path, number):
     root = ScratchRoot(tmp_path, f"touch {tmp_path}/begun; sleep 1")
-    script = root.start(ROOT / "scripts/install-packages", "test")
+    # A shell starts its background jobs with SIGINT ignored, and children inherit that.
+    script = root.start("env", "--default-signal=INT", ROOT / "scripts/install-packages", "test")
     wait_for((tmp_path / "begun").exists, "the package's script")
     script.send_signal(number)
     assert script.wait() != 0
