@@ -212,6 +212,11 @@ static int parse_max_descriptors(const struct yml_node *node, void *max, struct 
     return 0;
 }
 
+static int parse_stats_interval(const struct yml_node *node, void *ns, struct problem *problem) {
+    *(uint64_t *)ns = 0;
+    return is_off(node) ? 0 : duration_read(node, "1s", "1h", ns, problem);
+}
+
 static int read_cgroups(const struct yml_node *section, struct cgroup_config *config,
                         struct problem *problem) {
     *config = (struct cgroup_config){.mode = CGROUP_MODE_AUTO,
@@ -221,7 +226,8 @@ static int read_cgroups(const struct yml_node *section, struct cgroup_config *co
                                      .linger_ns = 60 * NS_PER_S,
                                      .overhead_budget = 0.01,
                                      .host_root = "/",
-                                     .max_descriptors = MAX_DESCRIPTORS_AUTO};
+                                     .max_descriptors = MAX_DESCRIPTORS_AUTO,
+                                     .kernel_stats_interval_ns = 15 * NS_PER_S};
     const struct yml_field fields[] = {
         {"mode", .parse = parse_mode, .to = &config->mode},
         {"max_depth", .number = &config->max_depth, .max = MAX_DEPTH},
@@ -234,6 +240,8 @@ static int read_cgroups(const struct yml_node *section, struct cgroup_config *co
         {"workloads", YML_EACH, .read = add_workload, .to = config},
         {"host_root", .parse = parse_host_root, .to = &config->host_root},
         {"max_descriptors", .parse = parse_max_descriptors, .to = &config->max_descriptors},
+        {"kernel_stats_interval", .parse = parse_stats_interval,
+         .to = &config->kernel_stats_interval_ns},
         {0},
     };
     return yml_read(section, fields, problem);

@@ -41,6 +41,7 @@ struct cgroup_config {
     size_t n_workloads;
     const char *host_root;    /* where the host's /var and /run are found, for names; "/" */
     unsigned max_descriptors; /* the budget of mode perf, or MAX_DESCRIPTORS_AUTO */
+    uint64_t kernel_stats_interval_ns; /* between reads of a cgroup's own files; 0 when "off" */
 };
 
 struct config {

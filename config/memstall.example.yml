@@ -58,3 +58,6 @@ cgroups:
   # The most descriptors that mode perf may open for cgroups. auto is 256 for each CPU, and at
   # least 4096.
   max_descriptors: auto
+
+  # How often each cgroup's pressure and memory files are read, from 1s to 1h, or off.
+  kernel_stats_interval: 15s
