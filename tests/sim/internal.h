@@ -234,6 +234,7 @@ void cpu_spend(struct cpu *cpu, uint64_t ns);             /* in the hook, for th
 void cpu_reschedule(struct sim *sim, struct cpu *cpu);
 void cpus_catch_up(struct sim *sim);
 uint64_t cpu_draw_wait(struct cpu *cpu, uint64_t mean_ns); /* the end of a random one */
+double cpu_ghz(const struct cpu *cpu);                     /* while it is busy */
 void task_vary(struct cpu *cpu, struct sim_task *task);
 void tasks_change(struct sim *sim); /* makes the migrations and changes of phase that are due */
 void task_sleep(struct cpu *cpu, struct sim_task *task);

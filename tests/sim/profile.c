@@ -6,13 +6,33 @@
 
 #define LINE_BYTES 64
 
-static void fill_misses(const struct sim_profile *p, double *r) {
-    double thousands = r[SIGNAL_INSTRUCTIONS] / 1000;
-    double l3 = r[SIGNAL_L3_MISSES] = thousands * (p->l3_mpki ?: 2);
+/* The shared side also sees prefetches, stores and code. */
+static void fill_levels_from_l3(double l3, double *r) {
     r[SIGNAL_L3_ACCESSES] = l3 * 2.9;
     r[SIGNAL_L2_MISSES] = l3 * 3.4;
     r[SIGNAL_L1D_MISSES] = l3 * 8.3;
     r[SIGNAL_L1I_MISSES] = l3 * 1.9;
+    r[SIGNAL_SHARED_L3_MISSES] = l3 * 2.3;
+    r[SIGNAL_SHARED_L3_ACCESSES] = l3 * 5.7;
+}
+
+/* Prefetches miss the L3 as often as loads do. */
+static void fill_levels_apart(double l2, double l3, double prefetches, double *r) {
+    r[SIGNAL_L3_ACCESSES] = l3 + (l2 - l3) * 0.8;
+    r[SIGNAL_L2_MISSES] = l2;
+    r[SIGNAL_L1D_MISSES] = l2 * 2.4;
+    r[SIGNAL_L1I_MISSES] = l2 * 0.55;
+    r[SIGNAL_SHARED_L3_MISSES] = (l2 + prefetches) * l3 / l2;
+    r[SIGNAL_SHARED_L3_ACCESSES] = l2 + prefetches;
+}
+
+static void fill_misses(const struct sim_profile *p, double *r) {
+    double thousands = r[SIGNAL_INSTRUCTIONS] / 1000;
+    double l3 = r[SIGNAL_L3_MISSES] = thousands * (p->l3_mpki ?: 2);
+    if (p->l2_mpki)
+        fill_levels_apart(thousands * p->l2_mpki, l3, thousands * p->prefetch_pki, r);
+    else
+        fill_levels_from_l3(l3, r);
 
     double remote = p->remote_share ?: 0.2;
     r[SIGNAL_L3_REMOTE_CACHE_LOADS] = l3 * 0.07;
@@ -24,19 +44,19 @@ static void fill_misses(const struct sim_profile *p, double *r) {
     r[SIGNAL_DTLB_WALK_CYCLES] = walks * 31;
     r[SIGNAL_ITLB_MISSES] = walks * 0.13;
 
-    /* The shared side also sees prefetches, stores and code. */
-    double lines = r[SIGNAL_SHARED_L3_MISSES] = l3 * 2.3;
-    r[SIGNAL_SHARED_L3_ACCESSES] = l3 * 5.7;
+    double lines = r[SIGNAL_SHARED_L3_MISSES];
     r[SIGNAL_DRAM_READ_BYTES] = lines * LINE_BYTES;
     r[SIGNAL_DRAM_WRITE_BYTES] = lines * 0.37 * LINE_BYTES;
     r[SIGNAL_DRAM_LOCAL_REQUESTS] = lines * 1.37 * (1 - remote);
     r[SIGNAL_DRAM_REMOTE_REQUESTS] = lines * 1.37 * remote;
 }
 
-static void fill_stalls(double *r) {
+static void fill_stalls(const struct sim_profile *p, double *r) {
     double cycles = r[SIGNAL_DISPATCH_CYCLES] = r[SIGNAL_CYCLES];
     double waiting = r[SIGNAL_L3_MISSES] * 160;
-    double stalled = r[SIGNAL_MEMORY_STALL_CYCLES] = 0.8 * cycles * waiting / (cycles + waiting);
+    double stalled = r[SIGNAL_MEMORY_STALL_CYCLES] =
+        p->stall_share ? 0.8 * cycles * p->stall_share
+                       : 0.8 * cycles * waiting / (cycles + waiting);
     r[SIGNAL_DISPATCH_STALL_CYCLES] = stalled + 0.09 * cycles;
     r[SIGNAL_L1D_MISS_STALL_CYCLES] = stalled * 0.86;
     r[SIGNAL_L2_MISS_STALL_CYCLES] = stalled * 0.73;
@@ -53,7 +73,7 @@ void profile_rates(const struct sim_profile *p, double ghz, double rates[SIGNAL_
     rates[SIGNAL_STORES] = rates[SIGNAL_INSTRUCTIONS] * 0.12;
     rates[SIGNAL_L1D_ACCESSES] = rates[SIGNAL_LOADS] + rates[SIGNAL_STORES];
     fill_misses(p, rates);
-    fill_stalls(rates);
+    fill_stalls(p, rates);
     rates[SIGNAL_PAGE_FAULTS] = (p->page_faults ?: 5000) / NS_PER_S;
     rates[SIGNAL_MAJOR_PAGE_FAULTS] = rates[SIGNAL_PAGE_FAULTS] * 0.03;
     rates[SIGNAL_MIGRATIONS] = 63 * M_SQRT2 / NS_PER_S; /* never in step with the slices */

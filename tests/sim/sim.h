@@ -63,6 +63,11 @@ struct sim_profile {
     double dtlb_mpki;    /* 0.4 */
     double remote_share; /* of DRAM loads; 0.2 */
     double page_faults;  /* a second on the CPU; 5,000 */
+
+    /* For code whose levels of cache part company, as under contention.h. */
+    double l2_mpki;      /* L1 misses follow it instead */
+    double prefetch_pki; /* with l2_mpki: lines brought into L2 besides those misses; none */
+    double stall_share;  /* of cycles, waiting for memory; it follows l3_mpki */
 };
 
 /* Now and then a task has a spell of work that misses and faults far more than its usual, as when

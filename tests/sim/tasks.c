@@ -5,7 +5,7 @@
 /* An idle CPU runs a few thousand instructions a second. */
 #define IDLE_GHZ 3e-6
 
-static double busy_ghz(const struct cpu *cpu) {
+double cpu_ghz(const struct cpu *cpu) {
     return cpu->place.core_type == 0 ? 2.6 : 1.9;
 }
 
@@ -16,7 +16,7 @@ static void fill_rates(const struct cpu *cpu, const struct sim_profile *profile,
 }
 
 static void set_rates(const struct cpu *cpu, struct sim_task *task) {
-    fill_rates(cpu, &task->work.profile, busy_ghz(cpu), task->rates);
+    fill_rates(cpu, &task->work.profile, cpu_ghz(cpu), task->rates);
 }
 
 /* Neither idle nor the hook faults or migrates. */
@@ -29,7 +29,7 @@ static void fill_kernel_rates(const struct cpu *cpu, const struct sim_profile *p
 void tasks_start_idle(struct sim *sim, struct cpu *cpu) {
     cpu->idle = (struct sim_task){.cgroup = sim->root_cgroup, .intensity = {1, 1, 1}};
     fill_kernel_rates(cpu, &cpu->idle.work.profile, IDLE_GHZ, cpu->idle.rates);
-    fill_kernel_rates(cpu, &(struct sim_profile){0.6, 0.05, 0.01}, busy_ghz(cpu), cpu->hook_rates);
+    fill_kernel_rates(cpu, &(struct sim_profile){0.6, 0.05, 0.01}, cpu_ghz(cpu), cpu->hook_rates);
     cpu->current = &cpu->idle;
     cpu->run_end_ns = NEVER;
 }
