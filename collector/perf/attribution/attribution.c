@@ -190,4 +190,7 @@ void attribution_emit_health(const struct attribution *a, struct metrics *table)
     metrics_add_value(table, "memstall_cgroup_view_partial", METRIC_GAUGE,
                       tree && cgroup_view_hierarchy(a->cgroups)->partial,
                       "1 if only a part of the host's cgroup tree is visible.");
+    metrics_add_value(table, "memstall_cgroup_mode_degraded", METRIC_GAUGE,
+                      a->in_use && !attribution_is_as_configured(a),
+                      "1 if the configured cgroup mode was refused, and a lesser one is in use.");
 }
