@@ -18,6 +18,7 @@ enum metric_type {
     METRIC_GAUGE,
     METRIC_COUNTER,  /* its name ends in _total */
     METRIC_INFO,     /* its name ends in _info */
+    METRIC_DERIVED,  /* a gauge that repeats other series; exported only to `memstall top` */
     METRIC_INTERNAL, /* for memstall's own reports; never exported */
 };
 

@@ -65,6 +65,8 @@ enum format negotiate_format(const char *accept) {
     static const char openmetrics_type[] = "application/openmetrics-text";
     double openmetrics = 0, text = UNMENTIONED, wildcard = 0;
     for (struct preference c; next_preference(&accept, &c);) {
+        if (span_is(c.name, MEDIA_TYPE_TOP) && c.weight > 0)
+            return FORMAT_TOP;
         /* 0.0.1 is what Prometheus called the same format before it was final. */
         if (offers(&c, openmetrics_type, "1.0.0") || offers(&c, openmetrics_type, "0.0.1"))
             openmetrics = MAX(openmetrics, c.weight);

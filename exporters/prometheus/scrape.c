@@ -12,11 +12,12 @@ enum {
 
 static const struct {
     const char *suffix;
-    const char *name[FORMAT_COUNT];
+    const char *in_text, *in_openmetrics;
 } types[] = {
-    [METRIC_GAUGE] = {"", {"gauge", "gauge"}},
-    [METRIC_COUNTER] = {"_total", {"counter", "counter"}},
-    [METRIC_INFO] = {"_info", {[FORMAT_TEXT] = "gauge", [FORMAT_OPENMETRICS] = "info"}},
+    [METRIC_GAUGE] = {"", "gauge", "gauge"},
+    [METRIC_COUNTER] = {"_total", "counter", "counter"},
+    [METRIC_INFO] = {"_info", "gauge", "info"},
+    [METRIC_DERIVED] = {"", "gauge", "gauge"},
 };
 
 /* Failed allocations stick in the buffers, and are checked at the end. */
@@ -124,7 +125,7 @@ static void write_metadata(struct renderer *r, const struct metric_family *famil
     buffer_printf(r->text, "# HELP %.*s ", length, family->name);
     append_escaped(r->text, family->help, openmetrics);
     buffer_printf(r->text, "\n# TYPE %.*s %s\n", length, family->name,
-                  types[family->type].name[r->format]);
+                  openmetrics ? types[family->type].in_openmetrics : types[family->type].in_text);
 }
 
 static void write_series(struct renderer *r, struct span name, struct span row, struct span column,
@@ -163,13 +164,24 @@ static size_t family_end(const struct metric_block *block, size_t first) {
     return end;
 }
 
+static bool is_exported(const struct renderer *r, enum metric_type type) {
+    return type == METRIC_DERIVED ? r->format == FORMAT_TOP : type != METRIC_INTERNAL;
+}
+
+static bool has_exported_family(const struct renderer *r, const struct metric_block *block) {
+    for (size_t i = 0; i < block->n_columns; i++)
+        if (is_exported(r, block_column(block, i).family.type))
+            return true;
+    return false;
+}
+
 /* Leaves out values that are negative or not finite, and a family that has no others. */
 static void render_family(struct renderer *r, const struct metric_block *block, size_t first,
                           size_t end) {
     const struct metric_family family = block_column(block, first).family;
     const struct span name = {family.name, strlen(family.name)};
     size_t n_series = 0;
-    if (family.type == METRIC_INTERNAL)
+    if (!is_exported(r, family.type))
         return;
     for (size_t row = 0; row < block->n_rows; row++)
         for (size_t column = first; column < end; column++) {
@@ -213,7 +225,7 @@ int scrape_render(const struct metrics *const *tables, size_t n, enum format for
     for (size_t i = 0; i < n; i++)
         for (size_t b = 0; b < metrics_block_count(tables[i]); b++) {
             struct metric_block block = metrics_block(tables[i], b);
-            if (render_block(&r, &block) < 0)
+            if (has_exported_family(&r, &block) && render_block(&r, &block) < 0)
                 return -ENOMEM;
         }
     if (format == FORMAT_OPENMETRICS)

@@ -38,6 +38,12 @@ UNIT_TEST(case_blanks_and_quotes_do_not_matter) {
     assert_format("text/html;x=\"a\\\"," OPENMETRICS ",\"", FORMAT_TEXT);
 }
 
+UNIT_TEST(only_a_client_that_names_the_format_of_top_gets_it) {
+    assert_format(MEDIA_TYPE_TOP ", text/plain;q=0.5", FORMAT_TOP);
+    assert_format(MEDIA_TYPE_TOP ";q=0", FORMAT_TEXT);
+    assert_format("text/*", FORMAT_TEXT);
+}
+
 UNIT_TEST(everybody_else_gets_text) {
     static const char *const headers[] = {
         NULL,
@@ -73,6 +79,7 @@ int main(void) {
         cmocka_unit_test(prometheus_2_and_3_get_openmetrics),
         cmocka_unit_test(weights_decide_and_order_does_not),
         cmocka_unit_test(case_blanks_and_quotes_do_not_matter),
+        cmocka_unit_test(only_a_client_that_names_the_format_of_top_gets_it),
         cmocka_unit_test(everybody_else_gets_text),
         cmocka_unit_test(gzip_only_when_it_is_welcome),
     };
