@@ -34,6 +34,10 @@ l2_misses:
   help: Data misses in the level 2 cache.
   default: true
 
+l2_fills:
+  help: Lines brought into the level 2 cache, prefetches included.
+  default: true
+
 l3_accesses:
   help: Loads that reached the level 3 cache.
 
@@ -101,6 +105,7 @@ page_faults:
 
 major_page_faults:
   help: Page faults that needed I/O.
+  default: true
 
 context_switches:
   help: Context switches.
@@ -116,6 +121,11 @@ dram_read_bytes:
 
 dram_write_bytes:
   help: Bytes written to the socket's DRAM.
+  scope: socket
+  default: true
+
+dram_bytes:
+  help: Bytes read from and written to the socket's DRAM.
   scope: socket
   default: true
 

@@ -178,6 +178,7 @@ const struct workload workloads[] = {
     {"l2_chase", "load", {JOB_CHASE, 8 * MI}, fit_l2, EXPECT(
         ALWAYS(L1D_MISSES),
         NEVER(L2_MISSES),
+        EACH(L2_FILLS, 0, 0.4),
         NEVER(L3_ACCESSES))},
     {"l3_chase", "load", {JOB_CHASE, 2 * MI}, fit_l3, EXPECT(
         EACH(L2_MISSES, 0.6, 1.3),
@@ -186,6 +187,7 @@ const struct workload workloads[] = {
     {"dram_chase", "load", {JOB_CHASE, MI / 2}, fit_dram, EXPECT(
         ALWAYS(L1D_MISSES),
         ALWAYS(L2_MISSES),
+        EACH(L2_FILLS, 0.7, 4), /* with page tables, and neighbours that were prefetched in vain */
         ALWAYS(L3_ACCESSES),
         ALWAYS(L3_MISSES),
         ALWAYS(L3_LOCAL_DRAM_LOADS),
@@ -224,9 +226,12 @@ const struct workload workloads[] = {
     /* Reads are not graded on the copy. A Xeon with several sockets keeps a line's coherence state
      * in DRAM, and may read that before a streaming store, which would double them. */
     {"streaming_read", "line", {JOB_READ}, fit_stream, EXPECT(
-        EACH(DRAM_READ_BYTES, 52, 90))},
+        EACH(L2_FILLS, 0.7, 1.5), /* an event that leaves out prefetches would read far less */
+        EACH(DRAM_READ_BYTES, 52, 90),
+        EACH(DRAM_BYTES, 52, 100))},
     {"streaming_copy", "line", {JOB_COPY}, fit_stream, EXPECT(
         EACH(DRAM_WRITE_BYTES, 52, 90),
+        EACH(DRAM_BYTES, 104, 240),
         EACH(DRAM_LOCAL_REQUESTS, 1.5, 3),
         EACH(SHARED_L3_ACCESSES, 0.7, 3),
         EACH(SHARED_L3_MISSES, 0.7, 2.5))},

@@ -10,6 +10,7 @@
 static void fill_levels_from_l3(double l3, double *r) {
     r[SIGNAL_L3_ACCESSES] = l3 * 2.9;
     r[SIGNAL_L2_MISSES] = l3 * 3.4;
+    r[SIGNAL_L2_FILLS] = l3 * 5.1;
     r[SIGNAL_L1D_MISSES] = l3 * 8.3;
     r[SIGNAL_L1I_MISSES] = l3 * 1.9;
     r[SIGNAL_SHARED_L3_MISSES] = l3 * 2.3;
@@ -20,6 +21,7 @@ static void fill_levels_from_l3(double l3, double *r) {
 static void fill_levels_apart(double l2, double l3, double prefetches, double *r) {
     r[SIGNAL_L3_ACCESSES] = l3 + (l2 - l3) * 0.8;
     r[SIGNAL_L2_MISSES] = l2;
+    r[SIGNAL_L2_FILLS] = l2 + prefetches;
     r[SIGNAL_L1D_MISSES] = l2 * 2.4;
     r[SIGNAL_L1I_MISSES] = l2 * 0.55;
     r[SIGNAL_SHARED_L3_MISSES] = (l2 + prefetches) * l3 / l2;
@@ -47,6 +49,7 @@ static void fill_misses(const struct sim_profile *p, double *r) {
     double lines = r[SIGNAL_SHARED_L3_MISSES];
     r[SIGNAL_DRAM_READ_BYTES] = lines * LINE_BYTES;
     r[SIGNAL_DRAM_WRITE_BYTES] = lines * 0.37 * LINE_BYTES;
+    r[SIGNAL_DRAM_BYTES] = r[SIGNAL_DRAM_READ_BYTES] + r[SIGNAL_DRAM_WRITE_BYTES];
     r[SIGNAL_DRAM_LOCAL_REQUESTS] = lines * 1.37 * (1 - remote);
     r[SIGNAL_DRAM_REMOTE_REQUESTS] = lines * 1.37 * remote;
 }

@@ -103,6 +103,8 @@ void silicon_idealise(const struct model *model, double rates[SIGNAL_COUNT]) {
         rates[SIGNAL_L3_ACCESSES] = rates[SIGNAL_L2_MISSES];
     if (model->bit & ATOMS)
         rates[SIGNAL_L1D_MISS_STALL_CYCLES] = rates[SIGNAL_MEMORY_STALL_CYCLES];
-    if (model->bit & ARMS)
+    if (model->bit & ARMS) {
         rates[SIGNAL_L2_MISS_STALL_CYCLES] = rates[SIGNAL_MEMORY_STALL_CYCLES];
+        rates[SIGNAL_L2_MISSES] = rates[SIGNAL_L2_FILLS];
+    }
 }

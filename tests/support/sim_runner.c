@@ -23,6 +23,7 @@ static void model_chase(const struct sim_runner *r, double *each) {
     each[SIGNAL_LOADS] = 1;
     each[SIGNAL_L1D_MISSES] = level >= 1;
     each[SIGNAL_L2_MISSES] = each[SIGNAL_L3_ACCESSES] = level >= 2;
+    each[SIGNAL_L2_FILLS] = 1.2 * each[SIGNAL_L2_MISSES]; /* with prefetches made in vain */
     each[SIGNAL_L3_MISSES] = level == 3;
     each[handover ? SIGNAL_L3_REMOTE_CACHE_LOADS
          : far    ? SIGNAL_L3_REMOTE_DRAM_LOADS
@@ -62,6 +63,7 @@ static void model_operation(const struct sim_runner *r, double *each) {
         each[SIGNAL_L1I_MISSES] = each[SIGNAL_ITLB_MISSES] = 1;
         break;
     case JOB_READ:
+        each[SIGNAL_L2_FILLS] = 1;
         each[SIGNAL_DRAM_READ_BYTES] = JOB_LINE_BYTES;
         break;
     case JOB_COPY:
@@ -91,6 +93,11 @@ static struct sim_task *spawn(struct sim_runner *r, const char *cgroup, uint64_t
     model_operation(r, each);
     double ns = each[SIGNAL_CYCLES] / GHZ;
     each[r->wrong_signal] *= r->wrong_factor;
+    if (r->wrong_signal == SIGNAL_DRAM_BYTES) { /* it is counted as the sum of these */
+        each[SIGNAL_DRAM_READ_BYTES] *= r->wrong_factor;
+        each[SIGNAL_DRAM_WRITE_BYTES] *= r->wrong_factor;
+    }
+    each[SIGNAL_DRAM_BYTES] = each[SIGNAL_DRAM_READ_BYTES] + each[SIGNAL_DRAM_WRITE_BYTES];
     struct sim_task *task = r->job.kind == JOB_PING_PONG
                                 ? sim_spawn_storm(r->sim, &work, &work, (uint64_t)(ns / 2))
                                 : sim_spawn(r->sim, &work);

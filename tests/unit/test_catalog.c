@@ -50,7 +50,7 @@ UNIT_TEST(every_signal_fits_beside_cycles_instructions_and_the_watchdog) {
         for (const struct catalog_entry *e = core->entries; e < core->entries + SIGNAL_COUNT; e++) {
             uint32_t counters = 0;
 
-            if (e->pmu)
+            if (e->pmu || e->is_sum)
                 continue;
             for (size_t i = 0; i < e->n_events; i++) {
                 counters |= e->events[i].counters & ((1ULL << core->general_counters_smt) - 1);

@@ -76,9 +76,10 @@ static void assert_same(const char *text, const char *clean_text) {
 UNIT_TEST(no_file_and_the_example_give_the_defaults) {
     static const char defaults[] =
         "1s 127.0.0.1:10064 counters=0 minimal=0 cpus= mode=0 4 1000 30s 60s 0.01 / 0 cycles "
-        "instructions l1d_misses l2_misses l3_misses dtlb_misses dispatch_stall_cycles "
+        "instructions l1d_misses l2_misses l2_fills l3_misses dtlb_misses dispatch_stall_cycles "
         "dispatch_cycles memory_stall_cycles l3_local_dram_loads l3_remote_dram_loads page_faults "
-        "context_switches dram_read_bytes dram_write_bytes shared_l3_accesses shared_l3_misses";
+        "major_page_faults context_switches dram_read_bytes dram_write_bytes dram_bytes "
+        "shared_l3_accesses shared_l3_misses";
     CONFIG none = load(NULL);
     CONFIG example = load("config/memstall.example.yml");
     assert_reads_as(none, defaults);

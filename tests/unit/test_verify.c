@@ -65,7 +65,8 @@ UNIT_TEST(a_socket_counted_twice_fails) {
     _cleanup_free_ struct verify_report *report = sim_runner_verify(&r);
 
     assert_verdict(report, 0, SIGNAL_DRAM_READ_BYTES, VERDICT_FAIL);
-    assert_int_equal(report->totals[VERDICT_FAIL], 1);
+    assert_verdict(report, 0, SIGNAL_DRAM_BYTES, VERDICT_FAIL);
+    assert_int_equal(report->totals[VERDICT_FAIL], 2);
 }
 
 /* A Xeon with several sockets keeps each line's coherence state in DRAM, beside the line: see

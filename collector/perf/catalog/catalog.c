@@ -1,5 +1,6 @@
 #include "collector/perf/catalog/catalog.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
 
 #include "config/yaml.h"
@@ -178,6 +179,23 @@ const struct catalog_core *catalog_by_name(const struct catalog *catalog, const 
     for (size_t i = 0; i < catalog->n_cores; i++)
         if (strcmp(catalog->cores[i].microarch, microarch) == 0)
             return &catalog->cores[i];
+    return NULL;
+}
+
+static bool is_same_product(const char *a, const char *b) {
+    for (;; a++, b++) {
+        a += strspn(a, " -_.");
+        b += strspn(b, " -_.");
+        if (!*a || tolower((unsigned char)*a) != tolower((unsigned char)*b))
+            return !*a && !*b;
+    }
+}
+
+const struct catalog_core *catalog_by_product(const struct catalog *catalog, const char *product) {
+    for (size_t i = 0; i < catalog->n_cores; i++)
+        for (size_t j = 0; j < catalog->cores[i].n_products; j++)
+            if (is_same_product(catalog->cores[i].products[j], product))
+                return &catalog->cores[i];
     return NULL;
 }
 

@@ -26,6 +26,10 @@ size_t catalog_size(const struct catalog *catalog);
 const struct catalog_core *catalog_at(const struct catalog *catalog, size_t index);
 const struct catalog_core *catalog_by_name(const struct catalog *catalog, const char *microarch);
 
+/* The core type that has `product` among its products, whatever the case, spaces and punctuation;
+ * or NULL. A hybrid's product names its P-core, whose example_id selects the other core types. */
+const struct catalog_core *catalog_by_product(const struct catalog *catalog, const char *product);
+
 /* The core behind a PMU. `id` is "GenuineIntel-6-55-4" or a MIDR such as "0x00000000410fd0c0";
  * `pmu` is as in catalog_core. NULL if the catalog does not know it. */
 const struct catalog_core *catalog_match(const struct catalog *catalog, const char *id,

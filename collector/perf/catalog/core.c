@@ -23,6 +23,19 @@ static int read_selectors(struct arena *arena, const struct yml_node *cpus,
     return r;
 }
 
+static int read_products(struct arena *arena, const struct yml_node *list,
+                         struct catalog_core *core, struct problem *problem) {
+    core->n_products = yml_count(list);
+    core->products = arena_calloc(arena, core->n_products, sizeof(*core->products));
+    int r = core->products ? 0 : -ENOMEM;
+    for (size_t i = 0; r >= 0 && i < core->n_products; i++) {
+        const char *name = "";
+        r = yml_string(yml_item(list, i), &name, problem);
+        core->products[i] = arena_strdup(arena, name);
+    }
+    return r;
+}
+
 /* "0xcd" or "0xd0-0xd2". */
 static int parse_codes(const struct yml_node *node, void *to, struct problem *problem) {
     struct catalog_constraint *constraint = to;
@@ -78,6 +91,9 @@ static int read_signals(struct arena *arena, const struct yml_node *root, struct
                                problem);
     }
     for (int id = 0; r >= 0 && id < SIGNAL_COUNT; id++)
+        if (core->entries[id].is_sum)
+            r = catalog_entry_add_up(arena, signals ?: root, core->entries, id, problem);
+    for (int id = 0; r >= 0 && id < SIGNAL_COUNT; id++)
         if (!signal_is_software(id) && !core->entries[id].note)
             r = yml_fail(signals ?: root, problem, "signal '%s' has no entry",
                          signal_definitions[id].name);
@@ -89,6 +105,8 @@ static int read_header(struct arena *arena, const struct yml_node *root, struct 
     const unsigned most = CATALOG_MAX_COUNTERS;
     const struct yml_field fields[] = {
         {"title", YML_REQUIRED, .text = &core->title},
+        {"products"},
+        {"server", .flag = &core->is_server},
         {"based_on"},
         {"cpus", YML_REQUIRED},
         {"example_id", YML_REQUIRED, .text = &core->example_id},
@@ -173,6 +191,8 @@ int catalog_core_read(struct arena *arena, const struct yml_node *root,
         r = read_constraints(arena, constraints, core, problem);
     if (r >= 0)
         r = read_selectors(arena, yml_get(root, "cpus"), core, problem);
+    if (r >= 0)
+        r = read_products(arena, yml_get(root, "products"), core, problem);
     if (r >= 0)
         r = read_signals(arena, root, core, problem);
     if (r >= 0 && presets)

@@ -33,6 +33,9 @@ struct catalog_selector {
 struct catalog_core {
     const char *microarch; /* "skylakex" */
     const char *title;
+    const char **products; /* what people call the CPUs that have it: "Milan", "Graviton 3" */
+    size_t n_products;
+    bool is_server;
     const char *example_id; /* a CPU identity that selects it */
     const char *pmu;        /* "cpu", "cpu_core", "cpu_atom" or "armv8_pmuv3" */
     const char *libpfm_pmu; /* libpfm4's name for it, or NULL */

@@ -36,12 +36,20 @@ struct catalog_entry {
     const char *module; /* the kernel module that provides `pmu` */
     unsigned pmu_counters;
     const struct catalog_entry *otherwise; /* to try if the host lacks `pmu` */
+
+    bool is_sum; /* it has the events of the two signals in `addends` */
+    int addends[2];
 };
 
 /* `entry` comes in zeroed, or as inherited from another core type. A node with `fidelity` replaces
  * it, and one without amends it. */
 int catalog_entry_read(struct arena *arena, const struct yml_node *node, enum signal_scope scope,
                        struct catalog_entry *entry, struct problem *problem);
+
+/* Makes entries[id], which `is_sum`, of its addends as they now stand. Errors point at `node`. */
+int catalog_entry_add_up(struct arena *arena, const struct yml_node *node,
+                         struct catalog_entry entries[SIGNAL_COUNT], int id,
+                         struct problem *problem);
 
 /* Two yml_read_fn: from "60" or "0x3c" to a uint64_t, and from "2" or "0-3" to a uint32_t mask. */
 int catalog_parse_number(const struct yml_node *node, void *number, struct problem *problem);

@@ -36,12 +36,18 @@ static size_t find_event(const struct plan_group *group, const struct plan_event
     return i;
 }
 
+size_t group_count_missing(const struct plan_group *group, const struct resolved_term *terms,
+                           size_t n_terms) {
+    size_t n = 0;
+    for (size_t i = 0; i < n_terms; i++)
+        n += find_event(group, &terms[i].event) == group->n_events;
+    return n;
+}
+
 bool group_set_add_signal(struct group_set *set, size_t group, size_t signal,
                           const struct resolution *resolution, const struct resolved_term *terms) {
     struct plan_group *g = &set->groups[group];
-    size_t added = 0, in_set = 0;
-    for (size_t i = 0; i < resolution->n_terms; i++)
-        added += find_event(g, &terms[i].event) == g->n_events;
+    size_t added = group_count_missing(g, terms, resolution->n_terms), in_set = 0;
     for (size_t i = 0; i < set->n_groups; i++)
         in_set += set->groups[i].n_events;
     if (group >= PLAN_MAX_GROUPS || g->n_events + added > PLAN_MAX_GROUP_EVENTS ||

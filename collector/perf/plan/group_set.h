@@ -14,3 +14,7 @@ bool group_set_add_signal(struct group_set *set, size_t group, size_t signal,
 /* Puts the events of `group` in the order of `events`, which are the same ones. */
 void group_set_reorder(struct group_set *set, size_t n_signals, size_t group,
                        const struct plan_event *const *events);
+
+/* How many events of `terms` the group does not have yet. */
+size_t group_count_missing(const struct plan_group *group, const struct resolved_term *terms,
+                           size_t n_terms);

@@ -91,12 +91,14 @@ static const struct resolved_term *terms_on(const struct resolution *res,
 /* Built-in signals share a group while the counters last. A custom one may be on only some
  * instances, and has a group of its own so that the group has the same name on all. */
 static size_t choose_group(const struct uncore_planner *u, const struct group_set *set,
-                           size_t signal) {
+                           size_t signal, const struct resolved_term *terms) {
     const struct resolution *res = &u->signals[signal];
     unsigned counters = res->counted_on == ON_UNCORE ? res->pmu_counters : NORTHBRIDGE_GROUP_EVENTS;
     size_t n = set->n_groups;
-    bool joins = n > 0 && u->plan->signals[signal].id >= 0 &&
-                 set->groups[n - 1].n_events + res->n_terms <= counters;
+    if (n == 0 || u->plan->signals[signal].id < 0)
+        return n;
+    const struct plan_group *last = &set->groups[n - 1];
+    bool joins = last->n_events + group_count_missing(last, terms, res->n_terms) <= counters;
     return n - joins;
 }
 
@@ -127,7 +129,7 @@ static int add_set(const struct uncore_planner *u, const struct host_pmu *pmu,
     for (size_t i = 0; r >= 0 && i < plan->n_signals; i++) {
         const struct resolved_term *terms = terms_on(&signals[i], pmu);
         if (terms && signals[i].scope == scope)
-            group_set_add_signal(set, choose_group(u, set, i), i, &signals[i], terms);
+            group_set_add_signal(set, choose_group(u, set, i, terms), i, &signals[i], terms);
     }
     return r;
 }

@@ -1,4 +1,5 @@
 title: Intel Alder and Raptor Lake, E-core
+products: [Alder Lake-N]
 cpus:
   cpu_atom:
     - "GenuineIntel-6-97-?"
@@ -60,6 +61,13 @@ signals:
     note: >-
       Retired load micro-ops that missed the L2 that four cores share. Stores and prefetches do not
       count.
+  l2_fills:
+    fidelity: approximate
+    events:
+      - {name: LONGEST_LAT_CACHE.REFERENCE, config: 0x4f2e}
+    note: >-
+      This core's requests to L3, for loads, stores, code and prefetches, since no event counts the
+      fills themselves. A request for ownership of a line that is already there counts too.
   l3_accesses:
     fidelity: direct
     events:
@@ -168,6 +176,8 @@ signals:
     note: >-
       64-byte write requests at the memory controller, whoever asked: cores, prefetchers, graphics
       or devices.
+  dram_bytes:
+    sum_of: [dram_read_bytes, dram_write_bytes]
   dram_local_requests:
     fidelity: unsupported
     note: >-

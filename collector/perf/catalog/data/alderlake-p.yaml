@@ -1,4 +1,5 @@
 title: Intel Alder and Raptor Lake, P-core
+products: [Alder Lake, Raptor Lake]
 based_on: sapphirerapids
 cpus:
   cpu_core:

@@ -1,4 +1,6 @@
 title: AMD family 10h (Opteron, Phenom)
+products: [Magny-Cours, Istanbul]
+server: true
 successor: amdzen2
 cpus:
   cpu:
@@ -51,6 +53,13 @@ signals:
     note: >-
       Data cache fills that missed L2, for loads and stores, speculative ones too. A replayed
       request counts again.
+  l2_fills:
+    fidelity: approximate
+    events:
+      - {name: L2_CACHE_MISS.ALL, config: 0xf7e}
+    note: >-
+      L2 misses for code, data, page walks and prefetches. The lines go to L1, and reach L2 only
+      when L1 evicts them. A replayed request counts again.
   l3_accesses:
     fidelity: unsupported
     note: >-
@@ -151,6 +160,8 @@ signals:
     events:
       - {name: MEMORY_CONTROLLER_REQUESTS.WRITE_REQUESTS, config: 0x1000001f0, factor: 64}
     note: Write requests to the DRAM controllers, taken as 64 bytes each. Some are shorter.
+  dram_bytes:
+    sum_of: [dram_read_bytes, dram_write_bytes]
   dram_local_requests:
     fidelity: direct
     pmu_counters: 4

@@ -1,4 +1,6 @@
 title: AMD Zen 2
+products: [Rome, Zen 2]
+server: true
 successor: amdzen3
 cpus:
   cpu:
@@ -59,6 +61,15 @@ signals:
     events:
       - {name: "ls_refills_from_sys:umask=0x5a", config: 0x5a43}
     note: Lines that demand loads and stores, speculative ones too, brought into L1 from beyond L2.
+  l2_fills:
+    fidelity: approximate
+    events:
+      - {name: l2_cache_req_stat.ic_dc_miss_in_l2, config: 0x964}
+      - {name: l2_pf_miss_l2_hit_l3, config: 0xff71}
+      - {name: l2_pf_miss_l2_l3, config: 0xff72}
+    note: >-
+      Requests from L1 and from L2's prefetcher that missed L2, which is AMD's own sum for all L2
+      misses. No event counts the fills themselves.
   l3_accesses:
     fidelity: approximate
     events:
@@ -159,6 +170,8 @@ signals:
     note: >-
       The data fabric's channel events do not tell reads from writes. A custom signal on amd_df,
       such as event=0x07,umask=0x38, counts one channel's 64-byte transfers.
+  dram_bytes:
+    sum_of: [dram_read_bytes, dram_write_bytes]
   dram_local_requests:
     fidelity: unsupported
     note: >-

@@ -1,4 +1,6 @@
 title: AMD Zen 3
+products: [Milan, Zen 3]
+server: true
 based_on: amdzen2
 successor: amdzen4
 cpus:

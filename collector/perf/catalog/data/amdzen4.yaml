@@ -1,4 +1,6 @@
 title: AMD Zen 4
+products: [Genoa, Bergamo, Siena, Zen 4]
+server: true
 based_on: amdzen3
 successor: amdzen5
 cpus:
@@ -16,6 +18,11 @@ signals:
   l2_misses:
     events:
       - {name: "ls_dmnd_fills_from_sys:umask=0xde", config: 0xde43}
+  l2_fills:
+    events:
+      - {name: l2_cache_req_stat.ic_dc_miss_in_l2, config: 0x964}
+      - {name: l2_pf_miss_l2_hit_l3.all, config: 0xff71}
+      - {name: l2_pf_miss_l2_l3.all, config: 0xff72}
   l3_accesses:
     events:
       - {name: "ls_dmnd_fills_from_sys:umask=0xde", config: 0xde43}

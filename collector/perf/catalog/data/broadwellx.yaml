@@ -1,4 +1,6 @@
 title: Intel Broadwell-EP
+products: [Broadwell-EP]
+server: true
 based_on: haswellx
 successor: skylake
 cpus:

@@ -1,4 +1,6 @@
 title: Intel Cascade Lake
+products: [Cascade Lake, Cooper Lake]
+server: true
 based_on: skylakex
 successor: icelakex
 cpus:

@@ -1,4 +1,5 @@
 title: Intel Core 2
+products: [Core 2]
 successor: haswell
 cpus:
   cpu:
@@ -70,6 +71,11 @@ signals:
     note: >-
       Retired loads that missed L2 and went to the bus. It needs the same counter as l1d_misses, so
       the two are never counted together.
+  l2_fills:
+    fidelity: direct
+    events:
+      - {name: L2_LINES_IN.SELF.ANY, config: 0x7024}
+    note: Lines that this core brought into the L2, which it shares; prefetches included.
   l3_accesses:
     fidelity: unsupported
     note: >-
@@ -165,6 +171,8 @@ signals:
   dram_write_bytes:
     fidelity: unsupported
     note: The memory controller is in the chipset, for which Linux has no PMU.
+  dram_bytes:
+    sum_of: [dram_read_bytes, dram_write_bytes]
   dram_local_requests:
     fidelity: unsupported
     note: The memory controller is in the chipset, for which Linux has no PMU.

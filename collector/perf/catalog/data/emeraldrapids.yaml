@@ -1,4 +1,6 @@
 title: Intel Emerald Rapids
+products: [Emerald Rapids]
+server: true
 based_on: sapphirerapids
 successor: graniterapids
 cpus:

@@ -1,4 +1,6 @@
 title: Intel Granite Rapids
+products: [Granite Rapids]
+server: true
 based_on: emeraldrapids
 cpus:
   cpu:

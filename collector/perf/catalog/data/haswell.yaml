@@ -1,4 +1,5 @@
 title: Intel Haswell
+products: [Haswell]
 successor: haswellx
 cpus:
   cpu:
@@ -77,6 +78,11 @@ signals:
     note: >-
       Retired loads that missed L2. Stores, instruction fetches and prefetches do not count. Erratum
       HSD29 applies with SMT.
+  l2_fills:
+    fidelity: direct
+    events:
+      - {name: L2_LINES_IN.ALL, config: 0x7f1}
+    note: Lines brought into L2, for loads, stores, code and prefetches.
   l3_accesses:
     fidelity: approximate
     events:
@@ -198,6 +204,8 @@ signals:
     note: >-
       64-byte write requests at the memory controller, whoever asked: cores, prefetchers, graphics
       or devices.
+  dram_bytes:
+    sum_of: [dram_read_bytes, dram_write_bytes]
   dram_local_requests:
     fidelity: unsupported
     note: >-

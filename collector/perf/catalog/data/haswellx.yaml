@@ -1,4 +1,6 @@
 title: Intel Haswell-EP
+products: [Haswell-EP]
+server: true
 based_on: haswell
 successor: broadwellx
 cpus:

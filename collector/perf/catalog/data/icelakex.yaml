@@ -1,4 +1,6 @@
 title: Intel Ice Lake-SP
+products: [Ice Lake-SP]
+server: true
 based_on: cascadelakex
 successor: sapphirerapids
 cpus:
@@ -33,6 +35,9 @@ signals:
   l1i_misses:
     events:
       - {name: ICACHE_64B.IFTAG_MISS, config: 0x283, counters: 0-3}
+  l2_fills:
+    events:
+      - {name: L2_LINES_IN.ALL, config: 0x1ff1, counters: 0-3}
   dtlb_l2_hits:
     events:
       - {name: DTLB_LOAD_MISSES.STLB_HIT, config: 0x2008, counters: 0-3}

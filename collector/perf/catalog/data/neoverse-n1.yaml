@@ -1,4 +1,6 @@
 title: Arm Neoverse N1
+products: [Graviton 2, Altra]
+server: true
 cpus:
   armv8_pmuv3:
     - "0x0000000041?fd0c?"
@@ -57,6 +59,13 @@ signals:
     note: >-
       Lines brought into L2, for loads, stores, page walks and instruction fetches alike;
       speculative.
+  l2_fills:
+    fidelity: approximate
+    events:
+      - {name: L2D_CACHE_REFILL, config: 0x17}
+    note: >-
+      The same count as l2_misses. Arm's table does not say that it includes the lines which L2's
+      own prefetcher brings in.
   l3_accesses:
     fidelity: approximate
     events:
@@ -149,6 +158,8 @@ signals:
     note: >-
       Memory controllers and the system-level cache differ from chip to chip, whatever the core. Use
       a custom signal on the chip's own PMU, such as arm_cmn or arm_dmc620.
+  dram_bytes:
+    sum_of: [dram_read_bytes, dram_write_bytes]
   dram_local_requests:
     fidelity: unsupported
     note: >-

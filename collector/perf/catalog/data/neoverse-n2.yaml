@@ -1,4 +1,6 @@
 title: Arm Neoverse N2
+products: [Cobalt 100, Yitian 710]
+server: true
 based_on: neoverse-v1
 cpus:
   armv8_pmuv3:

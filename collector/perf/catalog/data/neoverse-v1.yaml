@@ -1,4 +1,6 @@
 title: Arm Neoverse V1
+products: [Graviton 3]
+server: true
 based_on: neoverse-n1
 cpus:
   armv8_pmuv3:

@@ -1,4 +1,6 @@
 title: Arm Neoverse V2
+products: [Graviton 4, Grace, Axion]
+server: true
 based_on: neoverse-v1
 cpus:
   armv8_pmuv3:

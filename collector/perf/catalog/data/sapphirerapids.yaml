@@ -1,4 +1,6 @@
 title: Intel Sapphire Rapids
+products: [Sapphire Rapids]
+server: true
 based_on: icelakex
 successor: emeraldrapids
 cpus:
@@ -30,6 +32,9 @@ signals:
     events:
       - {name: L2_RQSTS.ALL_CODE_RD, config: 0xe424, counters: 0-3}
     note: Code reads that reached L2. Instruction prefetches are included.
+  l2_fills:
+    events:
+      - {name: L2_LINES_IN.ALL, config: 0x1f25, counters: 0-3}
   dtlb_l2_hits:
     events:
       - {name: DTLB_LOAD_MISSES.STLB_HIT, config: 0x2012, counters: 0-3}

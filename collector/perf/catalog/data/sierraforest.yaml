@@ -1,4 +1,6 @@
 title: Intel Sierra Forest
+products: [Sierra Forest]
+server: true
 based_on: alderlake-e
 cpus:
   cpu:
@@ -15,6 +17,11 @@ signals:
   l2_misses:
     events:
       - {name: MEM_LOAD_UOPS_RETIRED.L2_MISS, config: 0x80d1}
+  l2_fills:
+    fidelity: direct
+    events:
+      - {name: "L2_LINES_IN.S:E:M:F", config: 0x1e25}
+    note: Lines brought into L2 in any state, for loads, stores, code and prefetches.
   l3_accesses:
     events:
       - {name: MEM_LOAD_UOPS_RETIRED.L3_HIT, config: 0x1cd1}

@@ -1,4 +1,5 @@
 title: Intel Skylake to Comet Lake
+products: [Skylake, Kaby Lake, Coffee Lake, Comet Lake]
 successor: skylakex
 cpus:
   cpu:
@@ -70,6 +71,11 @@ signals:
     events:
       - {name: MEM_LOAD_RETIRED.L2_MISS, config: 0x10d1, counters: 0-3}
     note: Retired loads that missed L2. Stores, instruction fetches and prefetches do not count.
+  l2_fills:
+    fidelity: direct
+    events:
+      - {name: L2_LINES_IN.ALL, config: 0x1ff1}
+    note: Lines brought into L2, for loads, stores, code and prefetches.
   l3_accesses:
     fidelity: direct
     events:
@@ -192,6 +198,8 @@ signals:
     note: >-
       64-byte write requests at the memory controller, whoever asked: cores, prefetchers, graphics
       or devices.
+  dram_bytes:
+    sum_of: [dram_read_bytes, dram_write_bytes]
   dram_local_requests:
     fidelity: unsupported
     note: >-

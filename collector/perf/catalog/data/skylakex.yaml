@@ -1,4 +1,6 @@
 title: Intel Skylake-SP
+products: [Skylake-SP]
+server: true
 based_on: skylake
 successor: cascadelakex
 cpus:
