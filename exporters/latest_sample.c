@@ -63,3 +63,22 @@ int latest_sample_decode(struct latest_sample *latest, const struct metrics *ret
     ret[SERVER_TABLE] = latest->own;
     return 0;
 }
+
+static void copy_value(struct metrics *to, const struct metrics *from, const char *name) {
+    struct metric_block block = metrics_find_block(from, name);
+    int column = block_find_column(&block, name, NULL);
+    if (column < 0)
+        return;
+    struct metric_family family = block_column(&block, column).family;
+    metrics_add_value(to, name, family.type, metrics_value(from, name), family.help);
+}
+
+int latest_sample_describe(struct latest_sample *latest, struct metrics *table) {
+    int r = latest->decoded ? 0 : decode(latest);
+    if (r < 0)
+        return r;
+    copy_value(table, latest->decoded, "memstall_sample_interval_seconds");
+    copy_value(table, latest->decoded, "memstall_last_sample_timestamp_seconds");
+    process_metrics_add_version(table);
+    return metrics_error(table);
+}

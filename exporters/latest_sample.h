@@ -28,3 +28,7 @@ enum sample_state latest_sample_state(const struct latest_sample *latest);
 
 /* The tables are valid until the sample is replaced. */
 int latest_sample_decode(struct latest_sample *latest, const struct metrics *ret[SAMPLE_TABLES]);
+
+/* Adds to `table` what stays true of a stale sample: when it was taken, the interval and the
+ * version. */
+int latest_sample_describe(struct latest_sample *latest, struct metrics *table);

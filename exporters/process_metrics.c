@@ -72,10 +72,15 @@ void process_metrics_add_sampler(struct metrics *sample, const struct process_us
     metrics_add_value(sample, START_TIME, METRIC_INTERNAL, start_time_seconds, "");
 }
 
-void process_metrics_add_server(struct metrics *own, const struct metrics *sample,
-                                const struct process_usage *usage, uint64_t log_lines_dropped) {
+void process_metrics_add_version(struct metrics *own) {
     static const struct metric_family build_info = {"memstall_build_info", METRIC_INFO,
                                                     "The daemon's version."};
+    metrics_begin_family(own, &build_info);
+    metrics_add_series(own, LABELS({"version", MEMSTALL_VERSION}), 1);
+}
+
+void process_metrics_add_server(struct metrics *own, const struct metrics *sample,
+                                const struct process_usage *usage, uint64_t log_lines_dropped) {
     metrics_add_value(own, "memstall_log_lines_dropped_total", METRIC_COUNTER,
                       (double)log_lines_dropped, "Log lines that standard error did not take.");
     metrics_add_value(own, CPU_SECONDS, METRIC_COUNTER,
@@ -95,6 +100,5 @@ void process_metrics_add_server(struct metrics *own, const struct metrics *sampl
                       "Limit on a process's open descriptors.");
     metrics_add_value(own, START_TIME, METRIC_GAUGE, metrics_value(sample, START_TIME),
                       "Unix time at which the daemon started.");
-    metrics_begin_family(own, &build_info);
-    metrics_add_series(own, LABELS({"version", MEMSTALL_VERSION}), 1);
+    process_metrics_add_version(own);
 }

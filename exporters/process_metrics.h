@@ -21,3 +21,6 @@ void process_metrics_add_sampler(struct metrics *sample, const struct process_us
 /* In the server: fills `own`, the table that is served after `sample`. */
 void process_metrics_add_server(struct metrics *own, const struct metrics *sample,
                                 const struct process_usage *usage, uint64_t log_lines_dropped);
+
+/* Adds memstall_build_info alone. */
+void process_metrics_add_version(struct metrics *own);

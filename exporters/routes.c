@@ -47,6 +47,7 @@ struct routes {
     struct http_reply notices[NOTICE_COUNT];
     struct http_reply metrics[FORMAT_COUNT][2]; /* plain and compressed */
     size_t last_size[2];                        /* of those, to reserve room at once */
+    struct http_reply stale[FORMAT_COUNT][2];
     struct http_reply page;
     struct log_limit failure_log, stale_log;
 };
@@ -93,22 +94,37 @@ static struct http_reply *failure(struct routes *routes, const char *what, int e
     return notice(routes, NOTICE_FAILED);
 }
 
-static struct http_reply *serve_metrics(struct routes *routes, const struct http_request *request) {
+static int render_sample(struct routes *routes, enum format format, bool compress,
+                         struct buffer *body) {
+    const struct metrics *tables[SAMPLE_TABLES];
+    buffer_reserve(body, routes->last_size[compress] + routes->last_size[compress] / 8);
+    int r = latest_sample_decode(routes->latest, tables);
+    if (r >= 0)
+        r = scrape_render(tables, SAMPLE_TABLES, format, compress, body);
+    if (r >= 0)
+        routes->last_size[compress] = body->size;
+    return r;
+}
+
+static int render_stale(struct routes *routes, enum format format, bool compress,
+                        struct buffer *body) {
+    _cleanup_(metrics_freep) struct metrics *table = metrics_new();
+    int r = table ? latest_sample_describe(routes->latest, table) : -ENOMEM;
+    return r < 0 ? r : scrape_render((const struct metrics *[]){table}, 1, format, compress, body);
+}
+
+static struct http_reply *serve_metrics(struct routes *routes, const struct http_request *request,
+                                        bool is_stale) {
     enum format format = negotiate_format(http_header(request, MHD_HTTP_HEADER_ACCEPT));
     bool compress = negotiate_gzip(http_header(request, MHD_HTTP_HEADER_ACCEPT_ENCODING));
-    struct http_reply *reply = &routes->metrics[format][compress];
+    struct http_reply *reply = &(is_stale ? routes->stale : routes->metrics)[format][compress];
     if (reply->response)
         return reply;
 
-    const struct metrics *tables[SAMPLE_TABLES];
     _cleanup_(buffer_done) struct buffer body = {0};
-    buffer_reserve(&body, routes->last_size[compress] + routes->last_size[compress] / 8);
-    int r = latest_sample_decode(routes->latest, tables);
-    if (r >= 0)
-        r = scrape_render(tables, SAMPLE_TABLES, format, compress, &body);
+    int r = (is_stale ? render_stale : render_sample)(routes, format, compress, &body);
     if (r < 0)
         return failure(routes, "the metrics", r);
-    routes->last_size[compress] = body.size;
     struct header headers[] = {{"Content-Type", format_content_type(format)},
                                {"Content-Encoding", compress ? "gzip" : NULL},
                                {"Vary", "Accept, Accept-Encoding"}};
@@ -145,7 +161,10 @@ struct http_reply *routes_serve(struct routes *routes, const struct http_request
 
     enum sample_state state = latest_sample_state(routes->latest);
     if (state == SAMPLE_STALE) {
-        log_limited(&routes->stale_log, LOG_ERR, "no sample is arriving; answering with 503");
+        log_limited(&routes->stale_log, LOG_ERR, "no sample is arriving; serving no counts");
+        /* To Prometheus a 503 is like a dead host, so it is told the sample's age instead. */
+        if (is_metrics && http_header(request, "X-Prometheus-Scrape-Timeout-Seconds"))
+            return serve_metrics(routes, request, true);
         return notice(routes, NOTICE_STALE);
     }
     if (is_healthy)
@@ -154,7 +173,7 @@ struct http_reply *routes_serve(struct routes *routes, const struct http_request
         return notice(routes, NOTICE_WAITING);
     if (is_ready)
         return notice(routes, NOTICE_READY);
-    return is_metrics ? serve_metrics(routes, request) : serve_page(routes);
+    return is_metrics ? serve_metrics(routes, request, false) : serve_page(routes);
 }
 
 struct http_reply *routes_reject(struct routes *routes, const struct http_request *request) {
@@ -168,10 +187,11 @@ struct http_reply *routes_unauthorized(struct routes *routes) {
 }
 
 static void clear_sample_replies(struct routes *routes) {
-    for (int format = 0; format < FORMAT_COUNT; format++) {
-        http_reply_done(&routes->metrics[format][false]);
-        http_reply_done(&routes->metrics[format][true]);
-    }
+    for (int format = 0; format < FORMAT_COUNT; format++)
+        for (int compress = 0; compress < 2; compress++) {
+            http_reply_done(&routes->metrics[format][compress]);
+            http_reply_done(&routes->stale[format][compress]);
+        }
     http_reply_done(&routes->page);
 }
 

@@ -3,10 +3,11 @@ import contextlib
 import gzip
 import signal
 import socket
+import time
 
 import pytest
 
-from harness import MEMSTALL_SIM, Daemon, free_port, needs, wait_for
+from harness import MEMSTALL_SIM, Daemon, Scrape, free_port, needs, wait_for
 from processes import server_of, status
 from web import Client, allow_descriptors, idle_connections
 
@@ -130,6 +131,13 @@ def test_a_hung_sampler_is_not_served_as_fresh(start_daemon):
     try:
         wait_for(lambda: client.ask().status == 503, "the sample to go stale")
         assert [client.ask(path).status for path in ("/", "/-/ready", "/-/healthy")] == [503] * 3
+        as_prometheus = {"X-Prometheus-Scrape-Timeout-Seconds": "10"}
+        assert client.ask("/-/healthy", as_prometheus).status == 503
+        stale = Scrape(client.ask("/metrics", as_prometheus).body.decode())
+        assert {sample.name for sample in stale.samples} == {
+            "memstall_last_sample_timestamp_seconds", "memstall_sample_interval_seconds",
+            "memstall_build_info"}
+        assert 5 < time.time() - stale.total("memstall_last_sample_timestamp_seconds") < 120
     finally:
         daemon.process.send_signal(signal.SIGCONT)
     wait_for(lambda: client.ask().status == 200, "samples to resume")
