@@ -3,6 +3,7 @@ import sys
 from pathlib import Path
 
 from .dashboards import dashboards
+from .health import health_rules
 from .recording import recording_rules
 from .regressions import regression_rules
 from .rulefile import prometheus_rule
@@ -14,11 +15,11 @@ def files() -> dict[str, str]:
     rules = {
         "prometheus/recording.rules.yml": recording_rules(),
         "prometheus/regressions.rules.yml": regression_rules(),
+        "prometheus/health.rules.yml": health_rules(),
     }
-    health = (DEPLOY / "prometheus/health.rules.yml").read_text(encoding="utf-8")
     return {
         **rules,
-        "kubernetes/prometheusrule.yaml": prometheus_rule([*rules.values(), health]),
+        "kubernetes/prometheusrule.yaml": prometheus_rule(list(rules.values())),
         **{f"grafana/dashboards/{board.name}.json": board.text() for board in dashboards()},
     }
 

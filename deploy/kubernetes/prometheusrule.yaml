@@ -1058,8 +1058,8 @@ spec:
     - name: memstall-health
       interval: 1m
       rules:
-        # A target is ours if its job says so or if it served our series. The alert's own series
-        # remembers that for as long as the target stays down.
+        # A target is ours if its job says so or if it served our series. The alert's own
+        # series remembers that for as long as the target stays down.
         - alert: MemstallDown
           expr: |-
             up == 0
@@ -1070,11 +1070,12 @@ spec:
             )
           for: 5m
           labels:
-            severity: warning
+            severity: "warning"
           annotations:
             summary: "memstall on {{ $labels.instance }} has not answered for 5 minutes."
             description: "No regression on this host can raise an alert until it is scraped again."
-            runbook: docs/runbook.md#memstalldown
+            runbook: "docs/runbook.md#memstalldown"
+            runbook_url: "{{ with query \"memstall:runbook:info\" }}{{ . | first | label \"url\" }}#memstalldown{{ end }}"
         # The second condition keeps a host whose clock is merely behind from firing this.
         - alert: MemstallSamplesStale
           expr: |-
@@ -1083,11 +1084,12 @@ spec:
             and changes(memstall_last_sample_timestamp_seconds[3m]) == 0
           for: 5m
           labels:
-            severity: warning
+            severity: "warning"
           annotations:
             summary: "The newest sample on {{ $labels.instance }} is {{ humanizeDuration $value }} old."
             description: "memstall answers scrapes, but its sampler has stopped taking samples."
-            runbook: docs/runbook.md#memstallsamplesstale
+            runbook: "docs/runbook.md#memstallsamplesstale"
+            runbook_url: "{{ with query \"memstall:runbook:info\" }}{{ . | first | label \"url\" }}#memstallsamplesstale{{ end }}"
         - alert: MemstallSamplesMissed
           expr: |-
             rate(memstall_samples_missed_total[5m])
@@ -1095,11 +1097,23 @@ spec:
             > 0.1
           for: 15m
           labels:
-            severity: info
+            severity: "info"
           annotations:
             summary: "memstall on {{ $labels.instance }} misses {{ humanizePercentage $value }} of its samples."
             description: "The sampler cannot keep its interval. Counts arrive late, but are not lost."
-            runbook: docs/runbook.md#memstallsamplesmissed
+            runbook: "docs/runbook.md#memstallsamplesmissed"
+            runbook_url: "{{ with query \"memstall:runbook:info\" }}{{ . | first | label \"url\" }}#memstallsamplesmissed{{ end }}"
+        - alert: MemstallReloadFailed
+          expr: |-
+            memstall_config_last_reload_successful == 0
+          for: 1m
+          labels:
+            severity: "warning"
+          annotations:
+            summary: "memstall on {{ $labels.instance }} refused its new configuration."
+            description: "It runs on with the old one, and would fail to start if it were restarted."
+            runbook: "docs/runbook.md#memstallreloadfailed"
+            runbook_url: "{{ with query \"memstall:runbook:info\" }}{{ . | first | label \"url\" }}#memstallreloadfailed{{ end }}"
         - alert: MemstallCountersStarved
           expr: |-
             count by (job, cluster, instance, microarch) (
@@ -1107,20 +1121,22 @@ spec:
             )
           for: 15m
           labels:
-            severity: warning
+            severity: "warning"
           annotations:
             summary: "Signals without a counter on {{ $labels.instance }}: {{ $value }}."
             description: "Something else holds the {{ $labels.microarch }} counters, so these signals have no series."
-            runbook: docs/runbook.md#memstallcountersstarved
-        # A host that never had a PMU, a CPU that lacks a signal, or a guest whose hypervisor
-        # has always filtered it, has lost nothing.
+            runbook: "docs/runbook.md#memstallcountersstarved"
+            runbook_url: "{{ with query \"memstall:runbook:info\" }}{{ . | first | label \"url\" }}#memstallcountersstarved{{ end }}"
+        # A host that never had a PMU, a CPU that lacks a signal, or a guest whose
+        # hypervisor has always filtered it, has lost nothing.
         - alert: MemstallCountersLost
           expr: |-
             count by (job, cluster, instance, microarch, status) (
               memstall_signal_status{status="denied"} == 1
               or
               memstall_signal_status{status="implausible"} == 1
-              and on (job, cluster, instance, microarch) memstall_signal_status{status="implausible", signal="cycles"} == 1
+              and on (job, cluster, instance, microarch)
+                memstall_signal_status{status="implausible", signal="cycles"} == 1
               or
               memstall_signal_status{status=~"implausible|no_pmu|paused|unsupported"} == 1
               and on (job, cluster, instance, signal) max_over_time(memstall_signal_up[6h]) == 1
@@ -1128,17 +1144,50 @@ spec:
             )
           for: 15m
           labels:
-            severity: warning
+            severity: "warning"
           annotations:
             summary: "Signals no longer counted on {{ $labels.instance }}: {{ $value }}, as {{ $labels.status }}."
             description: "Their series are withdrawn. The daemon's status page gives the reason for each."
-            runbook: docs/runbook.md#memstallcounterslost
-        - alert: MemstallReloadFailed
-          expr: memstall_config_last_reload_successful == 0
-          for: 1m
+            runbook: "docs/runbook.md#memstallcounterslost"
+            runbook_url: "{{ with query \"memstall:runbook:info\" }}{{ . | first | label \"url\" }}#memstallcounterslost{{ end }}"
+        - alert: MemstallWorkloadsHidden
+          expr: |-
+            rate(memstall_cgroups_hidden_cpu_seconds_total[5m]) >= 0.05
+          for: 15m
           labels:
-            severity: warning
+            severity: "warning"
           annotations:
-            summary: "memstall on {{ $labels.instance }} refused its new configuration."
-            description: "It runs on with the old one, and would fail to start if it were restarted."
-            runbook: docs/runbook.md#memstallreloadfailed
+            summary: "{{ printf \"%.2f\" $value }} cores of work on {{ $labels.instance }} have no series of their own."
+            description: "Their cgroups found no room, so their counts go to an ancestor and can raise no alert."
+            runbook: "docs/runbook.md#memstallworkloadshidden"
+            runbook_url: "{{ with query \"memstall:runbook:info\" }}{{ . | first | label \"url\" }}#memstallworkloadshidden{{ end }}"
+        # Version 0.1.0 does not say whether its mode is the configured one. There, only a
+        # fall from bpf counts.
+        - alert: MemstallAttributionDegraded
+          expr: |-
+            memstall_cgroup_mode == 1
+            and on (job, cluster, instance) (
+              memstall_cgroup_mode_degraded == 1
+              or rate(memstall_attribution_overflow_seconds_total[5m]) >= 0.05
+              or present_over_time(memstall_cgroup_mode{mode="bpf"}[6h])
+              unless on (job, cluster, instance) (memstall_cgroup_mode{mode="bpf"} or memstall_cgroup_mode_degraded)
+            )
+          for: 15m
+          labels:
+            severity: "warning"
+          annotations:
+            summary: "memstall on {{ $labels.instance }} cannot tell all its workloads apart."
+            description: "{{ if eq $labels.mode \"bpf\" }}Its BPF map is full, so some work is charged to /.{{ else }}The cgroup mode that it was to use is refused, and it has fallen back to {{ $labels.mode }}.{{ end }}"
+            runbook: "docs/runbook.md#memstallattributiondegraded"
+            runbook_url: "{{ with query \"memstall:runbook:info\" }}{{ . | first | label \"url\" }}#memstallattributiondegraded{{ end }}"
+        - alert: MemstallViewPartial
+          expr: |-
+            memstall_cgroup_view_partial == 1
+          for: 15m
+          labels:
+            severity: "warning"
+          annotations:
+            summary: "memstall on {{ $labels.instance }} sees only a part of the host's cgroups."
+            description: "The work of the others has no series of its own, and can raise no alert."
+            runbook: "docs/runbook.md#memstallviewpartial"
+            runbook_url: "{{ with query \"memstall:runbook:info\" }}{{ . | first | label \"url\" }}#memstallviewpartial{{ end }}"
