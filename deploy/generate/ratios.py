@@ -4,7 +4,17 @@ from pathlib import Path
 
 import yaml
 
+CONFIG = Path(__file__).resolve().parents[2] / "config"
+
 MIN_COVERAGE = 0.05
+# A cgroup that switches often is read at few of its switches. Its coverage is low, but made of many
+# short runs, so this much counted time in five minutes is enough too.
+MIN_COUNTED_SECONDS = 1
+# Groups run side by side, so of two rates that another group records, one may be a minute newer.
+# Those of a minute ago are from the same evaluation.
+SETTLED = " offset 1m"
+# The replicas with a regression alert, from ten minutes before it fires.
+SUSPECTED = "replica:memstall_regression:suspected"
 
 HOST = "job, cluster, instance"
 # The labels that each level keeps. Those of CPU counts all keep `microarch`, so that no sum mixes
@@ -64,7 +74,7 @@ class Ratio:
 
 def read_ratios() -> dict[str, Ratio]:
     """Those that have recording rules, in the file's order."""
-    path = Path(__file__).resolve().parents[2] / "config/ratios.yaml"
+    path = CONFIG / "ratios.yaml"
     return {name: Ratio(name, entry["title"], entry["numerator"], entry.get("denominator", ""),
                         entry.get("rest", ""), entry.get("scale", 1), entry.get("scope", "cpu"),
                         entry.get("help", ""))
@@ -79,12 +89,19 @@ def ratios_of(scope: str) -> list[Ratio]:
     return [ratio for ratio in RATIOS.values() if ratio.scope == scope]
 
 
-def signals_of(scope: str) -> tuple[str, ...]:
-    """Those that have a recorded rate: every ratio's, and some that dashboards show alone."""
-    first = ["dram_read_bytes", "dram_write_bytes"] if scope == "socket" else []
-    last = ["page_faults", "context_switches"] if scope == "cpu" else []
-    in_ratios = [signal for ratio in ratios_of(scope) for signal in ratio.signals]
-    return tuple(dict.fromkeys(first + in_ratios + last))
+def signals_of(scope: str) -> list[str]:
+    entries = yaml.safe_load((CONFIG / "signals.yaml").read_text(encoding="utf-8"))
+    return [name for name, entry in entries.items() if entry.get("scope", "cpu") == scope]
+
+
+def linked_signals(scope: str) -> list[list[str]]:
+    """The scope's signals, in sets that no ratio crosses, the largest first."""
+    signals = signals_of(scope)
+    sets = [{signal} for signal in signals]
+    for ratio in ratios_of(scope):
+        linked = [each for each in sets if each & set(ratio.signals)]
+        sets = [set().union(*linked), *(each for each in sets if each not in linked)]
+    return [sorted(each, key=signals.index) for each in sorted(sets, key=len, reverse=True)]
 
 
 # The ones that alerts and dashboards pick.

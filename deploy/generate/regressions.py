@@ -1,9 +1,10 @@
 """Regression alerts: each busy replica of a workload against a baseline. See docs/alerts.md."""
 from dataclasses import dataclass
 
-from .ratios import (DISPATCH_STALL, DTLB, HOST, L3, LEVELS, MEMORY_STALL, REMOTE_DRAM, Ratio,
-                     rate_name)
+from .ratios import (DISPATCH_STALL, DTLB, HOST, L3, LEVELS, MEMORY_STALL, REMOTE_DRAM, SETTLED,
+                     Ratio, rate_name)
 from .rulefile import comment, group, mapping, record, rule, rule_file
+from .runbook import runbook_annotations
 
 # The rise over the baseline that keeps an alert firing.
 THRESHOLD = 1.12
@@ -16,7 +17,9 @@ PENDING = "14m"
 KEEP_FIRING = "10m"
 MIN_CORES = 0.05
 # These hold whatever has no series of its own, so their history says nothing about their present.
-CATCH_ALLS = r"/|.*\\.slice|session-.*\\.scope"
+CATCH_ALLS = "|".join((
+    "/", r".*\\.slice", r"session(-.*)?\\.scope", r"user(@.*)?\\.service",
+    "(.*/)?kubepods(/burstable|/besteffort)?(/pod[^/]+)?", "/(docker|lxc|machine|nomad|ecs)"))
 
 BUSY = rate_name("replica", "cpu_seconds")
 
@@ -56,10 +59,11 @@ def replica_rules() -> list[str]:
         comment("What the regression alerts watch. Idle replicas have no series here, so idle\n"
                 "time neither raises an alert nor enters a baseline."),
         record(BUSY, f"sum by ({labels}) (\n"
-                     f'  {rate_name("cgroup", "cpu_seconds")}{{workload!~"{CATCH_ALLS}"}}\n'
+                     f'  {rate_name("cgroup", "cpu_seconds")}{{workload!~"{CATCH_ALLS}"}}{SETTLED}\n'
                      f") >= {MIN_CORES}"),
         *(record(watch.ratio.series("replica"),
-                 f"{watch.ratio.expression('cgroup', labels, floor=watch.min_whole)}\nand {BUSY}")
+                 f"{watch.ratio.expression('cgroup', labels, SETTLED, watch.min_whole)}\n"
+                 f"and {BUSY}")
           for watch in WATCHES),
     ]
 
@@ -131,7 +135,7 @@ unless (
                            f"{figure(ratio, BASELINE.name)} on "
                            "{{ $labels.microarch }}"
                            "{{ with $labels.pod }}, in pod {{ . }}{{ end }}.",
-            "runbook": f"docs/runbook.md#{watch.alert.lower()}",
+            **runbook_annotations(watch.alert),
         }))
 
 

@@ -63,6 +63,7 @@ groups:
           summary: "{{ $labels.workload }} on {{ $labels.instance }}: L3 misses per thousand instructions up {{ printf \"%.0f\" $value }}%."
           description: "L3 misses per thousand instructions: {{ with printf `replica:memstall_l3_mpki:ratio_rate5m{job=%q,cluster=%q,instance=%q,microarch=%q,workload=%q,pod=%q}` $labels.job $labels.cluster $labels.instance $labels.microarch $labels.workload $labels.pod | query }}{{ . | first | value | printf \"%.3g\" }}{{ end }} against a baseline of {{ with printf `replica:memstall_l3_mpki:baseline{job=%q,cluster=%q,instance=%q,microarch=%q,workload=%q,pod=%q}` $labels.job $labels.cluster $labels.instance $labels.microarch $labels.workload $labels.pod | query }}{{ . | first | value | printf \"%.3g\" }}{{ end }} on {{ $labels.microarch }}{{ with $labels.pod }}, in pod {{ . }}{{ end }}."
           runbook: "docs/runbook.md#memstallcachemissregression"
+          runbook_url: "{{ with query \"memstall:runbook:info\" }}{{ . | first | label \"url\" }}#memstallcachemissregression{{ end }}"
 
   - name: memstall-dtlb-mpki
     interval: 1m
@@ -127,6 +128,7 @@ groups:
           summary: "{{ $labels.workload }} on {{ $labels.instance }}: DTLB misses per thousand instructions up {{ printf \"%.0f\" $value }}%."
           description: "DTLB misses per thousand instructions: {{ with printf `replica:memstall_dtlb_mpki:ratio_rate5m{job=%q,cluster=%q,instance=%q,microarch=%q,workload=%q,pod=%q}` $labels.job $labels.cluster $labels.instance $labels.microarch $labels.workload $labels.pod | query }}{{ . | first | value | printf \"%.3g\" }}{{ end }} against a baseline of {{ with printf `replica:memstall_dtlb_mpki:baseline{job=%q,cluster=%q,instance=%q,microarch=%q,workload=%q,pod=%q}` $labels.job $labels.cluster $labels.instance $labels.microarch $labels.workload $labels.pod | query }}{{ . | first | value | printf \"%.3g\" }}{{ end }} on {{ $labels.microarch }}{{ with $labels.pod }}, in pod {{ . }}{{ end }}."
           runbook: "docs/runbook.md#memstalltlbmissregression"
+          runbook_url: "{{ with query \"memstall:runbook:info\" }}{{ . | first | label \"url\" }}#memstalltlbmissregression{{ end }}"
 
   - name: memstall-memory-stall-share
     interval: 1m
@@ -191,6 +193,7 @@ groups:
           summary: "{{ $labels.workload }} on {{ $labels.instance }}: Memory stall share up {{ printf \"%.0f\" $value }} points."
           description: "Memory stall share: {{ with printf `replica:memstall_memory_stall_share:ratio_rate5m{job=%q,cluster=%q,instance=%q,microarch=%q,workload=%q,pod=%q}` $labels.job $labels.cluster $labels.instance $labels.microarch $labels.workload $labels.pod | query }}{{ . | first | value | humanizePercentage }}{{ end }} against a baseline of {{ with printf `replica:memstall_memory_stall_share:baseline{job=%q,cluster=%q,instance=%q,microarch=%q,workload=%q,pod=%q}` $labels.job $labels.cluster $labels.instance $labels.microarch $labels.workload $labels.pod | query }}{{ . | first | value | humanizePercentage }}{{ end }} on {{ $labels.microarch }}{{ with $labels.pod }}, in pod {{ . }}{{ end }}."
           runbook: "docs/runbook.md#memstallmemorystallregression"
+          runbook_url: "{{ with query \"memstall:runbook:info\" }}{{ . | first | label \"url\" }}#memstallmemorystallregression{{ end }}"
 
   - name: memstall-dispatch-stall-share
     interval: 1m
@@ -255,6 +258,7 @@ groups:
           summary: "{{ $labels.workload }} on {{ $labels.instance }}: Dispatch stall share up {{ printf \"%.0f\" $value }} points."
           description: "Dispatch stall share: {{ with printf `replica:memstall_dispatch_stall_share:ratio_rate5m{job=%q,cluster=%q,instance=%q,microarch=%q,workload=%q,pod=%q}` $labels.job $labels.cluster $labels.instance $labels.microarch $labels.workload $labels.pod | query }}{{ . | first | value | humanizePercentage }}{{ end }} against a baseline of {{ with printf `replica:memstall_dispatch_stall_share:baseline{job=%q,cluster=%q,instance=%q,microarch=%q,workload=%q,pod=%q}` $labels.job $labels.cluster $labels.instance $labels.microarch $labels.workload $labels.pod | query }}{{ . | first | value | humanizePercentage }}{{ end }} on {{ $labels.microarch }}{{ with $labels.pod }}, in pod {{ . }}{{ end }}."
           runbook: "docs/runbook.md#memstalldispatchstallregression"
+          runbook_url: "{{ with query \"memstall:runbook:info\" }}{{ . | first | label \"url\" }}#memstalldispatchstallregression{{ end }}"
 
   - name: memstall-remote-dram-share
     interval: 1m
@@ -319,3 +323,4 @@ groups:
           summary: "{{ $labels.workload }} on {{ $labels.instance }}: Remote DRAM share up {{ printf \"%.0f\" $value }} points."
           description: "Remote DRAM share: {{ with printf `replica:memstall_remote_dram_share:ratio_rate5m{job=%q,cluster=%q,instance=%q,microarch=%q,workload=%q,pod=%q}` $labels.job $labels.cluster $labels.instance $labels.microarch $labels.workload $labels.pod | query }}{{ . | first | value | humanizePercentage }}{{ end }} against a baseline of {{ with printf `replica:memstall_remote_dram_share:baseline{job=%q,cluster=%q,instance=%q,microarch=%q,workload=%q,pod=%q}` $labels.job $labels.cluster $labels.instance $labels.microarch $labels.workload $labels.pod | query }}{{ . | first | value | humanizePercentage }}{{ end }} on {{ $labels.microarch }}{{ with $labels.pod }}, in pod {{ . }}{{ end }}."
           runbook: "docs/runbook.md#memstallremotedramregression"
+          runbook_url: "{{ with query \"memstall:runbook:info\" }}{{ . | first | label \"url\" }}#memstallremotedramregression{{ end }}"

@@ -165,7 +165,7 @@ class Workload:
                 mpki *= rng.uniform(1, 4)
             cores = self.cores * self.load * (1 + 0.5 * day) * rng.lognormvariate(0, 0.1)
             seconds = 60 * (0.002 if self.spell == "idle" else cores)
-            coverage = 0.01 if self.spell == "thin" else self.coverage
+            coverage = 0.0002 if self.spell == "thin" else self.coverage
             export(series, minute, replica, seconds, coverage, mpki)
 
 

@@ -1,6 +1,7 @@
 """Series like a daemon's, with known ratios, as input for the rules."""
 import promtool
 
+FIRING = 'ALERTS{alertstate="firing"}'
 # Events for each second of CPU time.
 RATES = {
     "cycles": 2e9, "instructions": 3e9, "l1d_misses": 6e7, "l2_misses": 3e7, "l3_misses": 1.5e7,
@@ -52,6 +53,11 @@ def expect(expression, minute, *rows):
     return {"expr": f"round(1e6 * ({expression}))", "eval_time": f"{minute}m",
             "exp_samples": [{"labels": "{" + labels + "}", "value": round(1e6 * value)}
                             for labels, value in rows]}
+
+
+def ever_fired(minutes, by, *labels):
+    return expect(f"group by ({by}) (present_over_time({FIRING}[{minutes}m]))", minutes,
+                  *((text, 1) for text in labels))
 
 
 def check(folder, groups, series, queries=(), alerts=(), interval="1m"):

@@ -10,11 +10,6 @@ def signals(entry):
     return {entry["numerator"], entry.get("denominator") or entry["rest"]}
 
 
-def signals_of(scope):
-    return {signal for entry in ENTRIES if entry.get("scope", "cpu") == scope
-            for signal in signals(entry)}
-
-
 def without_software_ratios(titles):
     """Those of top's `titles` that are not for a ratio of the default signals that need no PMU."""
     software = {entry["top"]["title"] for entry in ENTRIES
