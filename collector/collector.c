@@ -98,8 +98,12 @@ static void run_sources(struct collector *c, uint64_t now_ns, bool is_sample) {
         c->sample_timestamp_seconds = (double)c->kernel->ops->realtime_ns(c->kernel) / NS_PER_S;
         c->samples++;
     }
-    for (size_t i = 0; i < n_sources; i++)
-        source_list[i]->run(c->sources[i], &(struct tick){now_ns, is_sample, c->next_sample_ns});
+    struct tick tick = {now_ns, is_sample, c->next_sample_ns, c->next_sample_ns};
+    for (size_t i = 0; i < n_sources; i++) {
+        source_list[i]->run(c->sources[i], &tick);
+        uint64_t deadline = source_list[i]->deadline(c->sources[i]);
+        tick.yield_ns = MIN(tick.yield_ns, deadline);
+    }
     c->busy_seconds += (double)(kernel_now(c->kernel) - now_ns) / NS_PER_S;
 }
 

@@ -16,6 +16,7 @@ struct tick {
     uint64_t now_ns;
     bool is_sample; /* emit() follows, so the values should be brought up to date */
     uint64_t next_sample_ns;
+    uint64_t yield_ns; /* when the next sample or an earlier source in the list is due */
 };
 
 /* `self` is what create() returned. */

@@ -4,6 +4,7 @@
 /* clang-format off */
 #define SOURCES(X) \
     X(perf_source) \
+    X(cgroupfs_source) \
     /* end */
 /* clang-format on */
 

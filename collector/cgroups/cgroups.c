@@ -261,6 +261,19 @@ bool cgroup_tree_is_innermost(const struct cgroup_tree *t, const struct cgroup_s
            !node_has_descendant(mirror_find(t->mirror, series->cgroup_id), node_is_exported);
 }
 
+uint64_t cgroup_series_id(const struct cgroup_series *series) {
+    return ((const struct series *)series)->cgroup_id;
+}
+
+struct cgroup_series *cgroup_tree_parent(const struct cgroup_tree *t,
+                                         const struct cgroup_series *series) {
+    const struct node *node = mirror_find(t->mirror, cgroup_series_id(series));
+    while (node && (node = node->parent))
+        if (node_series(node))
+            return &node_series(node)->public;
+    return NULL;
+}
+
 struct cgroup_counts cgroup_tree_count(const struct cgroup_tree *t) {
     struct series_counts series = series_set_count(t->set);
     size_t live = mirror_count(t->mirror);

@@ -61,6 +61,14 @@ bool cgroup_tree_serves(const struct cgroup_tree *tree, const struct cgroup_seri
  * cgroups nest, so their files can be summed. Asking for every series visits each cgroup once. */
 bool cgroup_tree_is_innermost(const struct cgroup_tree *tree, const struct cgroup_series *series);
 
+/* The id of the last cgroup that had the series' path. */
+uint64_t cgroup_series_id(const struct cgroup_series *series);
+
+/* The series of the nearest ancestor that qualifies for one, exported or not; NULL for the root,
+ * and for a cgroup that has gone. */
+struct cgroup_series *cgroup_tree_parent(const struct cgroup_tree *tree,
+                                         const struct cgroup_series *series);
+
 struct cgroup_counts {
     uint64_t live;         /* cgroups other than the root */
     uint64_t folded;       /* those of them whose work goes, or would go, to an ancestor */

@@ -126,6 +126,17 @@ static bool perf_event_is_on_v2(struct kernel *kernel) {
     return !row || row[strlen(row_start)] == '0';
 }
 
+static void add_other_mounts(const struct choices *best, struct cgroup_hierarchy *h) {
+    /* v1's perf_event keeps no CPU time, but runtimes make the same paths in every hierarchy. */
+    const struct choice *cpu = h->v1 && best->cpuacct.rank ? &best->cpuacct : &best->v2;
+    const struct choice *memory = best->memory.rank ? &best->memory : &best->v2;
+    memcpy(h->cpu_mount, cpu->hierarchy.mount, sizeof(h->cpu_mount));
+    memcpy(h->memory_mount, memory->hierarchy.mount, sizeof(h->memory_mount));
+    memcpy(h->pressure_mount, best->v2.hierarchy.mount, sizeof(h->pressure_mount));
+    h->cpu_v1 = cpu->hierarchy.v1;
+    h->memory_v1 = memory->hierarchy.v1;
+}
+
 int cgroup_hierarchy_find(struct kernel *kernel, enum cgroup_hierarchy_use use,
                           struct cgroup_hierarchy *ret, struct problem *problem) {
     _cleanup_free_ char *text = NULL;
@@ -148,9 +159,6 @@ int cgroup_hierarchy_find(struct kernel *kernel, enum cgroup_hierarchy_use use,
     /* On a v1 host, network agents mount v2 outside sysfs for their own ends; no task is in it. */
     bool use_v1 = !v2.rank || best.perf_event.rank > (use == CGROUP_FOR_PERF_EVENTS ? 0 : v2.rank);
     *ret = use_v1 ? v1.hierarchy : v2.hierarchy;
-    /* v1's perf_event keeps no CPU time, but runtimes make the same paths in every hierarchy. */
-    const struct choice *cpu = use_v1 && best.cpuacct.rank ? &best.cpuacct : &best.v2;
-    memcpy(ret->cpu_mount, cpu->hierarchy.mount, sizeof(ret->cpu_mount));
-    ret->cpu_v1 = cpu->hierarchy.v1;
+    add_other_mounts(&best, ret);
     return 0;
 }

@@ -10,6 +10,9 @@ struct cgroup_hierarchy {
     char mount[512];
     char cpu_mount[512]; /* has the CPU time of the same paths; empty if no hierarchy does */
     bool cpu_v1;         /* that one is cpuacct's, not v2 */
+    /* Where cgroups' pressure and memory files can be; empty if nowhere. */
+    char pressure_mount[512], memory_mount[512];
+    bool memory_v1;
     bool v1;
     enum hierarchy_kind kind;
     bool partial; /* only a subtree is visible, as in a container with its own cgroup namespace */

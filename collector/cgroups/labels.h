@@ -12,5 +12,7 @@ struct cgroup_labels {
 struct cgroup_series {
     struct cgroup_labels labels; /* a reload or a late name may change all but `cgroup` */
     const char *path;            /* raw bytes, from the hierarchy's root; "/" for the root */
-    void *totals;                /* the perf source's; the tree frees it with the series */
+    /* What each source keeps of it. The tree frees both with the series. */
+    void *totals;
+    struct stats_record *kernel_stats;
 };

@@ -18,6 +18,7 @@ struct series *series_new(const char *path) {
 
 void series_free(struct series *series) {
     free(series->public.totals);
+    free(series->public.kernel_stats);
     free(series->names);
     free(series->label_text);
     free(series);

@@ -89,11 +89,13 @@ void cgroup_view_refresh(struct cgroup_view *v) {
 }
 
 void cgroup_view_inherit_totals(struct cgroup_view *v, struct cgroup_series *series) {
-    if (series->totals || !v->trees[EARLIER])
+    if ((series->totals && series->kernel_stats) || !v->trees[EARLIER])
         return;
     struct cgroup_series *earlier = cgroup_tree_find(v->trees[EARLIER], series);
-    if (earlier)
+    if (earlier && !series->totals)
         series->totals = TAKE_PTR(earlier->totals);
+    if (earlier && !series->kernel_stats)
+        series->kernel_stats = TAKE_PTR(earlier->kernel_stats);
 }
 
 void cgroup_view_visit_totals(struct cgroup_view *v, void (*fn)(void *totals, void *context),

@@ -35,7 +35,7 @@ int cgroup_view_follow(struct cgroup_view *view, const struct cgroup_hierarchy *
 /* Catches up with the hierarchy, if one is in use. A failure is logged. */
 void cgroup_view_refresh(struct cgroup_view *view);
 
-/* If `series` has no totals, gives it those that its path has in the earlier tree. */
+/* Gives `series` what it lacks of the totals and statistics of its path in the earlier tree. */
 void cgroup_view_inherit_totals(struct cgroup_view *view, struct cgroup_series *series);
 
 /* Calls `fn` with the totals of every series that has some, in the earlier tree too. */

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "tests/sim/cgroup_stats.h"
 #include "tests/sim/internal.h"
 
 static struct cgroup *cgroup_new(struct sim *sim, const char *path, struct cgroup *parent) {
@@ -10,7 +11,7 @@ static struct cgroup *cgroup_new(struct sim *sim, const char *path, struct cgrou
     struct node *node = node_make(sim, folder);
     if (!parent)
         node->inode = 1;
-    struct cgroup *cgroup = sim_alloc(sizeof(*cgroup));
+    struct cgroup *cgroup = cgroup_stats_alloc();
     *cgroup = (struct cgroup){node->inode, sim_format("%s", path), parent, sim->cgroups};
     sim->cgroups = node->cgroup = cgroup;
 
@@ -23,6 +24,7 @@ static struct cgroup *cgroup_new(struct sim *sim, const char *path, struct cgrou
         _cleanup_free_ char *file = sim_format("%s/%s", folder, files[i]);
         sim_write_file(sim, file, "");
     }
+    cgroup_stats_start(sim, cgroup, folder);
     inotify_report(sim, node, true);
     return cgroup;
 }

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <limits.h>
 
+#include "tests/sim/cgroup_stats.h"
 #include "tests/sim/cgroups.h"
 #include "tests/sim/internal.h"
 
@@ -75,8 +76,10 @@ void node_remove(struct sim *sim, struct node *node) {
         return;
     while (node->children)
         node_remove(sim, node->children);
-    if (node->cgroup)
+    if (node->cgroup) {
         tasks_end_in(sim, node->cgroup);
+        cgroup_stats_end(sim, node->cgroup);
+    }
     if (node->parent) {
         inotify_report(sim, node, false);
         node_unlink(sim, node);
@@ -114,13 +117,15 @@ ssize_t files_read(struct kernel *k, const char *path, size_t limit, char **ret)
     if (!node->text)
         return -EINVAL;
     cgroups_update_file(sim, node);
-    size_t size = strlen(node->text);
+    _cleanup_free_ char *stats = cgroup_stats_format(sim, node);
+    const char *text = stats ?: node->text;
+    size_t size = strlen(text);
     if (size > limit)
         return -EFBIG;
     char *copy = malloc(size + 1);
     if (!copy)
         return -ENOMEM;
-    *ret = memcpy(copy, node->text, size + 1);
+    *ret = memcpy(copy, text, size + 1);
     return (ssize_t)size;
 }
 

@@ -1,0 +1,88 @@
+/* One reading of a cgroup's own files. Pressure is only ever in cgroup v2, and the memory files are
+ * wherever the memory controller is, so either may be in another hierarchy than the cgroup. */
+#pragma once
+
+#include "collector/cgroupfs/members.h"
+#include "collector/cgroups/hierarchy.h"
+
+#define MAX_NUMA_NODES 1024 /* Linux's own limit */
+
+enum stats_group {
+    STATS_PRESSURE,
+    STATS_MEMORY,
+    STATS_GROUP_COUNT,
+};
+
+/* Pressure is in microseconds. Each resource has "some" and then "full". */
+enum stats_counter {
+    STATS_CPU_SOME,
+    STATS_CPU_FULL,
+    STATS_MEMORY_SOME,
+    STATS_MEMORY_FULL,
+    STATS_IO_SOME,
+    STATS_IO_FULL,
+    STATS_REFAULTS,
+    STATS_COUNTER_COUNT,
+};
+
+enum stats_gauge {
+    STATS_ANON,
+    STATS_ANON_HUGE,
+    STATS_FILE,
+    STATS_GAUGE_COUNT,
+};
+
+static inline enum stats_group stats_group_of(enum stats_counter counter) {
+    return counter == STATS_REFAULTS ? STATS_MEMORY : STATS_PRESSURE;
+}
+
+/* The labels of a counter of pressure. */
+const char *stats_resource(enum stats_counter counter);
+const char *stats_kind(enum stats_counter counter);
+
+/* The NUMA nodes that have memory; none on a host with only one. */
+struct memory_nodes {
+    size_t n;
+    int ids[MAX_NUMA_NODES];
+};
+
+int memory_nodes_read(struct kernel *kernel, struct memory_nodes *ret);
+
+enum stats_status {
+    STATS_READ,
+    STATS_NO_HIERARCHY, /* none that could have the files is mounted */
+    STATS_NO_CGROUP,    /* the path does not exist there */
+    STATS_OTHER_MEMBERS,
+    STATS_UNKNOWN_MEMBERS,
+    STATS_NO_FILE,
+    STATS_STATUS_COUNT,
+};
+
+/* The directory that has a group of files. */
+struct stats_origin {
+    enum stats_status status;
+    int error; /* for STATS_NO_CGROUP and STATS_NO_FILE */
+    uint64_t inode;
+    enum members members; /* as last known for this inode */
+};
+
+/* What could not be read is NaN. */
+struct stats_reading {
+    struct stats_origin origins[STATS_GROUP_COUNT];
+    double counters[STATS_COUNTER_COUNT];
+    double gauges[STATS_GAUGE_COUNT];
+};
+
+struct stats_reader {
+    struct kernel *kernel;
+    const struct cgroup_hierarchy *hierarchy;
+    const struct memory_nodes *nodes;
+};
+
+/* The mount that has a group of files; empty if there is none. */
+const char *stats_mount(const struct cgroup_hierarchy *hierarchy, enum stats_group group);
+
+/* Reads the cgroup at `path` in the reader's hierarchy. `reading` holds that path's last reading,
+ * or zeros. `ret_node_bytes` gets a value for each of the reader's nodes. */
+void stats_read(const struct stats_reader *reader, const char *path, struct stats_reading *reading,
+                double *ret_node_bytes);
