@@ -35,6 +35,8 @@ struct cpu_signal {
     struct observation added; /* to the CPU's total, less what cgroup events took for cgroups */
 };
 
+#define NO_FILLS_SIGNAL SIZE_MAX
+
 struct cpu_counters {
     int cpu;
     size_t core_type;
@@ -57,9 +59,11 @@ struct cpu_counters {
     int64_t busy_ns;        /* from /proc/stat it is off by up to a tick, which evens out */
     double delta_ns;        /* the time of all its deltas */
     struct reading reading; /* all that was counted, whoever did the work */
+    size_t fills_signal;    /* of `signals`, the one that stands for what is asked of the L3 */
 
     double enabled_ns;     /* all periods so far */
     uint64_t last_rest_ns; /* idle and stolen time at the last reading, plus 1; 0 for none */
+    double root_excess_ns, root_excess_fills; /* see attribution/cgroup_events.c */
 
     /* Other modules' own state for this CPU, released with free(). */
     struct cpu_health *health;

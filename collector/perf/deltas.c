@@ -26,6 +26,11 @@ static size_t delta_size(const struct cpu_counters *cpu) {
     return sizeof(struct delta) + cpu->n_signals * sizeof(struct observation);
 }
 
+void deltas_done(struct deltas *deltas) {
+    buffer_done(&deltas->all);
+    buffer_done(&deltas->stays);
+}
+
 struct delta *deltas_add(struct deltas *deltas, enum delta_kind kind, struct cpu_counters *cpu) {
     struct delta *delta = buffer_add_zeros(&deltas->all, delta_size(cpu));
     if (delta) {
@@ -111,9 +116,11 @@ static double share_of_extra(const struct batch *batch, const struct delta *delt
 }
 
 /* Adds a count to the delta's cgroup and to `cpu`, which is where the work was done. */
-static void add_count(const struct delta *delta, struct cpu_counters *cpu, size_t i, double count) {
+static void add_count(struct delta *delta, struct cpu_counters *cpu, size_t i, double count) {
     struct cpu_signal *signal = &delta->cpu->signals[i];
     bool is_measured = count > 0 || total_has_rate(rates_of(delta, i));
+    if (i == delta->cpu->fills_signal)
+        delta->fills += count;
     if (delta->cgroup) {
         delta->cgroup->at[signal->in_totals].count += count;
         delta->cgroup->at[signal->in_totals].is_measured |= is_measured;
@@ -129,7 +136,7 @@ static void add_count(const struct delta *delta, struct cpu_counters *cpu, size_
 
 /* While a signal is not counted its series is absent, but its total goes on at the latest rate.
  * Otherwise a rate across the gap would be too low. */
-static void fill_gap(const struct delta *delta, size_t i) {
+static void fill_gap(struct delta *delta, size_t i) {
     const struct cpu_signal *signal = &delta->cpu->signals[i];
     double rate = signal->hides_guest ? 0 : total_rate(rates_of(delta, i), delta->is_long);
     add_count(delta, delta->cpu, i, delta->ns * rate);
@@ -147,7 +154,7 @@ static struct cpu_counters *only_cpu(const struct delta *first) {
 
 /* A cgroup may run before a signal's group has ever counted it. That backlog is estimated with its
  * first rate. If it was all on one CPU it goes there, and else to where the cgroup runs now. */
-static void estimate(struct batch *batch, const struct delta *first, size_t i) {
+static void estimate(struct batch *batch, struct delta *first, size_t i) {
     struct total *total = rates_of(first, i);
     struct window *window = &total->windows[first->is_long];
     double backlog_ns = window->has_rate ? 0 : window->ns - window->counted_ns;
@@ -163,7 +170,7 @@ static void estimate(struct batch *batch, const struct delta *first, size_t i) {
     }
 }
 
-static void add_to_totals(const struct delta *delta, const struct batch *batches) {
+static void add_to_totals(struct delta *delta, const struct batch *batches) {
     struct cpu_counters *cpu = delta->cpu;
     struct totals *cgroup = delta->kind == DELTA_OF_CPU ? NULL : delta->cgroup;
     /* A cgroup's coverage is counted time over CPU time, so both go by the scheduler's clock. */
@@ -212,7 +219,7 @@ static struct delta *take_batch(struct totals *totals) {
 }
 
 /* The CPUs of one core type all have the same signals. */
-static void apply_batch(const struct delta *first) {
+static void apply_batch(struct delta *first) {
     struct batch batches[PLAN_MAX_SIGNALS];
     size_t n = first->cpu->n_signals;
     for (size_t i = 0; i < n; i++)
@@ -224,7 +231,7 @@ static void apply_batch(const struct delta *first) {
     for (size_t i = 0; i < n; i++)
         if (batches[i].sums.ns > 0)
             estimate(&batches[i], first, i);
-    for (const struct delta *delta = first; delta; delta = delta->next)
+    for (struct delta *delta = first; delta; delta = delta->next)
         add_to_totals(delta, batches);
 }
 
@@ -254,5 +261,14 @@ void deltas_apply(struct deltas *deltas) {
     for (struct delta *delta = NULL; (delta = next_delta(deltas, delta));)
         while (delta_rates(delta)->pending)
             apply_batch(take_batch(delta_rates(delta)));
+    for (struct delta *delta = NULL; (delta = next_delta(deltas, delta));)
+        if (delta->series)
+            deltas_add_stay(deltas, (struct stay){delta->series, delta->cpu,
+                                                  delta->kind == DELTA_OF_CPU ? 0 : delta->ns,
+                                                  delta->fills});
     deltas->all.size = 0;
+}
+
+void deltas_add_stay(struct deltas *deltas, struct stay stay) {
+    buffer_append(&deltas->stays, &stay, sizeof(stay));
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "collector/cgroups/labels.h"
 #include "collector/perf/cpu_counters.h"
 
 enum delta_kind {
@@ -20,11 +21,13 @@ struct delta {
     bool is_long; /* it is made of long runs */
     struct cpu_counters *cpu;
     struct totals *cgroup;
-    struct delta *next; /* in totals.pending */
+    const struct cgroup_series *series; /* whose totals those are */
+    struct delta *next;                 /* in totals.pending */
     double ns;
     double longest_ns;    /* of its runs; zero if unknown */
     double unread_ns;     /* the part of `ns` whose counts are a share of the CPU's unread runs */
     double cpu_offset_ns; /* its CPU time by the scheduler's accounting, less `ns` */
+    double fills;         /* once it is applied: what it added to its CPU's `fills_signal` */
     struct observation observations[]; /* one for each of the CPU's open signals */
 };
 
@@ -33,10 +36,20 @@ static inline struct totals *delta_rates(const struct delta *delta) {
     return delta->kind == DELTA_OF_CPU ? delta->cpu->totals : delta->cgroup;
 }
 
-/* A period's deltas, end to end. Zero is an empty list, and buffer_done() releases it. */
-struct deltas {
-    struct buffer all;
+/* What remains of an applied delta, for neighbours/: a cgroup's time and fills on one CPU. */
+struct stay {
+    const struct cgroup_series *series;
+    const struct cpu_counters *cpu;
+    double ns, fills;
 };
+
+/* Zero is an empty list. */
+struct deltas {
+    struct buffer all; /* a period's deltas, end to end */
+    struct buffer stays;
+};
+
+void deltas_done(struct deltas *deltas);
 
 /* Adds a delta of zeros, for the caller to fill in before the next call; NULL without memory. The
  * CPU and the totals must not move until the deltas are applied. */
@@ -49,5 +62,6 @@ struct delta *deltas_add_period(struct deltas *deltas, struct cpu_counters *cpu)
 size_t deltas_offset(const struct deltas *deltas, const struct delta *delta);
 struct delta *deltas_at(const struct deltas *deltas, size_t offset);
 
-/* Adds them all to the totals, and forgets them. */
+/* Adds them all to the totals, and keeps only the stays of those that have a series. */
 void deltas_apply(struct deltas *deltas);
+void deltas_add_stay(struct deltas *deltas, struct stay stay);

@@ -2,6 +2,7 @@
 
 #include "collector/perf/attribution/attribution.h"
 #include "collector/perf/emit.h"
+#include "collector/perf/neighbours/neighbours.h"
 #include "collector/perf/rotation.h"
 #include "collector/perf/status.h"
 
@@ -16,6 +17,7 @@ struct monitor {
     struct health *health;
     struct uncore *uncore;
     struct attribution *attribution;
+    struct neighbours *neighbours;
     struct status_log status_log;
     uint64_t rotation_seed;
     enum plan_guests guests; /* as at the end of the last period */
@@ -33,7 +35,8 @@ struct monitor *monitor_new(struct kernel *kernel, struct cgroup_view *cgroups,
     m->health = health_new(&m->setup);
     m->uncore = uncore_new(&m->setup, m->health);
     m->attribution = attribution_new(&m->setup, cgroups, &m->deltas);
-    if (m->health && m->uncore && m->attribution)
+    m->neighbours = neighbours_new(&m->setup);
+    if (m->health && m->uncore && m->attribution && m->neighbours)
         return m;
     monitor_free(m);
     return NULL;
@@ -51,7 +54,8 @@ void monitor_free(struct monitor *m) {
     free(m->setup.cpus);
     uncore_free(m->uncore);
     health_free(m->health);
-    buffer_done(&m->deltas.all);
+    neighbours_free(m->neighbours);
+    deltas_done(&m->deltas);
     free(m->setup.index.keys);
     plan_free(m->plan);
     host_free(m->host);
@@ -109,7 +113,9 @@ static void end_period(struct monitor *m, const struct cpuset *last) {
         rotation_note_load(cpu);
         note_withdrawals(&m->setup.index, cpu);
     }
+    neighbours_begin_period(m->neighbours);
     driver->ops->apply(driver);
+    neighbours_end_period(m->neighbours, &m->deltas);
     uncore_update_totals(m->uncore);
 }
 
@@ -294,6 +300,9 @@ void monitor_update_statuses(struct monitor *m) {
 
 void monitor_emit(const struct monitor *m, struct metrics *table) {
     emit_totals(attribution_driver(m->attribution), m->uncore, table);
+    struct cgroup_tree *tree = cgroup_view_tree(m->cgroups);
+    if (tree)
+        neighbours_emit(m->neighbours, tree, table);
 }
 
 void monitor_emit_health(const struct monitor *m, struct metrics *table) {

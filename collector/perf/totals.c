@@ -38,8 +38,16 @@ static size_t assign(struct total_index *index, const char *microarch, const cha
     return i;
 }
 
+static bool counts_fills(const struct plan *plan, const struct group_set *set) {
+    for (size_t i = 0; i < plan->n_signals; i++)
+        if ((plan->signals[i].id == SIGNAL_L2_FILLS || plan->signals[i].id == SIGNAL_L2_MISSES) &&
+            set->formulas[i].status == STATUS_COUNTING)
+            return true;
+    return false;
+}
+
 int total_index_assign(struct total_index *index, const struct plan *plan) {
-    size_t most = index->size + plan->n_core_types * (plan->n_signals + 1) + 1;
+    size_t most = index->size + plan->n_core_types * (plan->n_signals + 2) + 1;
     struct total_key *keys = reallocarray(index->keys, most, sizeof(*keys));
     if (!keys)
         return -ENOMEM;
@@ -50,6 +58,8 @@ int total_index_assign(struct total_index *index, const struct plan *plan) {
     for (size_t t = 0; t < plan->n_core_types; t++) {
         const struct group_set *set = &plan->core_types[t];
         index->of_time[t] = assign(index, set->microarch, "", true);
+        index->of_neighbours[t] =
+            assign(index, set->microarch, "+neighbours", counts_fills(plan, set));
         for (size_t i = 0; i < plan->n_signals; i++)
             index->of_signal[t][i] =
                 assign(index, plan->signals[i].scope == SCOPE_CPU ? set->microarch : "",

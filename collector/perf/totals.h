@@ -64,8 +64,9 @@ struct total_index {
     size_t size; /* how long totals must be */
     /* For the plan in use. A socket's or cache's signal has one position for all core types. */
     size_t of_signal[PLAN_MAX_CORE_TYPES][PLAN_MAX_SIGNALS];
-    size_t of_time[PLAN_MAX_CORE_TYPES]; /* a total whose `counted_ns` is time on a CPU */
-    struct total_key *keys;              /* one for each position; released with free() */
+    size_t of_time[PLAN_MAX_CORE_TYPES];       /* a total whose `counted_ns` is time on a CPU */
+    size_t of_neighbours[PLAN_MAX_CORE_TYPES]; /* a cgroup's neighbour fills, or NO_TOTAL */
+    struct total_key *keys;                    /* one for each position; released with free() */
 };
 
 /* Gives the signals of `plan` their positions. On failure the earlier ones stand. */

@@ -239,6 +239,7 @@ static void add_delta(struct bpf *b, struct cpu_counters *cpu, const struct hook
     if (!delta)
         return;
     delta->cgroup = totals;
+    delta->series = series;
     delta->is_long = key->kind == HOOK_LONG;
     delta->ns = (double)entry->ns;
     delta->longest_ns = (double)entry->longest_ns;

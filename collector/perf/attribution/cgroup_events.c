@@ -5,6 +5,7 @@
 #include "collector/perf/attribution/cgroup_counters.h"
 
 #define SW_CGROUP_SWITCHES 11 /* headers before Linux 5.13 lack PERF_COUNT_SW_CGROUP_SWITCHES */
+#define EXCESS_KEPT 0.95      /* from one period to the next */
 
 /* One leaf's delta on one CPU. */
 struct leaf_delta {
@@ -68,14 +69,16 @@ static void read_leaf(struct cgroup_events *e, struct leaf *leaf, struct cpu_cou
     leaf->missed_ns = 0;
     if (ns == 0)
         return;
-    struct totals *totals = driver_cgroup_totals(
-        d, cgroup_tree_resolve(cgroup_view_tree(d->cgroups), leaf->id, NULL, 0, ns));
+    struct cgroup_series *series =
+        cgroup_tree_resolve(cgroup_view_tree(d->cgroups), leaf->id, NULL, 0, ns);
+    struct totals *totals = driver_cgroup_totals(d, series);
     if (totals == driver_root_totals(d))
         return;
     struct delta *delta = deltas_add(d->deltas, DELTA_OF_CGROUP_EVENTS, cpu);
     if (!delta)
         return;
     delta->cgroup = totals;
+    delta->series = series;
     delta->ns = (double)ns;
     reading_set_counted_times(&reading, cpu->set, enabled_ns);
     cpu_counters_observe(cpu, reading.values, delta->observations);
@@ -189,11 +192,27 @@ static void give_root_the_rest(struct cgroup_events *e, size_t core_type) {
     }
 }
 
+/* The same difference on one CPU, which says in which cache "/" did its work. Here an excess fades,
+ * or hours of a slight bias would hide a real rise for minutes. */
+static void add_stay_of_root(struct driver *d, struct cpu_counters *cpu) {
+    cpu->root_excess_ns = decay(cpu->root_excess_ns, EXCESS_KEPT);
+    cpu->root_excess_fills = decay(cpu->root_excess_fills, EXCESS_KEPT);
+    double leaves_ns = cpu->delta_ns - (double)cpu->period_ns;
+    double fills =
+        cpu->fills_signal == NO_FILLS_SIGNAL ? 0 : cpu->signals[cpu->fills_signal].added.count;
+    deltas_add_stay(d->deltas, (struct stay){cgroup_tree_root(cgroup_view_tree(d->cgroups)), cpu,
+                                             without_excess(&cpu->root_excess_ns,
+                                                            (double)cpu->busy_ns - leaves_ns),
+                                             without_excess(&cpu->root_excess_fills, fills)});
+}
+
 static void apply(struct driver *d) {
     struct cgroup_events *e = (struct cgroup_events *)d;
     deltas_apply(d->deltas);
     for (size_t t = 0; t < d->setup->plan->n_core_types; t++)
         give_root_the_rest(e, t);
+    COUNTING_CPU_FOREACH (cpu, d->setup)
+        add_stay_of_root(d, cpu);
     cgroup_counters_update(e->counters, false);
 }
 
