@@ -131,7 +131,8 @@ static struct observation observe(const struct cpu_signal *signal, const __u64 *
     double count = 0;
     for (size_t t = 0; t < formula->n_terms; t++)
         count += (double)group[1 + formula->terms[t].event] * formula->terms[t].factor;
-    return (struct observation){count, (double)group[0]};
+    /* A formula may subtract one event from another, and no total may fall. */
+    return (struct observation){MAX(count, 0), (double)group[0]};
 }
 
 void cpu_counters_observe(const struct cpu_counters *c, const __u64 *values,
