@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/log.h"
+#include "tests/sim/cgroup_stats.h"
 #include "tests/sim/internal.h"
 #include "tests/sim/workloads.h"
 
@@ -14,7 +15,7 @@ struct scenario {
     struct sim_machine machine;
     struct sim_faults faults;
     unsigned n_workloads;
-    const char *truth_file, *regress, *filtered;
+    const char *truth_file, *regress, *thrash, *filtered;
     double regress_after_s, regress_by;
     uint64_t reported_ns;
     struct workload *workloads;
@@ -68,6 +69,8 @@ static bool set_option(struct scenario *s, const char *key, const char *value) {
         s->n_workloads = (unsigned)strtol(value, NULL, 10);
     else if (strcmp(key, "truth") == 0)
         s->truth_file = value;
+    else if (strcmp(key, "thrash") == 0)
+        s->thrash = value;
     else if (strcmp(key, "regress") == 0)
         s->regress = value;
     else if (strcmp(key, "regress_after") == 0)
@@ -198,6 +201,9 @@ int kernel_new(__attribute__((unused)) const char *procfs,
     *sim_faults(sim) = s->faults;
     sim_follow_real_time(sim, (struct sim_ticker){on_tick, free_scenario, s});
     s->workloads = workloads_start(sim, s->n_workloads);
+    for (const struct workload *w = s->workloads; w < s->workloads + s->n_workloads; w++)
+        if (s->thrash && strcmp(w->name, s->thrash) == 0)
+            sim_cgroup_thrash(sim, w->path);
     s = NULL;
     *ret = sim_kernel(sim);
     return 0;
