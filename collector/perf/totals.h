@@ -32,6 +32,7 @@ static inline double total_rate(const struct total *total, bool is_long) {
 /* One allocation, released with free(). `struct total_index` says which total is where. */
 struct totals {
     struct delta *pending; /* during deltas_apply(): those that are estimated by these rates */
+    struct exposure *row;  /* during neighbours_end_period(): the one that was last looked up */
     size_t n;
     struct total at[];
 };

@@ -6,7 +6,7 @@
 
 #include "tests/sim/internal.h"
 
-#define MAX_RUNNERS 256
+#define MAX_CONTENDERS 256
 #define MAX_NODES 16
 #define ROUNDS 60
 #define LINE_BYTES 64
@@ -26,26 +26,26 @@
 #define QUEUE_NS 25.0
 
 /* A task, or something unseen, and its present state. */
-struct runner {
+struct contender {
     const struct sim_program *program;
     struct sim_task *task;
     const struct cpu *cpu;
     double busy;
     double cpi, stall_cpi;
-    double program_lines; /* a nanosecond, by all of its program's runners in its cache */
+    double program_lines; /* a nanosecond, by all of its program's contenders in its cache */
     double miss_share;
 };
 
 struct contention {
     struct sim *sim;
     struct sim_memory memory;
-    struct runner runners[MAX_RUNNERS];
-    size_t n_runners;
+    struct contender contenders[MAX_CONTENDERS];
+    size_t n_contenders;
     double queue_ns[MAX_NODES];
 };
 
-#define RUNNER_FOREACH(r, c)                                                                       \
-    for (struct runner *r = (c)->runners; r < (c)->runners + (c)->n_runners; r++)
+#define CONTENDER_FOREACH(r, c)                                                                    \
+    for (struct contender *r = (c)->contenders; r < (c)->contenders + (c)->n_contenders; r++)
 
 struct contention *contention_new(struct sim *sim, const struct sim_memory *memory) {
     if (sim->machine.sockets * sim->machine.nodes > MAX_NODES)
@@ -60,30 +60,30 @@ void contention_free(struct contention *c) {
     free(c);
 }
 
-static void add_runner(struct contention *c, struct runner runner) {
-    if (c->n_runners == MAX_RUNNERS)
+static void add_contender(struct contention *c, struct contender contender) {
+    if (c->n_contenders == MAX_CONTENDERS)
         sim_abort("too many tasks for contention");
-    c->runners[c->n_runners++] = runner;
+    c->contenders[c->n_contenders++] = contender;
 }
 
 struct sim_task *contention_spawn(struct contention *c, const struct sim_work *work,
                                   const struct sim_program *program) {
     struct sim_task *task = sim_spawn(c->sim, work);
-    add_runner(c, (struct runner){program, task});
+    add_contender(c, (struct contender){program, task});
     return task;
 }
 
 void contention_add_unseen(struct contention *c, int cpu, const struct sim_program *program) {
-    add_runner(c, (struct runner){program, .cpu = &c->sim->cpus[cpu], .busy = 1});
+    add_contender(c, (struct contender){program, .cpu = &c->sim->cpus[cpu], .busy = 1});
 }
 
 void contention_stop(struct contention *c, const struct sim_program *program) {
-    for (size_t i = c->n_runners; i-- > 0;) {
-        if (c->runners[i].program != program)
+    for (size_t i = c->n_contenders; i-- > 0;) {
+        if (c->contenders[i].program != program)
             continue;
-        if (c->runners[i].task)
-            sim_task_exit(c->sim, c->runners[i].task);
-        c->runners[i] = c->runners[--c->n_runners];
+        if (c->contenders[i].task)
+            sim_task_exit(c->sim, c->contenders[i].task);
+        c->contenders[i] = c->contenders[--c->n_contenders];
     }
 }
 
@@ -109,7 +109,7 @@ static double prefetch_pki(const struct sim_program *p) {
     return p->lines_pki * p->prefetched;
 }
 
-static double lines_a_ns(const struct runner *r) {
+static double lines_a_ns(const struct contender *r) {
     double instructions = r->busy * cpu_ghz(r->cpu) / r->cpi;
     return instructions * (demand_pki(r->program) + prefetch_pki(r->program)) / 1000;
 }
@@ -119,8 +119,8 @@ static double lines_a_ns(const struct runner *r) {
  *
  *     held = lines * miss * stay    and    miss = 1 - held / size
  *
- * Solving those gives the miss curve below. Returns the lines that the runner holds. */
-static double hold_lines(struct runner *r, double stay_ns) {
+ * Solving those gives the miss curve below. Returns the lines that the contender holds. */
+static double hold_lines(struct contender *r, double stay_ns) {
     double streamed = 1, missed = 0;
     for (size_t i = 0; i < ARRAY_SIZE(r->program->regions); i++) {
         const struct sim_region *region = &r->program->regions[i];
@@ -138,16 +138,16 @@ static void share_cache(struct contention *c, int cache) {
     double capacity = c->memory.l3_megabytes * (1 << 20) / LINE_BYTES, low = 1e3, high = 1e10;
     while (high > low * 1.001) {
         double stay_ns = sqrt(low * high), held = 0;
-        RUNNER_FOREACH (r, c)
+        CONTENDER_FOREACH (r, c)
             held += r->cpu->place.cache == cache ? hold_lines(r, stay_ns) : 0;
         *(held > capacity ? &high : &low) = stay_ns;
     }
 }
 
 static void share_caches(struct contention *c) {
-    RUNNER_FOREACH (r, c) {
+    CONTENDER_FOREACH (r, c) {
         r->program_lines = 0;
-        RUNNER_FOREACH (other, c)
+        CONTENDER_FOREACH (other, c)
             if (other->program == r->program && other->cpu->place.cache == r->cpu->place.cache)
                 r->program_lines += lines_a_ns(other);
     }
@@ -168,13 +168,13 @@ static double share_on(const struct contention *c, const struct sim_program *p, 
  * on a scale that reaches no limit, since a full queue slows those that fill it. */
 static void queue_at_dram(struct contention *c, int node) {
     double bytes_a_ns = 0, *wait = &c->queue_ns[node];
-    RUNNER_FOREACH (r, c)
+    CONTENDER_FOREACH (r, c)
         bytes_a_ns += lines_a_ns(r) * r->miss_share * share_on(c, r->program, node) * LINE_BYTES;
     double load = bytes_a_ns / c->memory.gigabytes_second;
     *wait += 0.5 * (load * (QUEUE_NS / 2 + *wait) - *wait); /* wait = QUEUE load / 2(1 - load) */
 }
 
-static void set_speed(const struct contention *c, struct runner *r) {
+static void set_speed(const struct contention *c, struct contender *r) {
     const struct sim_program *p = r->program;
     double dram_ns = DRAM_NS + OTHER_NODE_NS * (1 - share_on(c, p, r->cpu->place.node));
     for (int node = 0; node < node_count(c); node++)
@@ -190,7 +190,7 @@ static double nonzero(double value) {
     return MAX(value, 1e-9);
 }
 
-static void set_profile(struct contention *c, const struct runner *r) {
+static void set_profile(struct contention *c, const struct contender *r) {
     const struct sim_program *p = r->program;
     const struct sim_profile profile = {
         .ipc = 1 / r->cpi,
@@ -208,7 +208,7 @@ static void set_profile(struct contention *c, const struct runner *r) {
 void contention_settle(struct contention *c) {
     cpus_catch_up(c->sim);
     memset(c->queue_ns, 0, sizeof(c->queue_ns));
-    RUNNER_FOREACH (r, c) {
+    CONTENDER_FOREACH (r, c) {
         r->cpi = r->program->core_cpi;
         if (r->task) {
             r->cpu = &c->sim->cpus[r->task->work.cpu];
@@ -217,12 +217,12 @@ void contention_settle(struct contention *c) {
     }
     for (int round = 0; round < ROUNDS; round++) {
         share_caches(c);
-        RUNNER_FOREACH (r, c)
+        CONTENDER_FOREACH (r, c)
             set_speed(c, r);
         for (int node = 0; node < node_count(c); node++)
             queue_at_dram(c, node);
     }
-    RUNNER_FOREACH (r, c)
+    CONTENDER_FOREACH (r, c)
         if (r->task)
             set_profile(c, r);
 }

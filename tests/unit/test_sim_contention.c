@@ -10,7 +10,7 @@ static const struct sim_program prefetcher = {0.4, 60, .prefetched = 0.995, .reg
 static const struct sim_program streamer = {0.4, 60, .prefetched = 0.9, .parallelism = 8};
 static const struct sim_program spinner = {0.3, 0.001, .regions = {{0.01, 1}}};
 
-struct outcome {
+struct effect {
     double cpi, l2_mpki, l3_mpki, dtlb_mpki, remote_share, stall_share;
     double others_l2_misses, others_l3_misses, dram_bytes;
 };
@@ -19,11 +19,11 @@ static double truth(struct sim *sim, enum signal_id signal) {
     return sim_true_cgroup(sim, "/victim", SIM_ALL, signal);
 }
 
-static struct outcome run_a_second(struct sim *sim) {
+static struct effect run_a_second(struct sim *sim) {
     sim_advance(sim, NS_PER_S);
     double instructions = truth(sim, SIGNAL_INSTRUCTIONS);
     double remote = truth(sim, SIGNAL_L3_REMOTE_DRAM_LOADS);
-    return (struct outcome){
+    return (struct effect){
         truth(sim, SIGNAL_CYCLES) / instructions,
         1000 * truth(sim, SIGNAL_L2_MISSES) / instructions,
         1000 * truth(sim, SIGNAL_L3_MISSES) / instructions,
@@ -38,8 +38,8 @@ static struct outcome run_a_second(struct sim *sim) {
 
 /* The victim is on CPU 0, and `n` separate copies of `other` are on the CPUs from `first`. Each
  * socket has two caches of 12 CPUs. */
-static struct outcome beside(const struct sim_program *victim, const struct sim_program *other,
-                             int n, int first) {
+static struct effect beside(const struct sim_program *victim, const struct sim_program *other,
+                            int n, int first) {
     _cleanup_(sim_freep) struct sim *sim =
         sim_new(&(struct sim_machine){"skylakex", .sockets = 2, .cores = 24, .caches = 2});
     _cleanup_(contention_freep) struct contention *c = contention_new(sim, &(struct sim_memory){0});
@@ -54,7 +54,7 @@ static struct outcome beside(const struct sim_program *victim, const struct sim_
     return run_a_second(sim);
 }
 
-static struct outcome alone(const struct sim_program *victim) {
+static struct effect alone(const struct sim_program *victim) {
     return beside(victim, NULL, 0, 0);
 }
 
@@ -71,9 +71,9 @@ UNIT_TEST(interference_is_as_large_as_was_measured) {
 }
 
 UNIT_TEST(a_neighbour_raises_l3_misses_by_its_fill_rate_and_leaves_l2_alone) {
-    struct outcome last = alone(&server);
+    struct effect last = alone(&server);
     for (int n = 1; n <= 4; n++) {
-        struct outcome now = beside(&server, &filler, n, 1);
+        struct effect now = beside(&server, &filler, n, 1);
         assert_true(now.l3_mpki > 1.02 * last.l3_mpki);
         assert_near(now.l2_mpki, last.l2_mpki, 1e-6);
         last = now;
@@ -83,22 +83,21 @@ UNIT_TEST(a_neighbour_raises_l3_misses_by_its_fill_rate_and_leaves_l2_alone) {
 /* Of data read at random, a cache holds what fits. */
 UNIT_TEST(a_program_alone_misses_in_what_does_not_fit) {
     for (int megabytes = 10; megabytes <= 80; megabytes *= 2) {
-        struct outcome o = alone(&(struct sim_program){1, 10, .regions = {{megabytes, 1}}});
+        struct effect o = alone(&(struct sim_program){1, 10, .regions = {{megabytes, 1}}});
         assert_near(o.l3_mpki / o.l2_mpki, 1 - 8.0 / megabytes, 0.002);
     }
     assert_true(alone(&(struct sim_program){1, 10, .regions = {{4, 1}}}).l3_mpki < 0.01);
 }
 
 UNIT_TEST(prefetches_take_the_cache_without_counting_as_misses) {
-    struct outcome loud = beside(&server, &filler, 1, 1),
-                   quiet = beside(&server, &prefetcher, 1, 1);
+    struct effect loud = beside(&server, &filler, 1, 1), quiet = beside(&server, &prefetcher, 1, 1);
     assert_near(quiet.l3_mpki, loud.l3_mpki, 0.15);
     assert_true(quiet.others_l2_misses < loud.others_l2_misses / 50);
     assert_true(quiet.others_l3_misses < loud.others_l3_misses / 50);
 }
 
 UNIT_TEST(another_cache_shares_only_the_queue_at_dram_and_another_node_nothing) {
-    struct outcome before = alone(&server), near = beside(&server, &streamer, 12, 12);
+    struct effect before = alone(&server), near = beside(&server, &streamer, 12, 12);
     assert_near(near.l3_mpki, before.l3_mpki, 0.01);
     assert_true(near.cpi > 1.05 * before.cpi);
     assert_between(near.dram_bytes, 20e9, 30e9); /* alone, the twelve would read twice that */
@@ -109,7 +108,7 @@ UNIT_TEST(lost_huge_pages_cost_walks_and_time) {
     struct sim_program huge = server, small = server;
     huge.walks_pki = small.walks_pki = 5;
     huge.huge_share = 0.9;
-    struct outcome before = alone(&huge), after = alone(&small);
+    struct effect before = alone(&huge), after = alone(&small);
     assert_true(after.dtlb_mpki > 5 * before.dtlb_mpki);
     assert_true(after.cpi > 1.05 * before.cpi);
     assert_between(after.l2_mpki / before.l2_mpki, 1.01, 1.1);
@@ -118,7 +117,7 @@ UNIT_TEST(lost_huge_pages_cost_walks_and_time) {
 UNIT_TEST(memory_on_another_node_costs_time_but_no_misses) {
     struct sim_program near = {1, 10, .regions = {{40, 1}}}, far = near;
     far.away_share = 0.7;
-    struct outcome before = alone(&near), after = alone(&far);
+    struct effect before = alone(&near), after = alone(&far);
     assert_true(before.remote_share < 1e-6);
     assert_near(after.remote_share, 0.7, 1e-6);
     assert_near(after.l3_mpki, before.l3_mpki, 0.002);

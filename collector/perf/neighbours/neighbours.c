@@ -11,20 +11,23 @@
 #define FORGET_AFTER_NS (10 * SHARES_MEMORY_NS)
 
 /* One cgroup on one core type, found by the hash of both. */
-struct row {
+struct exposure {
     struct recent_link link;
     struct shares shares;
 
     /* Of this period. */
-    struct total *total;
+    struct totals *totals;
+    size_t position; /* of its total */
+    struct tenant *tenant;
     struct visit *visits;
-    struct row *next;
+    struct exposure *next;
 };
 
 struct neighbours {
     const struct setup *setup;
     struct caches caches;
     struct recent tenants, rows;
+    struct exposure *visited; /* in this period */
     uint64_t now_ns;
     bool has_caches;  /* there was memory for them */
     bool is_measured; /* some cache was, in the latest period */
@@ -71,31 +74,36 @@ static struct tenant *use_tenant(struct neighbours *n, const char *name) {
     return tenant;
 }
 
-/* Lists the visit under its cache and its row, and the row in *rows. */
-static int add_visit(struct neighbours *n, const struct stay *stay, struct visit *visit,
-                     struct row **rows) {
-    *visit = (struct visit){n->caches.of_cpu[stay->cpu->cpu],
-                            use_tenant(n, stay->series->labels.workload), stay->ns, stay->fills};
-    if (!visit->tenant)
-        return -ENOMEM;
-    if (visit->cache)
-        cache_add_visit(visit->cache, visit);
+/* Lists the row in `n->visited` at its first stay of the period. NULL without memory. */
+static struct exposure *use_row(struct neighbours *n, const struct cgroup_series *series,
+                                size_t position) {
+    struct totals *totals = series->totals;
+    if (totals->row && totals->row->position == position)
+        return totals->row;
+    struct tenant *tenant = use_tenant(n, series->labels.workload);
+    struct exposure *row = recent_use(&n->rows, row_key(series, position), sizeof(*row), n->now_ns);
+    if (!tenant || !row)
+        return NULL;
+    if (!row->totals) {
+        *row =
+            (struct exposure){row->link, row->shares, totals, position, tenant, .next = n->visited};
+        n->visited = row;
+    }
+    return totals->row = row;
+}
 
+static int add_visit(struct neighbours *n, const struct stay *stay, struct visit *visit) {
     size_t position = n->setup->index.of_neighbours[stay->cpu->core_type];
-    struct total *total = totals_find(stay->series->totals, position);
-    if (!total || stay->ns <= 0)
-        return 0;
-    struct row *row =
-        recent_use(&n->rows, row_key(stay->series, position), sizeof(*row), n->now_ns);
+    struct exposure *row = stay->series->totals ? use_row(n, stay->series, position) : NULL;
     if (!row)
         return -ENOMEM;
-    if (!row->visits) {
-        row->next = *rows;
-        *rows = row;
+    *visit = (struct visit){n->caches.of_cpu[stay->cpu->cpu], row->tenant, stay->ns, stay->fills};
+    if (visit->cache)
+        cache_add_visit(visit->cache, visit);
+    if (stay->ns > 0) {
+        visit->next_of_cgroup = row->visits;
+        row->visits = visit;
     }
-    row->total = total;
-    visit->next_of_cgroup = row->visits;
-    row->visits = visit;
     return 0;
 }
 
@@ -112,7 +120,7 @@ static void meet_leaders(struct neighbours *n, const struct visit *visit, double
 }
 
 /* Returns the fills that the row met, and leaves their largest makers in `leaders`. */
-static double meet_neighbours(struct neighbours *n, const struct row *row) {
+static double meet_neighbours(struct neighbours *n, const struct exposure *row) {
     double ns = 0, fills = 0;
     for (const struct visit *v = row->visits; v; v = v->next_of_cgroup) {
         ns += v->ns;
@@ -131,7 +139,7 @@ static double meet_neighbours(struct neighbours *n, const struct row *row) {
     return fills;
 }
 
-static void update_shares(struct neighbours *n, struct row *row, double fills) {
+static void update_shares(struct neighbours *n, struct exposure *row, double fills) {
     const struct leader *leaders = (const void *)n->leaders.data;
     struct part *parts = (void *)n->parts.data;
     size_t n_parts = n->leaders.size / sizeof(*leaders);
@@ -144,13 +152,16 @@ static void update_shares(struct neighbours *n, struct row *row, double fills) {
 }
 
 /* Where a cache was not measured, the total goes on by the estimates that bridge the gap. */
-static void add_to_row(struct neighbours *n, struct row *row) {
+static void add_to_row(struct neighbours *n, struct exposure *row) {
+    struct total *total = totals_find(row->totals, row->position);
+    if (!total || !row->visits)
+        return;
     double fills = meet_neighbours(n, row);
     update_shares(n, row, fills);
-    row->total->count += fills;
-    row->total->is_measured = true;
+    total->count += fills;
+    total->is_measured = true;
     for (const struct visit *v = row->visits; v; v = v->next_of_cgroup)
-        row->total->is_measured &= cache_is_measured(v->cache);
+        total->is_measured &= cache_is_measured(v->cache);
 }
 
 static bool reserve(struct buffer *b, size_t size) {
@@ -166,15 +177,15 @@ static int add_stays(struct neighbours *n, const struct stay *stays, size_t n_st
         !reserve(&n->parts, most_leaders * sizeof(struct part)))
         return -ENOMEM;
     struct visit *visits = (void *)n->visits.data;
-    struct row *rows = NULL;
     int r = 0;
     for (size_t i = 0; r >= 0 && i < n_stays; i++)
-        r = add_visit(n, &stays[i], &visits[i], &rows);
+        r = add_visit(n, &stays[i], &visits[i]);
     for (size_t i = 0; i < n->caches.n; i++)
         cache_sum_by_tenant(&n->caches.all[i]);
-    for (struct row *row = rows; row; row = row->next) {
+    for (struct exposure *row = TAKE_PTR(n->visited); row; row = row->next) {
         add_to_row(n, row);
-        row->visits = NULL;
+        row->totals->row = NULL;
+        row->totals = NULL;
     }
     return r;
 }
@@ -216,7 +227,7 @@ static void emit_fills(const struct neighbours *n, const struct cgroup_series *s
 
 static void emit_shares(const struct neighbours *n, const struct cgroup_series *series,
                         size_t core_type, struct metrics *table) {
-    const struct row *row =
+    const struct exposure *row =
         recent_find(&n->rows, row_key(series, n->setup->index.of_neighbours[core_type]));
     for (size_t i = 0; row && i < SHARES_FOLLOWED; i++) {
         double share = shares_value(&row->shares, i, n->now_ns);
