@@ -35,32 +35,60 @@ void text_append_printable(struct buffer *b, const char *text) {
     }
 }
 
+#define LONGEST_WORD 128
+
+static int folded(char c) {
+    return c == '-' ? '_' : tolower((unsigned char)c);
+}
+
+/* The insertions, deletions, replacements and swaps of neighbours that turn `a` into `b`. */
 static size_t edit_distance(const char *a, const char *b) {
-    size_t row[129];
-    size_t n = strnlen(a, ARRAY_SIZE(row) - 1);
+    size_t rows[3][LONGEST_WORD + 1] = {0}, n = strnlen(a, LONGEST_WORD), j = 0;
     for (size_t i = 0; i <= n; i++)
-        row[i] = i;
-    for (; *b; b++) {
-        size_t diagonal = row[0]++;
-        for (size_t i = 1; i <= n; i++) {
-            bool differ = tolower((unsigned char)a[i - 1]) != tolower((unsigned char)*b);
-            size_t cost = MIN(diagonal + differ, MIN(row[i], row[i - 1]) + 1);
-            diagonal = row[i];
-            row[i] = cost;
+        rows[0][i] = i;
+    for (; b[j]; j++) {
+        size_t *row = rows[(j + 1) % 3];
+        const size_t *last = rows[j % 3], *before_last = rows[(j + 2) % 3];
+        row[0] = j + 1;
+        for (size_t i = 0; i < n; i++) {
+            row[i + 1] =
+                MIN(last[i] + (folded(a[i]) != folded(b[j])), MIN(last[i + 1], row[i]) + 1);
+            if (i && j && folded(a[i]) == folded(b[j - 1]) && folded(a[i - 1]) == folded(b[j]))
+                row[i + 1] = MIN(row[i + 1], before_last[i - 1] + 1);
         }
     }
-    return row[n];
+    return rows[j % 3][n];
+}
+
+/* Another number makes another thing, not a slip: amdzen7 is not amdzen5, nor l4_misses l3_misses.
+ */
+static bool has_other_digits(const char *word, const char *candidate) {
+    if (!strpbrk(candidate, DIGITS))
+        return false;
+    for (; (word = strpbrk(word, DIGITS)); word++, candidate++)
+        if (!(candidate = strpbrk(candidate, DIGITS)) || *candidate != *word)
+            return true;
+    return false;
 }
 
 const char *text_nearest(const char *word, const char *const *candidates, size_t n) {
     const char *best = NULL;
-    size_t least = SIZE_MAX;
+    size_t length = strlen(word);
+    size_t too_far = length < 3 ? 1 : length < 7 ? 2 : length < 12 ? 3 : 4;
     for (size_t i = 0; i < n; i++) {
         size_t distance = edit_distance(word, candidates[i]);
-        if (distance < least) {
-            least = distance;
+        if (distance < too_far && !has_other_digits(word, candidates[i])) {
+            too_far = distance;
             best = candidates[i];
         }
     }
     return best;
+}
+
+struct guess text_guess(const char *word, const char *const *candidates, size_t n) {
+    struct guess guess = {""};
+    const char *nearest = text_nearest(word, candidates, n);
+    if (nearest)
+        snprintf(guess.text, sizeof(guess.text), "did you mean %s? ", nearest);
+    return guess;
 }

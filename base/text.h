@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 
 #define DIGITS "0123456789"
+#define HEX_DIGITS DIGITS "abcdefABCDEF"
 
 /* A part of a string, which need not end in a NUL. */
 struct span {
@@ -32,5 +33,12 @@ size_t text_printable_length(const char *text);
 /* Appends `text` with each byte that is not printable UTF-8 written as \xNN. */
 void text_append_printable(struct buffer *b, const char *text);
 
-/* The candidate at the least edit distance from `word`, ignoring case; NULL if n is 0. */
+/* The candidate that `word` is most likely a misspelling of; NULL unless one is close, which is
+ * within one to three slips, by the word's length. Case, and - for _, are no slips. */
 const char *text_nearest(const char *word, const char *const *candidates, size_t n);
+
+/* The same for a message: "did you mean X? ", or nothing. */
+struct guess {
+    char text[96];
+};
+struct guess text_guess(const char *word, const char *const *candidates, size_t n);

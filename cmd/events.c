@@ -34,7 +34,7 @@ int command_events(int argc, char **argv) {
     struct events_request request = {0};
     _cleanup_(command_host_done) struct command_host host = {0};
     const struct flag flags[] = {
-        {"cpu", "ID", "Another CPU: GenuineIntel-6-55-4, a MIDR, or a name such as amdzen4",
+        {"cpu", "ID", "Another CPU: milan, amdzen4, GenuineIntel-6-55-4 or a MIDR",
          .text = &request.cpu},
         {"json", NULL, "Print JSON, which also has every note and encoding",
          .given = &request.json},

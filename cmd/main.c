@@ -23,6 +23,6 @@ int main(int argc, char **argv) {
             return commands[i].run(argc - 1, argv + 1);
         names[i] = commands[i].name;
     }
-    return command_fail(EXIT_USAGE, "unknown command \"%s\"; did you mean %s? --help lists them",
-                        argv[1], text_nearest(argv[1], names, ARRAY_SIZE(names)));
+    return command_fail(EXIT_USAGE, "unknown command \"%s\"; %s--help lists them", argv[1],
+                        text_guess(argv[1], names, ARRAY_SIZE(names)).text);
 }

@@ -44,7 +44,9 @@ static _Noreturn void reject_flag(const struct flag_list *list, const char *word
     for (size_t i = 0; i < list->n; i++)
         names[i] = list->flags[i].name;
     const char *nearest = text_nearest(name, names, list->n);
-    if (strcmp(nearest, name) == 0)
+    if (!nearest)
+        log_error("unknown flag \"%s\"; --help lists them", name);
+    else if (strcmp(nearest, name) == 0)
         log_error("flag --%s takes two dashes, and a value only if --help shows one", name);
     else
         log_error("unknown flag \"%s\"; did you mean --%s?", name, nearest);

@@ -3,21 +3,15 @@
 #include "base/text.h"
 #include "config/duration.h"
 #include "config/listen_address.h"
+#include "config/signal_names.h"
 #include "config/yaml.h"
 
-enum {
-    MAX_COUNTERS_LIMIT = 64,
-    MAX_DEPTH = 64,
-    MAX_COUNT = 100000,
-    MAX_DESCRIPTORS = 1 << 20,
-    MAX_GLOB_LENGTH = 1024,
-};
+#define MAX_COUNTERS_LIMIT 64
 
 void config_free(struct config *config) {
     if (!config)
         return;
-    for (size_t i = 0; i < config->cgroups.n_workloads; i++)
-        regfree(&config->cgroups.workloads[i].match);
+    cgroup_config_done(&config->cgroups);
     yml_free(config->tree);
     free(config);
 }
@@ -46,44 +40,52 @@ static bool is_custom_signal(const struct config *config, const char *name) {
     return false;
 }
 
-static int fail_unknown_signal(const struct yml_node *node, struct problem *problem) {
-    if (strpbrk(node->text, ", "))
-        return yml_fail(node, problem, "\"%.80s\" is one name; write a list as [default, loads]",
-                        node->text);
-    const char *names[SIGNAL_COUNT + 3] = {[SIGNAL_COUNT] = "minimal", "default", "full"};
-    for (int id = 0; id < SIGNAL_COUNT; id++)
-        names[id] = signal_definitions[id].name;
-    return yml_fail(node, problem,
-                    "unknown signal \"%.80s\"; did you mean %s? `memstall events` lists them",
-                    node->text, text_nearest(node->text, names, ARRAY_SIZE(names)));
-}
-
-static bool select_signals(struct config *config, const char *name) {
+static bool select_profile(struct config *config, const char *name) {
     bool full = strcmp(name, "full") == 0, standard = strcmp(name, "default") == 0;
     bool minimal = strcmp(name, "minimal") == 0;
-    int named = signal_find(name);
     for (int id = 0; id < SIGNAL_COUNT; id++)
-        config->signals[id] |=
-            full || id == named || (standard && signal_definitions[id].in_default);
+        config->signals[id] |= full || (standard && signal_definitions[id].in_default);
     config->minimal |= minimal;
-    return full || standard || minimal || named >= 0 || is_custom_signal(config, name);
+    return full || standard || minimal;
+}
+
+static int select_signals(const struct yml_node *node, struct config *config,
+                          struct problem *problem) {
+    const char *name = node->text;
+    if (select_profile(config, name) || (signal_find(name) < 0 && is_custom_signal(config, name)))
+        return 0;
+    struct problem cause;
+    int id = signal_name_read(name, &cause);
+    if (id < 0)
+        return yml_fail(node, problem, "%s", cause.text);
+    config->signals[id] = true;
+    if (strcmp(name, signal_definitions[id].name) != 0)
+        config->signal_aliases[id] = name;
+    return 0;
 }
 
 static int read_signals(const struct yml_node *list, struct config *config,
                         struct problem *problem) {
     bool any = config->n_custom > 0;
     if (!list)
-        any = select_signals(config, "default");
+        any = select_profile(config, "default");
     for (size_t i = 0; i < yml_count(list); i++) {
         const char *name = NULL;
         int r = yml_string(yml_item(list, i), &name, problem);
+        if (r >= 0 && name)
+            r = select_signals(yml_item(list, i), config, problem);
         if (r < 0)
             return r;
-        if (name && !select_signals(config, name))
-            return fail_unknown_signal(yml_item(list, i), problem);
         any |= name != NULL;
     }
     return any ? 0 : yml_fail(list, problem, "nothing to count; name a signal or a profile");
+}
+
+bool config_describe_alias(const struct config *config, int id, char text[CONFIG_MAX_TEXT]) {
+    if (config->signal_aliases[id])
+        snprintf(text, CONFIG_MAX_TEXT, "%s is taken as %s: %s", config->signal_aliases[id],
+                 signal_definitions[id].name, signal_definitions[id].help);
+    return config->signal_aliases[id];
 }
 
 static int parse_max_counters(const struct yml_node *node, void *to, struct problem *problem) {
@@ -121,132 +123,6 @@ static int read_cpus(const struct yml_node *section, void *to, struct problem *p
     return yml_read(section, fields, problem);
 }
 
-/* Tools that speak YAML 1.1 read an unquoted `off` as a boolean, and write it back as false. */
-static bool is_off(const struct yml_node *node) {
-    bool on = true;
-    return yml_bool(node, &on, NULL) == 0 && !on;
-}
-
-static int parse_mode(const struct yml_node *node, void *to, struct problem *problem) {
-    static const char *const names[] = {[CGROUP_MODE_AUTO] = "auto",
-                                        [CGROUP_MODE_BPF] = "bpf",
-                                        [CGROUP_MODE_PERF] = "perf",
-                                        [CGROUP_MODE_OFF] = "off",
-                                        NULL};
-    unsigned mode = CGROUP_MODE_OFF;
-    int r = is_off(node) ? 0 : yml_choice(node, names, &mode, problem);
-    *(enum cgroup_mode *)to = mode;
-    return r;
-}
-
-/* A bare number is refused: 0.5 could be meant as a share or as a percentage. */
-static int parse_budget(const struct yml_node *node, void *to, struct problem *problem) {
-    const char *text = node->text;
-    double *share = to;
-    if (is_off(node)) {
-        *share = 0;
-        return 0;
-    }
-    char *end;
-    double percent = strtod(text, &end);
-    if (end != text + strspn(text, "0123456789.") || strcmp(end + strspn(end, " "), "%") != 0 ||
-        percent < 0.001 || percent > 100)
-        return yml_fail(node, problem,
-                        "\"%.80s\" is not off or a percentage from 0.001%% to 100%%, such as 0.5%%",
-                        text);
-    *share = percent / 100;
-    return 0;
-}
-
-static int add_glob(const struct yml_node *node, char **globs, size_t *n, struct problem *problem) {
-    char *glob = node->text;
-    if (*n == CONFIG_MAX_GLOBS)
-        return yml_fail(node->parent, problem, "more than %d patterns", CONFIG_MAX_GLOBS);
-    if (strlen(glob) > MAX_GLOB_LENGTH)
-        return yml_fail(node, problem, "a pattern is longer than %d bytes", MAX_GLOB_LENGTH);
-    if (glob[0] != '/' && glob[0] != '*')
-        return yml_fail(node, problem,
-                        "\"%.80s\" can match no cgroup: paths start with /, as in /system.slice/*",
-                        glob);
-    if (strstr(glob, ", ") || strstr(glob, ",/") || strstr(glob, " - /"))
-        return yml_fail(node, problem, "\"%.80s\" is one pattern; write a list as [/a, /b]", glob);
-    globs[(*n)++] = glob;
-    return 0;
-}
-
-static int add_include(const struct yml_node *node, void *to, struct problem *problem) {
-    struct cgroup_config *config = to;
-    return add_glob(node, config->include, &config->n_include, problem);
-}
-
-static int add_exclude(const struct yml_node *node, void *to, struct problem *problem) {
-    struct cgroup_config *config = to;
-    return add_glob(node, config->exclude, &config->n_exclude, problem);
-}
-
-static int add_workload(const struct yml_node *node, void *to, struct problem *problem) {
-    struct cgroup_config *config = to;
-    if (config->n_workloads == CONFIG_MAX_RULES)
-        return yml_fail(node->parent, problem, "more than %d rules", CONFIG_MAX_RULES);
-    int r = workload_rule_read(node, &config->workloads[config->n_workloads], problem);
-    if (r >= 0)
-        config->n_workloads++;
-    return r;
-}
-
-static int parse_age(const struct yml_node *node, void *ns, struct problem *problem) {
-    return duration_read(node, "0", "1d", ns, problem);
-}
-
-static int parse_host_root(const struct yml_node *node, void *path, struct problem *problem) {
-    if (node->text[0] != '/')
-        return yml_fail(node, problem, "\"%.80s\" is not an absolute path", node->text);
-    return yml_string(node, path, problem);
-}
-
-static int parse_max_descriptors(const struct yml_node *node, void *max, struct problem *problem) {
-    if (strcasecmp(node->text, "auto") != 0 &&
-        yml_unsigned(node, 1, MAX_DESCRIPTORS, max, NULL) < 0)
-        return yml_fail(node, problem, "\"%.80s\" is not auto or a number from 1 to %d", node->text,
-                        MAX_DESCRIPTORS);
-    return 0;
-}
-
-static int parse_stats_interval(const struct yml_node *node, void *ns, struct problem *problem) {
-    *(uint64_t *)ns = 0;
-    return is_off(node) ? 0 : duration_read(node, "1s", "1h", ns, problem);
-}
-
-static int read_cgroups(const struct yml_node *section, struct cgroup_config *config,
-                        struct problem *problem) {
-    *config = (struct cgroup_config){.mode = CGROUP_MODE_AUTO,
-                                     .max_depth = 4,
-                                     .max_count = 1000,
-                                     .min_age_ns = 30 * NS_PER_S,
-                                     .linger_ns = 60 * NS_PER_S,
-                                     .overhead_budget = 0.01,
-                                     .host_root = "/",
-                                     .max_descriptors = MAX_DESCRIPTORS_AUTO,
-                                     .kernel_stats_interval_ns = 15 * NS_PER_S};
-    const struct yml_field fields[] = {
-        {"mode", .parse = parse_mode, .to = &config->mode},
-        {"max_depth", .number = &config->max_depth, .max = MAX_DEPTH},
-        {"max_count", .number = &config->max_count, .min = 1, .max = MAX_COUNT},
-        {"include", YML_EACH, .parse = add_include, .to = config},
-        {"exclude", YML_EACH, .parse = add_exclude, .to = config},
-        {"min_age", .parse = parse_age, .to = &config->min_age_ns},
-        {"linger", .parse = parse_age, .to = &config->linger_ns},
-        {"overhead_budget", .parse = parse_budget, .to = &config->overhead_budget},
-        {"workloads", YML_EACH, .read = add_workload, .to = config},
-        {"host_root", .parse = parse_host_root, .to = &config->host_root},
-        {"max_descriptors", .parse = parse_max_descriptors, .to = &config->max_descriptors},
-        {"kernel_stats_interval", .parse = parse_stats_interval,
-         .to = &config->kernel_stats_interval_ns},
-        {0},
-    };
-    return yml_read(section, fields, problem);
-}
-
 static int read_root(const struct yml_node *root, struct config *config, struct problem *problem) {
     const struct yml_node *signals = NULL, *cgroups = NULL;
     const struct yml_field fields[] = {
@@ -262,7 +138,7 @@ static int read_root(const struct yml_node *root, struct config *config, struct 
     int r = yml_read(root, fields, problem);
     if (r == 0)
         r = read_signals(signals, config, problem);
-    return r < 0 ? r : read_cgroups(cgroups, &config->cgroups, problem);
+    return r < 0 ? r : cgroup_config_read(cgroups, &config->cgroups, problem);
 }
 
 /* Takes over `tree`, which is NULL for the defaults. */

@@ -49,8 +49,9 @@ static int fail_unknown(const struct yml_node *node, const char *complaint, cons
         buffer_printf(&all, "%s%s", n ? ", " : "", names[n]);
     if (n == 0)
         return yml_fail(node, problem, "%s", complaint);
-    return yml_fail(node, problem, "%s; did you mean %s? Valid here: %s", complaint,
-                    text_nearest(word, names, n), all.size ? all.data : "");
+    struct guess guess = text_guess(word, names, n);
+    return yml_fail(node, problem, "%s; %s%s here: %s", complaint, guess.text,
+                    guess.text[0] ? "Valid" : "valid", all.size ? all.data : "");
 }
 
 int yml_mapping(const struct yml_node *node, const char *const *keys, struct problem *problem) {

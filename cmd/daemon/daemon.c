@@ -105,6 +105,10 @@ static int load_config(const struct daemon_options *options, struct config **ret
         r = web_bundle_check(options->web_config_file, problem);
     if (r < 0)
         return r;
+    char text[CONFIG_MAX_TEXT];
+    for (int id = 0; id < SIGNAL_COUNT; id++)
+        if (config_describe_alias(config, id, text))
+            log_info("%s", text);
     *ret = TAKE_PTR(config);
     return 0;
 }

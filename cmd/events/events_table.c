@@ -112,8 +112,17 @@ static void put_uncore_group(const struct plan *plan, size_t lead, struct buffer
     prose_wrap(b, 18, line.data ?: "");
 }
 
+static void put_aliases(const struct config *config, struct buffer *b) {
+    char text[CONFIG_MAX_TEXT];
+    for (int id = 0; id < SIGNAL_COUNT; id++)
+        if (config_describe_alias(config, id, text))
+            prose_wrap(b, 0, text);
+    buffer_puts(b, b->size ? "\n" : "");
+}
+
 int events_format_table(const struct survey *survey, struct buffer *b) {
     const struct plan *plan = survey->plan;
+    put_aliases(survey->config, b);
     for (size_t i = 0; i < plan->n_core_types; i++) {
         _cleanup_(rows_freep) struct signal_rows *rows = NULL;
         int r = rows_new(survey, i, &rows);

@@ -11,7 +11,7 @@ struct survey {
     struct plan *plan;
 };
 
-/* Completes a survey whose first two fields are set. `cpu` is NULL for this host, or else a CPU
- * identity, a MIDR or a microarchitecture; -EDOM if it is none of these. */
+/* Completes a survey whose first two fields are set. `cpu` is NULL for this host, or else as
+ * cpu_name_imagine() takes it. */
 int survey_take(struct survey *survey, const char *cpu, struct problem *problem);
 void survey_done(struct survey *survey);

@@ -82,7 +82,17 @@ UNIT_TEST(the_nearest_name_is_suggested) {
     static const char *const names[] = {"l2_misses", "l3_misses", "interval"};
     assert_string_equal(text_nearest("L3-miss", names, 3), "l3_misses");
     assert_string_equal(text_nearest("intervall", names, 3), "interval");
+    assert_string_equal(text_nearest("itnervla", names, 3), "interval");
     assert_null(text_nearest("x", names, 0));
+    assert_string_equal(text_guess("l2_mises", names, 3).text, "did you mean l2_misses? ");
+}
+
+UNIT_TEST(no_name_is_suggested_unless_it_is_close) {
+    static const char *const names[] = {"l3_misses", "top", "amdzen2", "core2", "skylake"};
+    static const char *const words[] = {"",      "to",        "stat",    "milan",    "genoa",
+                                        "cache", "l4_misses", "amdzen7", "amdzen22", "kabylake"};
+    for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+        assert_string_equal(text_guess(words[i], names, ARRAY_SIZE(names)).text, "");
 }
 
 UNIT_TEST(a_buffer_grows_and_remembers_a_failure) {
@@ -121,6 +131,7 @@ int main(void) {
         cmocka_unit_test(bad_cpu_masks_are_refused),
         cmocka_unit_test(only_printable_utf8_passes_unescaped),
         cmocka_unit_test(the_nearest_name_is_suggested),
+        cmocka_unit_test(no_name_is_suggested_unless_it_is_close),
         cmocka_unit_test(a_buffer_grows_and_remembers_a_failure),
         cmocka_unit_test(a_hash_table_finds_every_member_as_it_grows_and_shrinks),
     };

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "collector/perf/catalog/catalog.h"
 #include "config/config.h"
 #include "config/duration.h"
 #include "config/listen_address.h"
@@ -46,6 +47,7 @@ static void describe(const struct config *c, struct buffer *b) {
     buffer_printf(b, " mode=%d %u %u %gs %gs %g %s %u", g->mode, g->max_depth, g->max_count,
                   g->min_age_ns / 1e9, g->linger_ns / 1e9, g->overhead_budget, g->host_root,
                   g->max_descriptors);
+    buffer_printf(b, " stats=%gs", g->kernel_stats_interval_ns / 1e9);
     for (size_t i = 0; i < g->n_include; i++)
         buffer_printf(b, " +%s", g->include[i]);
     for (size_t i = 0; i < g->n_exclude; i++)
@@ -75,8 +77,9 @@ static void assert_same(const char *text, const char *clean_text) {
 
 UNIT_TEST(no_file_and_the_example_give_the_defaults) {
     static const char defaults[] =
-        "1s 127.0.0.1:10064 counters=0 minimal=0 cpus= mode=0 4 1000 30s 60s 0.01 / 0 cycles "
-        "instructions l1d_misses l2_misses l2_fills l3_misses dtlb_misses dispatch_stall_cycles "
+        "1s 127.0.0.1:10064 counters=0 minimal=0 cpus= mode=0 4 1000 30s 60s 0.01 / 0 "
+        "stats=15s cycles instructions l1d_misses l2_misses l2_fills l3_misses dtlb_misses "
+        "dispatch_stall_cycles "
         "dispatch_cycles memory_stall_cycles l3_local_dram_loads l3_remote_dram_loads page_faults "
         "major_page_faults context_switches dram_read_bytes dram_write_bytes dram_bytes "
         "shared_l3_accesses shared_l3_misses";
@@ -92,7 +95,7 @@ UNIT_TEST(a_file_from_the_first_release_keeps_its_meaning) {
     CONFIG config = load("tests/fixtures/config-0.1.yml");
     assert_reads_as(config,
                     "90s [::1]:9100 counters=3 minimal=1 cpus=2-5,8 mode=2 3 250 0s 0.5s 0.005 "
-                    "/host 512 +/system.slice/* +/batch/* -*.mount rule=job-$1 "
+                    "/host 512 stats=15s +/system.slice/* +/batch/* -*.mount rule=job-$1 "
                     "[minor_faults|software/config=5/|Page faults served without I/O.] "
                     "[memory_waits|PAPI_MEM_SCY|The event PAPI_MEM_SCY.] loads l3_misses");
     assert_int_equal(config->custom[1].line, 10);
@@ -112,6 +115,30 @@ UNIT_TEST(words_select_their_special_values) {
     assert_true(off->cgroups.overhead_budget == 0);
 }
 
+UNIT_TEST(the_cgroups_files_are_read_at_an_interval_or_never) {
+    CONFIG slow = parse("cgroups: {kernel_stats_interval: 1m30s}");
+    CONFIG never = parse("cgroups: {kernel_stats_interval: off}");
+    assert_int_equal(slow->cgroups.kernel_stats_interval_ns, 90 * NS_PER_S);
+    assert_int_equal(never->cgroups.kernel_stats_interval_ns, 0);
+}
+
+UNIT_TEST(a_preset_selects_the_signal_that_the_catalog_defines_it_as) {
+    _cleanup_(catalog_freep) struct catalog *catalog = NULL;
+    assert_int_equal(catalog_load(&catalog, NULL), 0);
+    const struct catalog_presets *presets = catalog_all_presets(catalog);
+    assert_true(presets->n > 100);
+    for (const struct catalog_preset *p = presets->at; p < presets->at + presets->n; p++) {
+        char typed[64], own[64];
+        snprintf(typed, sizeof(typed), "signals: %s", p->name);
+        if (p->signal < 0) {
+            assert_refused(typed, "count it under custom_signals");
+            continue;
+        }
+        snprintf(own, sizeof(own), "signals: %s", signal_definitions[p->signal].name);
+        assert_same(typed, own);
+    }
+}
+
 UNIT_TEST(other_spellings_mean_the_same) {
     static const char *const pairs[][2] = {
         {"# nothing\n", ""},
@@ -121,6 +148,11 @@ UNIT_TEST(other_spellings_mean_the_same) {
         {"---\ninterval:\t5s\t# tabs\n---\n", "interval: 5s"},
         {"{\"cgroups\": {\"max_depth\": \"2\"}}", "cgroups: {max_depth: 2}"},
         {"signals: loads", "signals: [loads]"},
+        {"signals: [papi_l3_ldm, cpu-cycles, faults, cs, major-faults, stalled-cycles-backend]",
+         "signals: [l3_misses, cycles, page_faults, context_switches, major_page_faults, "
+         "dispatch_stall_cycles]"},
+        {"signals: faults\n" CUSTOM("faults"), "signals: custom_faults\n" CUSTOM("faults")},
+        {"cgroups: {kernel_stats_interval: false}", "cgroups: {kernel_stats_interval: off}"},
         {"cpus: {exclude: [2, 3-5]}", "cpus: {exclude: 2-5}"},
         {"cpus:\n  exclude: 2, 3", "cpus: {exclude: 2-3}"},
         {"cgroups: {mode: false, overhead_budget: No}",
@@ -144,6 +176,17 @@ static const char *const complaints[][2] = {
     {"cpus:\nlisten: :1\ncpus:", "f.yml:3: cpus: repeated key, first given on line 1"},
     {"signals:\n- loads\n- l3_miss",
      "f.yml:3: signals: unknown signal \"l3_miss\"; did you mean l3_misses?"},
+    {"signals: bandwidth", "unknown signal \"bandwidth\"; `memstall events` lists them"},
+    {"signals: cache-misses", "L2 on AMD and L1 on Arm; write l1d_misses, l2_misses or l3_misses"},
+    {"signals: llc-load-misses", "nothing on Zen; write l3_misses"},
+    {"signals: dTLB-load-misses", "write dtlb_misses"},
+    {"signals: mem_load_retired.l3_miss", "If it is an event, count it under custom_signals"},
+    {"port: 80", "port: unknown key; valid here: interval, listen"},
+    {"cgroups: {mode: fast}", "; valid here: auto, bpf, perf, off"},
+    {"cgroups: {kernel_stats_interval: 999ms}",
+     "f.yml:1: cgroups.kernel_stats_interval: 999ms is outside the range 1s to 1h"},
+    {"cgroups: {kernel_stats_interval: 1h1s}", "outside the range 1s to 1h"},
+    {"cgroups: {kernel_stats_interval: on}", "is not a duration"},
     {"signals: default, loads", "write a list as"},
     {"signals: []", "nothing to count"},
     {"interval: 99ms", "f.yml:1: interval: 99ms is outside the range 100ms to 1h"},
@@ -302,6 +345,8 @@ int main(void) {
         cmocka_unit_test(no_file_and_the_example_give_the_defaults),
         cmocka_unit_test(a_file_from_the_first_release_keeps_its_meaning),
         cmocka_unit_test(words_select_their_special_values),
+        cmocka_unit_test(the_cgroups_files_are_read_at_an_interval_or_never),
+        cmocka_unit_test(a_preset_selects_the_signal_that_the_catalog_defines_it_as),
         cmocka_unit_test(other_spellings_mean_the_same),
         cmocka_unit_test(complaints_name_the_place_and_the_cause),
         cmocka_unit_test(everyday_patterns_are_accepted),
