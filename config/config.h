@@ -24,6 +24,7 @@ struct config {
     const char *signal_aliases[SIGNAL_COUNT]; /* PAPI's or perf's name, if given by that */
     struct custom_signal custom[CONFIG_MAX_CUSTOM_SIGNALS];
     size_t n_custom;
+    struct event_tables *event_tables; /* NULL without the key */
     int max_counters;
     struct cpuset excluded_cpus; /* as typed; host_excludes() has the whole rule */
     bool include_nohz_full;

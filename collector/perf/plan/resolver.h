@@ -11,9 +11,10 @@ struct resolver {
     const struct host_core_type *type;
     const struct catalog_core *known; /* NULL for a CPU outside the catalog */
     char microarch[32];
-    uint64_t advertised[2];  /* on Arm, the events from 0 and from 0x4000 that the PMU lists */
-    bool has_generic_driver; /* the kernel does not know this CPU, and confines no event */
-    bool is_named_model;     /* a virtual CPU, whose hardware may be a later one than it says */
+    struct event_tables *tables; /* the configuration's, for custom events; set after init */
+    uint64_t advertised[2];      /* on Arm, the events from 0 and from 0x4000 that the PMU lists */
+    bool has_generic_driver;     /* the kernel does not know this CPU, and confines no event */
+    bool is_named_model;         /* a virtual CPU, whose hardware may be a later one than it says */
 };
 
 int resolver_init(struct resolver *resolver, struct kernel *kernel, const struct host *host,
