@@ -4,7 +4,10 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
+#include "base/random.h"
 #include "tests/support/work.h"
+
+#define HUGE_PAGE (2UL << 20)
 
 static long number(const char *text) {
     return strtol(text, NULL, 10);
@@ -42,6 +45,55 @@ static void wait_for_input(UNUSED char **arguments) {
 static void spin_for_input(UNUSED char **arguments) {
     poll_input(0);
 }
+
+static bool input_has_ended(void) {
+    return poll(&(struct pollfd){STDIN_FILENO, POLLIN}, 1, 0) != 0;
+}
+
+static void touch_for_input(char **arguments) {
+    while (!input_has_ended()) {
+        touch(arguments);
+        rest(0.01);
+    }
+}
+
+static int open_file(const char *path, size_t *ret_size) {
+    struct stat st;
+    int fd = open(path, O_RDONLY);
+    must(fd >= 0 && fstat(fd, &st) == 0, path);
+    *ret_size = (size_t)st.st_size;
+    return fd;
+}
+
+static void browse(char **arguments) {
+    size_t size;
+    _cleanup_close_ int fd = open_file(arguments[0], &size);
+    char *file = mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0);
+    must(file != MAP_FAILED && madvise(file, size, MADV_RANDOM) == 0, "mmap");
+    for (uint64_t seed = 0; !input_has_ended();)
+        for (int i = 0; i < 100; i++)
+            (void)((volatile char *)file)[random_next(&seed) % size];
+    munmap(file, size);
+}
+
+/* Without read-ahead, so that it waits for the disk as much as `browse` does. */
+static void stream(char **arguments) {
+    size_t size;
+    char data[4096];
+    _cleanup_close_ int fd = open_file(arguments[0], &size);
+    must(posix_fadvise(fd, 0, 0, POSIX_FADV_RANDOM) == 0, "fadvise");
+    while (!input_has_ended() && read(fd, data, sizeof(data)) > 0)
+        continue;
+}
+
+static void hold_huge(char **arguments) {
+    size_t size = (size_t)number(arguments[0]) * HUGE_PAGE;
+    volatile char *memory = aligned_alloc(HUGE_PAGE, size);
+    must(memory != NULL, "aligned_alloc");
+    madvise((void *)memory, size, MADV_HUGEPAGE); /* a kernel may have none */
+    for (size_t at = 0; at < size; at += 4096)
+        memory[at] = 1;
+} /* NOLINT(clang-analyzer-unix.Malloc): it is held until the end */
 
 static void children(char **arguments) {
     for (long n = number(arguments[0]); n > 0; n--) {
@@ -89,6 +141,10 @@ static const struct step {
     {"doze", 1, doze, "SECONDS: sleep"},
     {"wait-for-input", 0, wait_for_input, "print a line, then sleep until the input ends"},
     {"spin-for-input", 0, spin_for_input, "the same, staying busy"},
+    {"touch-for-input", 1, touch_for_input, "PAGES: touch every 10 ms, until the input ends"},
+    {"browse", 1, browse, "FILE: map it and read random pages, until the input ends"},
+    {"stream", 1, stream, "FILE: read it once from start to end, or until the input ends"},
+    {"hold-huge", 1, hold_huge, "N: fill that many 2 MiB, in huge pages if it can, and keep them"},
     {"children", 2, children, "N PAGES: fork N, one at a time, that each touch and exit"},
     {"visit", 3, visit, "CGROUP N PAGES: touch in each of its children 0 to N-1, then enter it"},
     {"churn", 3, churn, "CGROUP N PAGES: the same, making and removing each child"},
