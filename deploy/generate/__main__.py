@@ -4,17 +4,23 @@ from pathlib import Path
 
 from .dashboards import dashboards
 from .health import health_rules
+from .pressure import pressure_groups
 from .recording import recording_rules
 from .regressions import regression_rules
-from .rulefile import prometheus_rule
+from .rulefile import prometheus_rule, rule_file
 
 DEPLOY = Path(__file__).resolve().parents[1]
+
+
+def more_groups(groups: list[str]) -> str:
+    """These groups, as text to add to the end of a rule file."""
+    return "\n" + rule_file(groups).partition("groups:\n")[2]
 
 
 def files() -> dict[str, str]:
     rules = {
         "prometheus/recording.rules.yml": recording_rules(),
-        "prometheus/regressions.rules.yml": regression_rules(),
+        "prometheus/regressions.rules.yml": regression_rules() + more_groups(pressure_groups()),
         "prometheus/health.rules.yml": health_rules(),
     }
     return {

@@ -1485,6 +1485,54 @@ spec:
             runbook: "docs/runbook.md#memstallremotedramregression"
             runbook_url: "{{ with query \"memstall:runbook:info\" }}{{ . | first | label \"url\" }}#memstallremotedramregression{{ end }}"
 
+    - name: memstall-pressure
+      interval: 1m
+      rules:
+        # A new daemon starts these counters at the kernel's numbers. One may then fall,
+        # but not to zero, and rate() would take all of it for an increase.
+        - record: cgroup:memstall_pressure_seconds:rate5m
+          expr: |-
+            rate(memstall_cgroup_pressure_seconds_total{kind="some"}[5m])
+            unless on (job, cluster, instance) resets(memstall_samples_total[5m]) > 0
+        - record: cgroup:memstall_refaults:rate5m
+          expr: |-
+            rate(memstall_cgroup_refaults_total[5m])
+            unless on (job, cluster, instance) resets(memstall_samples_total[5m]) > 0
+        # Shares of time do not add up, so a workload has its worst cgroup's.
+        - record: workload:memstall_pressure_seconds:max_rate5m
+          expr: |-
+            max by (job, cluster, namespace, workload, resource) (cgroup:memstall_pressure_seconds:rate5m)
+        - record: workload:memstall_refaults:rate5m
+          expr: |-
+            sum by (job, cluster, namespace, workload) (cgroup:memstall_refaults:rate5m)
+        # Each cgroup has its own threshold: 100 refaults a second under pressure, and infinity
+        # (a division by 0) without. Where pressure is unknown, it follows from the cgroup's size.
+        # Thrashing on a file shows mostly as I/O pressure.
+        - alert: MemstallWorkloadThrashing
+          expr: |-
+            sum by (job, cluster, instance, namespace, workload, pod) (
+              cgroup:memstall_refaults:rate5m >= (
+                100 / (
+                  max without (resource, kind) (cgroup:memstall_pressure_seconds:rate5m{resource!="cpu"})
+                  >= bool 0.1
+                )
+                or clamp_min(
+                  sum without (kind) (memstall_cgroup_memory_bytes{kind!="anon_huge"})
+                    / 4096 / 300,
+                  1000
+                )
+              )
+            )
+          for: 14m
+          keep_firing_for: 10m
+          labels:
+            severity: "warning"
+          annotations:
+            summary: "{{ $labels.workload }} on {{ $labels.instance }} is thrashing."
+            description: "Each second it reads back {{ humanize $value }} pages that were evicted{{ with $labels.pod }}, in pod {{ . }}{{ end }}. What it uses does not fit in the memory that it may have."
+            runbook: "docs/runbook.md#memstallworkloadthrashing"
+            runbook_url: "{{ with query \"memstall:runbook:info\" }}{{ . | first | label \"url\" }}#memstallworkloadthrashing{{ end }}"
+
     - name: memstall-health
       interval: 1m
       rules:
