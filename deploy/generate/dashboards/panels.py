@@ -16,9 +16,8 @@ FILTERS = ("job", "cluster", "instance")
 LABEL_COLUMN = {"noValue": "-", "unit": "string", "custom.minWidth": 90}
 
 
-def matchers(*variables: str, also: str = "") -> str:
-    parts = [f'{name}=~"${name}"' for name in variables]
-    return "{" + ", ".join([*parts, also] if also else parts) + "}"
+def matchers(*variables: str) -> str:
+    return "{" + ", ".join(f'{name}=~"${name}"' for name in variables) + "}"
 
 
 @dataclass
