@@ -50,17 +50,19 @@ static void work(double seconds, double gap) {
     }
 }
 
-/* N processes, one in each of PARENT/0 to PARENT/N-1, that wake twice a second until killed. */
-static void sleepers(const char *parent, long n) {
+/* N processes, one in each of PARENT/0 to PARENT/N-1, that wake twice a second until killed.
+ * There is a parent for each hierarchy that they are to enter. */
+static void sleepers(long n, char **parents) {
     for (long i = 0; i < n; i++) {
         pid_t pid = fork();
         must(pid >= 0, "fork");
         if (pid > 0)
             continue;
-        char cgroup[2048];
-        snprintf(cgroup, sizeof(cgroup), "%s/%ld", parent, i);
         prctl(PR_SET_PDEATHSIG, SIGKILL);
-        enter(cgroup);
+        for (char **parent = parents, cgroup[2048]; *parent; parent++) {
+            snprintf(cgroup, sizeof(cgroup), "%s/%ld", *parent, i);
+            enter(cgroup);
+        }
         for (uint64_t seed = (uint64_t)i;; fault())
             rest(0.4 + 0.2 * random_unit(&seed));
     }
@@ -110,8 +112,8 @@ static void bursts(double seconds) {
 }
 
 int main(int argc, char **argv) {
-    if (argc == 4 && strcmp(argv[1], "sleepers") == 0) {
-        sleepers(argv[2], strtol(argv[3], NULL, 10));
+    if (argc >= 4 && strcmp(argv[1], "sleepers") == 0) {
+        sleepers(strtol(argv[2], NULL, 10), argv + 3);
     } else if (argc == 7 && strcmp(argv[1], "ping-pong") == 0) {
         ping_pong(argv + 2, strtod(argv[4], NULL),
                   (long[]){strtol(argv[5], NULL, 10), strtol(argv[6], NULL, 10)});
@@ -123,7 +125,7 @@ int main(int argc, char **argv) {
             bursts(strtod(argv[3], NULL));
         report(argv[2], start);
     } else {
-        fputs("usage: load sleepers PARENT N | spin CGROUP SECONDS | bursts CGROUP SECONDS |\n"
+        fputs("usage: load sleepers N PARENT... | spin CGROUP SECONDS | bursts CGROUP SECONDS |\n"
               "            ping-pong CGROUP CGROUP SECONDS TURNS_PER_FAULT TURNS_PER_FAULT\n",
               stderr);
         return 2;

@@ -1,5 +1,6 @@
 """What the benchmarks share: cgroups, the daemon, its peers, and measuring processes."""
 import contextlib
+import json
 import os
 import signal
 import statistics
@@ -7,6 +8,8 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
+
+import yaml
 
 import harness
 from own_cgroups import label, make, own_cgroup
@@ -55,7 +58,9 @@ def daemon(config):
 
 @contextlib.contextmanager
 def memstall(cgroups_config="{mode: bpf}"):
-    with daemon(f"{SAME_EVENTS}cgroups: {cgroups_config}\n") as started:
+    """It does what perf does and no more, unless `cgroups_config` has it read the cgroups' files."""
+    cgroups = {"kernel_stats_interval": "off"} | yaml.load(cgroups_config, yaml.BaseLoader)
+    with daemon(f"{SAME_EVENTS}cgroups: {json.dumps(cgroups)}\n") as started:
         started.pids = [started.process.pid, server_of(started.process.pid)]
         assert started.scrape().select("memstall_cpu_custom_clock_total"), started.log
         assert "mode: off" in cgroups_config or started.scrape().total(

@@ -10,7 +10,7 @@ ROUNDS = 5
 
 @contextlib.contextmanager
 def active_cgroups(n):
-    with rig.cgroups(range(n)) as paths, rig.running(rig.LOAD, "sleepers", paths[0].parent, n):
+    with rig.cgroups(range(n)) as paths, rig.running(rig.LOAD, "sleepers", n, paths[0].parent):
         for path in paths:
             harness.wait_for((path / "cgroup.procs").read_text, "a workload", 300)
         yield paths
