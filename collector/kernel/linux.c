@@ -36,6 +36,37 @@ static ssize_t linux_read_file(UNUSED struct kernel *k, const char *path, size_t
     return file_read_regular(path, limit, ret);
 }
 
+static int read_lines_at(int directory_fd, struct kernel_file *file, uint64_t *ret_inode) {
+    _cleanup_close_ int fd = openat(directory_fd, file->name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    struct stat st;
+    *file->text = '\0';
+    if (fd < 0 || (ret_inode && fstat(fd, &st) < 0))
+        return -errno;
+    ssize_t size = read(fd, file->text, file->size - 1);
+    if (size < 0)
+        return -errno;
+    const char *last = memrchr(file->text, '\n', (size_t)size);
+    file->text[last ? last + 1 - file->text : 0] = '\0';
+    if (ret_inode)
+        *ret_inode = st.st_ino;
+    return 0;
+}
+
+static int linux_read_files(UNUSED struct kernel *k, const char *directory,
+                            struct kernel_file *files, size_t n, uint64_t *ret_inode) {
+    _cleanup_close_ int fd = open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0)
+        return -errno;
+    for (size_t i = 0; i < n; i++)
+        files[i].error = read_lines_at(fd, &files[i], i == 0 ? ret_inode : NULL);
+    return 0;
+}
+
+static int linux_count_subdirectories(UNUSED struct kernel *k, const char *path) {
+    struct stat st;
+    return stat(path, &st) < 0 ? -errno : (int)MAX(st.st_nlink, 2) - 2;
+}
+
 static int linux_list_directory(UNUSED struct kernel *k, const char *path, kernel_dirent_fn fn,
                                 void *context) {
     _cleanup_(closedirp) DIR *dir = opendir(path);
@@ -114,6 +145,8 @@ static const struct kernel_ops linux_ops = {
     .monotonic_ns = linux_monotonic_ns,
     .realtime_ns = linux_realtime_ns,
     .read_file = linux_read_file,
+    .read_files = linux_read_files,
+    .count_subdirectories = linux_count_subdirectories,
     .list_directory = linux_list_directory,
     .inode = linux_inode,
     .open_directory = linux_open_directory,

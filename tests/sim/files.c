@@ -136,6 +136,42 @@ static int find_directory(struct kernel *k, const char *path, struct node **ret)
     return !*ret ? -ENOENT : (*ret)->text ? -ENOTDIR : 0;
 }
 
+/* Like the kernel, it takes none of the caller's memory. */
+static int read_lines(struct sim *sim, const struct node *node, struct kernel_file *file) {
+    *file->text = '\0';
+    if (!node || !node->text)
+        return node ? -EISDIR : -ENOENT;
+    _cleanup_free_ char *stats = cgroup_stats_format(sim, node);
+    snprintf(file->text, file->size, "%s", stats ?: node->text);
+    char *last = strrchr(file->text, '\n');
+    *(last ? last + 1 : file->text) = '\0';
+    return 0;
+}
+
+int files_read_several(struct kernel *k, const char *directory, struct kernel_file *files, size_t n,
+                       uint64_t *ret_inode) {
+    struct node *folder;
+    int r = find_directory(k, directory, &folder);
+    for (size_t i = 0; r >= 0 && i < n; i++) {
+        const struct node *node =
+            child_find(sim_of(k), folder, files[i].name, strlen(files[i].name));
+        files[i].error = read_lines(sim_of(k), node, &files[i]);
+        if (i == 0 && files[i].error == 0)
+            *ret_inode = node->inode;
+    }
+    return r;
+}
+
+int files_count_subdirectories(struct kernel *k, const char *path) {
+    struct node *folder;
+    int r = find_directory(k, path, &folder);
+    if (r < 0)
+        return r;
+    for (const struct node *n = folder->children; n; n = n->next)
+        r += !n->text && !n->target;
+    return r;
+}
+
 int files_list(struct kernel *k, const char *path, kernel_dirent_fn fn, void *context) {
     struct node *folder;
     int r = find_directory(k, path, &folder);
