@@ -142,6 +142,9 @@ static int check_permitted(const struct perf_source *s, struct problem *problem)
 }
 
 static bool has_same_signals(const struct config *a, const struct config *b) {
+    /* A reload reads the event tables again, so a name may now be another event. */
+    if (a->n_custom > 0 && (a->event_tables || b->event_tables))
+        return false;
     if (memcmp(a->signals, b->signals, sizeof(a->signals)) != 0 || a->minimal != b->minimal ||
         a->n_custom != b->n_custom || (a->minimal && a->max_counters != b->max_counters))
         return false;
