@@ -38,7 +38,7 @@ struct contender {
 
 struct contention {
     struct sim *sim;
-    struct sim_memory memory;
+    struct contention_limits limits;
     struct contender contenders[MAX_CONTENDERS];
     size_t n_contenders;
     double queue_ns[MAX_NODES];
@@ -47,12 +47,13 @@ struct contention {
 #define CONTENDER_FOREACH(r, c)                                                                    \
     for (struct contender *r = (c)->contenders; r < (c)->contenders + (c)->n_contenders; r++)
 
-struct contention *contention_new(struct sim *sim, const struct sim_memory *memory) {
+struct contention *contention_new(struct sim *sim, const struct contention_limits *limits) {
     if (sim->machine.sockets * sim->machine.nodes > MAX_NODES)
         sim_abort("too many nodes for contention");
     struct contention *c = sim_alloc(sizeof(*c));
     c->sim = sim;
-    c->memory = (struct sim_memory){memory->l3_megabytes ?: 8, memory->gigabytes_second ?: 30};
+    c->limits =
+        (struct contention_limits){limits->l3_megabytes ?: 8, limits->gigabytes_second ?: 30};
     return c;
 }
 
@@ -135,7 +136,7 @@ static double hold_lines(struct contender *r, double stay_ns) {
 
 /* Bisects for the stay at which the cache is just full, as in Che's approximation of LRU. */
 static void share_cache(struct contention *c, int cache) {
-    double capacity = c->memory.l3_megabytes * (1 << 20) / LINE_BYTES, low = 1e3, high = 1e10;
+    double capacity = c->limits.l3_megabytes * (1 << 20) / LINE_BYTES, low = 1e3, high = 1e10;
     while (high > low * 1.001) {
         double stay_ns = sqrt(low * high), held = 0;
         CONTENDER_FOREACH (r, c)
@@ -170,7 +171,7 @@ static void queue_at_dram(struct contention *c, int node) {
     double bytes_a_ns = 0, *wait = &c->queue_ns[node];
     CONTENDER_FOREACH (r, c)
         bytes_a_ns += lines_a_ns(r) * r->miss_share * share_on(c, r->program, node) * LINE_BYTES;
-    double load = bytes_a_ns / c->memory.gigabytes_second;
+    double load = bytes_a_ns / c->limits.gigabytes_second;
     *wait += 0.5 * (load * (QUEUE_NS / 2 + *wait) - *wait); /* wait = QUEUE load / 2(1 - load) */
 }
 

@@ -25,14 +25,14 @@ struct sim_program {
 };
 
 /* Zero gives the default that each comment names. */
-struct sim_memory {
+struct contention_limits {
     double l3_megabytes;     /* of each cache; 8 */
     double gigabytes_second; /* that each node's DRAM can deliver; 30 */
 };
 
 struct contention;
 
-struct contention *contention_new(struct sim *sim, const struct sim_memory *memory);
+struct contention *contention_new(struct sim *sim, const struct contention_limits *limits);
 void contention_free(struct contention *c); /* its tasks keep their last rates */
 DEFINE_CLEANUP(struct contention *, contention_free)
 

@@ -42,7 +42,8 @@ static struct effect beside(const struct sim_program *victim, const struct sim_p
                             int n, int first) {
     _cleanup_(sim_freep) struct sim *sim =
         sim_new(&(struct sim_machine){"skylakex", .sockets = 2, .cores = 24, .caches = 2});
-    _cleanup_(contention_freep) struct contention *c = contention_new(sim, &(struct sim_memory){0});
+    _cleanup_(contention_freep) struct contention *c =
+        contention_new(sim, &(struct contention_limits){0});
     struct sim_program copies[12];
     contention_spawn(c, &(struct sim_work){"/victim"}, victim);
     for (int i = 0; i < n; i++) {
@@ -126,7 +127,8 @@ UNIT_TEST(memory_on_another_node_costs_time_but_no_misses) {
 
 UNIT_TEST(an_unseen_program_does_the_same_harm_until_it_stops) {
     _cleanup_(sim_freep) struct sim *sim = sim_new(&(struct sim_machine){0});
-    _cleanup_(contention_freep) struct contention *c = contention_new(sim, &(struct sim_memory){0});
+    _cleanup_(contention_freep) struct contention *c =
+        contention_new(sim, &(struct contention_limits){0});
     contention_spawn(c, &(struct sim_work){"/victim"}, &server);
     contention_add_unseen(c, 1, &filler);
     contention_settle(c);
