@@ -1,114 +1,83 @@
 /* `memstall top`: a running daemon's rates and ratios, once or on a live screen. */
 #include <locale.h>
-#include <math.h>
 #include <poll.h>
 
 #include "base/clock.h"
 #include "base/log.h"
 #include "cmd/options.h"
+#include "cmd/top/choices.h"
 #include "cmd/top/client.h"
+#include "cmd/top/omissions.h"
+#include "cmd/top/once.h"
 #include "cmd/top/render.h"
+#include "cmd/top/scrape_pair.h"
 #include "cmd/top/terminal.h"
 #include "config/duration.h"
-
-#define LATENESS_S 10 /* that a sample may have, on top of two of the daemon's intervals */
 
 struct top {
     struct client *client;
     struct terminal terminal;
     struct ratios *ratios;
-    uint64_t interval_ns, fetched_ns, changed_ns;
-    struct metrics *before, *after; /* `before` is NULL until one run has given two samples */
-    struct table *table;            /* NULL while `notice` says why */
+    uint64_t interval_ns, fetched_ns;
+    struct scrape_pair scrapes;
+    struct table *table; /* NULL while `notice` says why */
     struct problem notice;
-    int view; /* an enum view; -1 until the daemon has said whether it counts for cgroups */
-    char sort[SCRAPE_NAME_SIZE + 2]; /* a title, so that it outlasts a change of columns */
-    bool reversed;
-    size_t first_row;
+    struct marks *marks; /* NULL for --once, which has no history */
+    struct top_choices choices;
 };
 
 static void top_done(struct top *top) {
     table_free(top->table);
-    metrics_free(top->before);
-    metrics_free(top->after);
+    scrape_pair_done(&top->scrapes);
+    marks_free(top->marks);
     ratios_free(top->ratios);
     client_free(top->client);
 }
 
-static int sort_column(const struct top *top) {
-    const char *own = view_definitions[top->view].sort;
-    int column = table_find_column(top->table, top->sort);
-    return column == -ENOENT ? table_find_column(top->table, own ? own : "name") : column;
-}
-
 static int rebuild(struct top *top) {
     table_free(TAKE_PTR(top->table));
-    if (!top->before)
+    if (!top->scrapes.before)
         return 0;
-    if (top->view < 0)
-        top->view = scrape_has_cgroup_mode(top->after, "off") ? VIEW_CPUS : VIEW_WORKLOADS;
-    return table_build(top->before, top->after, top->ratios, (enum view)top->view, &top->table);
+    if (top->choices.view < 0)
+        top->choices.view =
+            scrape_has_cgroup_mode(top->scrapes.after, "off") ? VIEW_CPUS : VIEW_WORKLOADS;
+    const struct table_source source = {top->scrapes.before, top->scrapes.after, top->ratios,
+                                        top->marks,
+                                        top->marks ? ORDER_FOR_SCREEN : ORDER_FOR_SCRIPTS};
+    return table_build(&source, (enum view)top->choices.view, &top->table);
+}
+
+static struct screen screen_of(const struct top *top) {
+    const struct top_choices *choices = &top->choices;
+    return (struct screen){top->terminal.width,
+                           top->terminal.height,
+                           client_authority(top->client),
+                           top->table ? NULL : top->notice.text,
+                           top->scrapes.after,
+                           top->table,
+                           (enum view)MAX(choices->view, 0),
+                           {top->table ? choices_sort_column(choices, top->table) : 0,
+                            choices->reversed, choices->shows_neighbours,
+                            .has_colour = !*(getenv("NO_COLOR") ?: "")}};
 }
 
 static int draw(struct top *top) {
-    struct screen screen = {top->terminal.width,
-                            top->terminal.height,
-                            client_authority(top->client),
-                            top->table ? NULL : top->notice.text,
-                            top->after,
-                            top->table,
-                            (enum view)MAX(top->view, 0)};
+    struct screen screen = screen_of(top);
     if (top->table) {
-        size_t n = top->table->n_rows, page = render_page_size(screen.height);
-        screen.first_row = top->first_row = MIN(top->first_row, n - MIN(n, page));
-        screen.sort_column = sort_column(top);
-        screen.reversed = top->reversed;
-        table_sort(top->table, screen.sort_column, top->reversed);
+        choices_sort(&top->choices, top->table);
+        size_t n = top->table->n_rows, page = render_page_size(&screen);
+        screen.first_row = top->choices.first_row = MIN(top->choices.first_row, n - MIN(n, page));
     }
     _cleanup_(buffer_done) struct buffer frame = {0};
     render_screen(&screen, &frame);
     return terminal_write(&frame);
 }
 
-static void move_sort(struct top *top, int step) {
-    if (!top->table)
-        return;
-    int n = (int)top->table->n_columns + 1;
-    int column = (sort_column(top) + 1 + step + n) % n - 1;
-    snprintf(top->sort, sizeof(top->sort), "%s",
-             column == TABLE_BY_NAME ? "name" : top->table->columns[column].title);
-    top->reversed = false;
-    top->first_row = 0;
-}
-
-static int switch_view(struct top *top, int key) {
-    for (int view = 0; view < VIEW_COUNT; view++)
-        if (key == view_definitions[view].key ||
-            (key == '\t' && view == (top->view + 1) % VIEW_COUNT)) {
-            top->view = view;
-            top->first_row = 0;
-            return rebuild(top);
-        }
-    return 0;
-}
-
 static int handle_key(struct top *top, int key) {
-    size_t page = render_page_size(top->terminal.height);
-    if (key == 'q' || key == 'Q')
-        return -ECANCELED;
-    if (key == KEY_LEFT || key == '<' || key == KEY_RIGHT || key == '>')
-        move_sort(top, key == KEY_LEFT || key == '<' ? -1 : 1);
-    else if (key == 'r')
-        top->reversed = !top->reversed;
-    else if (key == KEY_UP || key == KEY_PAGE_UP)
-        top->first_row -= MIN(top->first_row, key == KEY_UP ? 1 : page);
-    else if (key == KEY_DOWN || key == KEY_PAGE_DOWN)
-        top->first_row += key == KEY_DOWN ? 1 : page;
-    else if (key == KEY_HOME || key == KEY_END)
-        top->first_row = key == KEY_HOME ? 0 : SCRAPE_MAX_ROWS;
-    else
-        return switch_view(top, key);
-    return 0;
+    const struct screen screen = screen_of(top);
+    int view = top->choices.view;
+    int r = choices_handle_key(&top->choices, key, top->table, render_page_size(&screen));
+    return r == 0 && top->choices.view != view ? rebuild(top) : r;
 }
 
 static int handle_input(struct top *top) {
@@ -147,93 +116,77 @@ static int fetch(struct top *top, struct metrics **ret, struct problem *problem)
     return client_fetch(top->client, &waiter, &text, problem) ?: scrape_parse(text, ret, problem);
 }
 
-static double samples(const struct metrics *scrape) {
-    return metrics_value(scrape, "memstall_samples_total");
-}
-
-static double interval_seconds(const struct metrics *scrape) {
-    return fmax(metrics_value(scrape, "memstall_sample_interval_seconds"), 0);
-}
-
-static bool is_same_run(const struct metrics *earlier, const struct metrics *later) {
-    static const char start[] = "process_start_time_seconds";
-    return earlier && samples(earlier) <= samples(later) &&
-           !islessgreater(metrics_value(earlier, start), metrics_value(later, start));
-}
-
 /* Fetches once, and leaves a table or a notice. Old numbers never outlast a failure. */
 static int refresh(struct top *top) {
-    _cleanup_(metrics_freep) struct metrics *scrape = NULL;
+    struct metrics *scrape = NULL;
     int r = fetch(top, &scrape, &top->notice);
-    bool continues = r == 0 && is_same_run(top->after, scrape);
-    if (continues && samples(scrape) == samples(top->after)) {
-        double waited = (double)(top->fetched_ns - top->changed_ns) / NS_PER_S;
-        if (waited <= 2 * interval_seconds(scrape) + LATENESS_S)
+    if (r == 0 && scrape_pair_is_repeat(&top->scrapes, scrape)) {
+        metrics_free(TAKE_PTR(scrape));
+        double waited = scrape_pair_overdue_seconds(&top->scrapes, top->fetched_ns);
+        if (waited == 0)
             return 0;
         r = problem_set(&top->notice, -ESTALE, "%s has taken no sample for %.0f s",
                         client_authority(top->client), waited);
     }
-    metrics_free(top->before);
-    top->before = r == 0 && continues ? TAKE_PTR(top->after) : NULL;
-    metrics_free(top->after);
-    top->after = r == 0 ? TAKE_PTR(scrape) : NULL;
-    top->changed_ns = top->fetched_ns;
-    if (rebuild(top) < 0)
+    scrape_pair_add(&top->scrapes, scrape, top->fetched_ns);
+    int marked = top->marks && scrape ? marks_update(top->marks, scrape) : 0;
+    if (rebuild(top) < 0 || marked < 0)
         return problem_set(&top->notice, -ENOMEM, "out of memory");
     if (r < 0)
         return r;
     return problem_set(&top->notice, 0,
                        "Waiting for the daemon's next sample; it takes one every %g s.",
-                       interval_seconds(top->after));
+                       scrape_pair_interval_seconds(&top->scrapes));
 }
 
 static int check_sort(const struct top *top, struct problem *problem) {
-    if (!*top->sort || table_find_column(top->table, top->sort) != -ENOENT)
+    if (!*top->choices.sort || table_find_column(top->table, top->choices.sort) != -ENOENT)
         return 0;
     _cleanup_(buffer_done) struct buffer titles = {0};
-    for (size_t i = 0; i < top->table->n_columns; i++)
-        buffer_printf(&titles, ", %s", top->table->columns[i].title);
+    for (size_t i = 0; i < top->table->columns.n; i++)
+        buffer_printf(&titles, ", %s", top->table->columns.items[i].title);
     return problem_set(problem, -EINVAL, "--sort: this daemon's %s have no column %s, only name%s",
-                       view_definitions[top->view].name, top->sort, titles.size ? titles.data : "");
+                       view_definitions[top->table->view].name, top->choices.sort,
+                       titles.size ? titles.data : "");
+}
+
+/* NULL once there is a table to show. A daemon that has just started has no pressure to sort by. */
+static const char *reason_to_wait(const struct top *top) {
+    if (!top->table)
+        return top->notice.text;
+    const char *awaited = omissions_awaited(top->scrapes.after, top->table);
+    return *awaited && column_takes_two_readings(top->choices.sort) ? awaited : NULL;
 }
 
 static int await_first_table(struct top *top, struct problem *problem) {
-    for (bool said = false; !top->table;) {
+    for (bool said = false; reason_to_wait(top);) {
         int r = refresh(top);
         if (r < 0)
             return problem_set(problem, r == -EINVAL ? -EIO : r, "%s", top->notice.text);
         if (top->terminal.keys >= 0) {
             draw(top);
-        } else if (!top->table && !said && interval_seconds(top->after) > 5) {
-            log_info("%s", top->notice.text);
+        } else if (!said && reason_to_wait(top) &&
+                   (top->table || scrape_pair_interval_seconds(&top->scrapes) > 5)) {
+            log_info("%s", reason_to_wait(top));
             said = true;
         }
     }
     return check_sort(top, problem);
 }
 
-/* What the table lacks goes to standard error. */
 static int print_once(struct top *top, struct problem *problem) {
-    _cleanup_(buffer_done) struct buffer absent = {0}, hidden = {0}, text = {0};
     int r = await_first_table(top, problem);
     if (r < 0)
         return r;
-    render_absent(top->after, &absent);
-    if (absent.size)
-        log_info("%s", absent.data);
-    render_hidden(top->after, top->table->view, &hidden);
-    if (hidden.size)
-        log_warning("%s", hidden.data);
-    if (top->table->n_rows == 0)
-        return problem_set(problem, -ENODATA, "%s", render_why_empty(top->after, top->table->view));
-    table_sort(top->table, sort_column(top), false);
-    render_plain(top->table, &text);
-    r = terminal_write(&text);
-    return r < 0 ? problem_set(problem, -EIO, "cannot print the table: %s", strerror(-r)) : 0;
+    table_sort(top->table, choices_sort_column(&top->choices, top->table), false);
+    return once_print(top->table, top->scrapes.after, problem);
 }
 
 /* Runs until the user quits. Once it has shown a table, it outlasts the daemon's absence. */
 static int run_live(struct top *top, struct problem *problem) {
+    top->marks = marks_new(top->ratios);
+    if (!top->marks)
+        return problem_set(problem, -ENOMEM, "out of memory");
     int r = terminal_open(&top->terminal);
     if (r < 0 || (r = draw(top)) < 0)
         return problem_set(problem, -EIO, "cannot use the terminal: %s; try --once", strerror(-r));
@@ -252,8 +205,8 @@ static int parse_view_and_interval(const char *view, const char *interval, struc
                            "--interval: \"%s\" is not a duration from 100ms to 1h", interval);
     for (int i = 0; view && i < VIEW_COUNT; i++)
         if (strcasecmp(view_definitions[i].name, view) == 0)
-            top->view = i;
-    if (view && top->view < 0)
+            top->choices.view = i;
+    if (view && top->choices.view < 0)
         return problem_set(problem, -EINVAL,
                            "--view: \"%s\" is not workloads, cgroups, cpus, sockets or caches",
                            view);
@@ -282,8 +235,8 @@ int command_top(int argc, char **argv) {
     options_parse(argc, argv, &usage, flags, NULL);
 
     _cleanup_(top_done) struct top top = {
-        .terminal = {-1, -1}, .notice = {"Connecting."}, .view = -1};
-    snprintf(top.sort, sizeof(top.sort), "%s", sort);
+        .terminal = {-1, -1}, .notice = {"Connecting."}, .choices.view = -1};
+    snprintf(top.choices.sort, sizeof(top.choices.sort), "%s", sort);
     struct problem problem;
     int r = parse_view_and_interval(view, interval, &top, &problem);
     if (r >= 0)

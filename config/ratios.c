@@ -27,17 +27,36 @@ static int read_signals(const struct yml_node *node, struct ratio *ratio, struct
                ?: read_signal(rest ?: denominator, scope, &ratio->other, problem);
 }
 
+static int read_stand_in(const struct yml_node *node, struct ratio *ratio,
+                         struct problem *problem) {
+    enum signal_id id = 0;
+    int r = node ? read_signal(node, signal_definitions[ratio->numerator].scope, &id, problem) : 0;
+    ratio->stands_in_for = node ? signal_definitions[id].name : NULL;
+    return r;
+}
+
+static int read_mark(const struct yml_node *node, struct ratio *ratio, struct problem *problem) {
+    char *end = NULL;
+    if (!node)
+        return 0;
+    ratio->min_rise = node->text ? strtod(node->text, &end) : 0;
+    if (!end || *end || !(ratio->min_rise > 0 && ratio->min_rise < MAX_NUMBER))
+        return yml_fail(node, problem, "expected a number above 0");
+    return ratio->top_title ? 0 : yml_fail(node, problem, "needs a column in top");
+}
+
 static int read_ratio(const struct yml_node *node, struct ratio *ratio, struct problem *problem) {
-    static const char *const keys[] = {"title",    "help",    "numerator", "denominator", "rest",
-                                       "scope",    "scale",   "rules",     "top",         "page",
-                                       "together", "minimal", NULL};
+    static const char *const keys[] = {"title",    "help",    "numerator", "denominator",   "rest",
+                                       "scope",    "scale",   "rules",     "top",           "page",
+                                       "together", "minimal", "mark",      "stands_in_for", NULL};
     static const char *const top_keys[] = {"title", "rank", NULL};
     static const char *const together_names[] = {"no", "preferred", "essential", NULL};
     const struct yml_node *top = yml_get(node, "top");
     unsigned together = TOGETHER_NO, *ranks = ratio->ranks;
-    *ratio =
-        (struct ratio){.name = node->key, .scale = 1, .ranks[RANKING_TOP] = top ? MAX_NUMBER : 0};
+    *ratio = (struct ratio){node->key, node->key, .scale = 1,
+                            .ranks[RANKING_TOP] = top ? MAX_NUMBER : 0};
     if (yml_mapping(node, keys, problem) < 0 || yml_mapping(top, top_keys, problem) < 0 ||
+        yml_string(yml_get(node, "title"), &ratio->title, problem) < 0 ||
         yml_unsigned(yml_get(node, "scale"), 1, MAX_NUMBER, &ratio->scale, problem) < 0 ||
         yml_string(yml_get(top, "title"), &ratio->top_title, problem) < 0 ||
         yml_unsigned(yml_get(top, "rank"), 1, MAX_NUMBER, &ranks[RANKING_TOP], problem) < 0 ||
@@ -50,7 +69,9 @@ static int read_ratio(const struct yml_node *node, struct ratio *ratio, struct p
         return yml_fail(top, problem, "needs a title of one word");
     ratio->together = together;
     ratio->is_share = strcmp(strrchr(ratio->name, '_') ?: "", "_share") == 0;
-    return read_signals(node, ratio, problem);
+    return read_signals(node, ratio, problem)
+               ?: read_stand_in(yml_get(node, "stands_in_for"), ratio, problem)
+               ?: read_mark(yml_get(node, "mark"), ratio, problem);
 }
 
 int ratios_parse(const char *text, struct ratios **ret, struct problem *problem) {

@@ -20,13 +20,15 @@ enum ranking {
 
 /* scale * numerator / other; or, if `other_is_rest`, scale * numerator / (numerator + other). */
 struct ratio {
-    const char *name;
+    const char *name, *title;
     enum signal_id numerator, other;
     bool other_is_rest;
     bool is_share; /* to be shown as a percentage */
     unsigned scale;
     enum together together;
     const char *top_title, *page_title; /* NULL for no column */
+    const char *stands_in_for;          /* a signal's name, or NULL */
+    double min_rise;                    /* that is marked; 0 if none is */
     unsigned ranks[RANKING_COUNT];      /* 0 to be left out */
 };
 

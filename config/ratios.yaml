@@ -4,7 +4,7 @@
 # A key names a ratio, as in workload:memstall_NAME:ratio_rate5m. One that ends in _share is shown
 # as a percentage. Only `title`, `numerator` and one of `denominator` and `rest` are required.
 #
-#   title        For rules, alerts and panels.
+#   title        For rules, alerts, panels and the status page's marks.
 #   help         How to read it, for panels.
 #   numerator    A built-in signal.
 #   denominator  Another one.
@@ -15,6 +15,10 @@
 #   top          The `title` of a column in `memstall top`, and its `rank`. A narrow terminal shows
 #                the lowest ranks; columns without one come last.
 #   page         The title of a column on the status page.
+#   stands_in_for
+#                A signal. Where a host lacks the ratio that has it as its numerator, this ratio
+#                takes that one's place in the live `top`. The status page shows it only there.
+#   mark         `top` and the status page mark a rise in this ratio, if it is at least this large.
 #   together     Puts both signals into one group, so that they count at the same time. Where not
 #                all pairs fit, earlier entries win. `preferred` gives up silently. `essential` may
 #                take the counter that `max_counters: auto` leaves free, and a signal says so if it
@@ -36,6 +40,9 @@ l1d_mpki:
   denominator: instructions
   scale: 1000
   top: {title: L1_MPKI, rank: 50}
+  page: L1D misses per 1,000 instructions
+  stands_in_for: l2_misses
+  mark: 0.5
   minimal: 60
 
 l2_mpki:
@@ -45,6 +52,9 @@ l2_mpki:
   denominator: instructions
   scale: 1000
   top: {title: L2_MPKI, rank: 40}
+  page: L2 misses per 1,000 instructions
+  stands_in_for: l3_misses
+  mark: 0.1
   minimal: 50
 
 l3_mpki:
@@ -55,6 +65,7 @@ l3_mpki:
   scale: 1000
   top: {title: L3_MPKI, rank: 30}
   page: L3 misses per 1,000 instructions
+  mark: 0.02
   minimal: 10
 
 dtlb_mpki:
@@ -64,6 +75,8 @@ dtlb_mpki:
   denominator: instructions
   scale: 1000
   top: {title: TLB_MPKI, rank: 60}
+  page: DTLB misses per 1,000 instructions
+  mark: 0.02
   minimal: 40
 
 dispatch_stall_share:
@@ -72,6 +85,9 @@ dispatch_stall_share:
   numerator: dispatch_stall_cycles
   denominator: dispatch_cycles
   top: {title: DISP_STALL%, rank: 80}
+  page: Cycles stalled at dispatch
+  stands_in_for: memory_stall_cycles
+  mark: 0.02
   together: essential
   minimal: 30
 
@@ -82,6 +98,7 @@ memory_stall_share:
   denominator: cycles
   top: {title: MEM_STALL%, rank: 20}
   page: Cycles stalled on memory
+  mark: 0.02
   minimal: 20
 
 remote_dram_share:
@@ -90,6 +107,7 @@ remote_dram_share:
   numerator: l3_remote_dram_loads
   rest: l3_local_dram_loads
   top: {title: REMOTE%, rank: 70}
+  mark: 0.05
   together: essential
   minimal: 70
 
@@ -116,7 +134,7 @@ fill_buffer_full_share:
 
 remote_request_share:
   title: Remote share of memory requests
-  help: As the northbridge sees them, on AMD family 10h.
+  help: As the socket's home agents or northbridge see them.
   numerator: dram_remote_requests
   rest: dram_local_requests
   scope: socket

@@ -3,7 +3,6 @@
 /* Its checking macros cannot wrap a call through a pointer. */
 #define CURL_DISABLE_TYPECHECK
 
-#include <ctype.h>
 #include <curl/curl.h>
 #include <fcntl.h>
 #include <gnutls/gnutls.h>
@@ -11,9 +10,10 @@
 #include "base/buffer.h"
 #include "base/file.h"
 #include "base/library.h"
+#include "cmd/top/address.h"
 #include "config/config.h"
+#include "exporters/prometheus/negotiate.h"
 
-#define METRICS "/metrics"
 #define MAX_BODY_BYTES (256L << 20)
 #define TIMEOUT_S 10L
 
@@ -22,7 +22,8 @@
     X(curl_easy_init) X(curl_easy_setopt) X(curl_easy_getinfo) X(curl_easy_cleanup) \
     X(curl_easy_strerror) X(curl_url) X(curl_url_set) X(curl_url_cleanup) \
     X(curl_multi_init) X(curl_multi_cleanup) X(curl_multi_add_handle) \
-    X(curl_multi_remove_handle) X(curl_multi_perform) X(curl_multi_poll) X(curl_multi_info_read)
+    X(curl_multi_remove_handle) X(curl_multi_perform) X(curl_multi_poll) X(curl_multi_info_read) \
+    X(curl_slist_append) X(curl_slist_free_all)
 #define DECLARE(name) LIBRARY_FUNCTION(name);
 #define SYMBOL(name) LIBRARY_SYMBOL(lib, name),
 
@@ -31,50 +32,15 @@ static const struct library_symbol symbols[] = {CURL_FUNCTIONS(SYMBOL) {0}};
 /* clang-format on */
 
 struct client {
-    char authority[272], url[800];
-    bool has_tls, has_password;
+    struct daemon_address address;
+    bool has_password;
     CURLU *parsed_url;
     CURL *request;
+    struct curl_slist *headers;
     CURLM *multi; /* keeps the connection open between fetches */
     struct buffer body;
     char error[CURL_ERROR_SIZE];
 };
-
-static bool skip_prefix(const char **text, const char *prefix) {
-    if (strncasecmp(*text, prefix, strlen(prefix)) != 0)
-        return false;
-    *text += strlen(prefix);
-    return true;
-}
-
-/* The length of `path` without the slashes and the /metrics at its end. */
-static int prefix_length(const char *path) {
-    size_t length = strlen(path), suffix = strlen(METRICS);
-    while (length > 0 && path[length - 1] == '/')
-        length--;
-    if (length >= suffix && strncmp(path + length - suffix, METRICS, suffix) == 0)
-        length -= suffix;
-    return (int)length;
-}
-
-/* Fills in what `text` leaves out, and refuses what libcurl would read in another way. */
-static bool complete_url(struct client *c, const char *text) {
-    c->has_tls = skip_prefix(&text, "https://");
-    bool has_scheme = c->has_tls || skip_prefix(&text, "http://");
-    for (const char *at = text; *at; at++)
-        if (!isgraph((unsigned char)*at) || *at == '?' || *at == '#')
-            return false;
-    const char *path = strchrnul(text, '/');
-    const char *colon = memrchr(text, ':', path - text);
-    bool has_port = colon && path[-1] != ']';
-    if (path == text || (has_port && strtoul(colon + 1, NULL, 10) == 0))
-        return false;
-    return snprintf(c->authority, sizeof(c->authority), "%s%.*s", colon == text ? "localhost" : "",
-                    (int)(path - text), text) < (int)sizeof(c->authority) &&
-           snprintf(c->url, sizeof(c->url), "%s://%s%s%.*s" METRICS, c->has_tls ? "https" : "http",
-                    c->authority, has_scheme || has_port ? "" : strrchr(CONFIG_DEFAULT_LISTEN, ':'),
-                    prefix_length(path), path) < (int)sizeof(c->url);
-}
 
 static int check_options(struct client *c, const struct client_options *o,
                          struct problem *problem) {
@@ -82,14 +48,15 @@ static int check_options(struct client *c, const struct client_options *o,
         return problem_set(problem, -EINVAL,
                            "a password in the URL would show in ps; use --user and "
                            "--password-file");
-    if (!complete_url(c, o->url) || lib.curl_url_set(c->parsed_url, CURLUPART_URL, c->url, 0))
+    if (!daemon_address_parse(&c->address, o->url) ||
+        lib.curl_url_set(c->parsed_url, CURLUPART_URL, c->address.url, 0))
         return problem_set(problem, -EINVAL,
                            "\"%.200s\" is not a URL such as http://" CONFIG_DEFAULT_LISTEN, o->url);
     if (!o->user != !o->password_file)
         return problem_set(problem, -EINVAL, "--user and --password-file go together");
     if (!o->cert_file != !o->key_file)
         return problem_set(problem, -EINVAL, "--cert-file and --key-file go together");
-    if (!c->has_tls && (o->ca_file || o->cert_file))
+    if (!c->address.has_tls && (o->ca_file || o->cert_file))
         return problem_set(problem, -EINVAL, "--ca-file and --cert-file need an https:// --url");
     return 0;
 }
@@ -141,6 +108,7 @@ static CURLcode set_options(struct client *c, const struct client_options *o,
     code = code ?: SET(PROTOCOLS_STR, "http,https");
     code = code ?: SET(PROXY, "");
     code = code ?: SET(USERAGENT, "memstall-top/" MEMSTALL_VERSION);
+    code = code ?: SET(HTTPHEADER, c->headers);
     code = code ?: SET(USERNAME, o->user);
     code = code ?: SET(PASSWORD, password);
     code = code ?: SET(SSLCERT, o->cert_file);
@@ -169,7 +137,8 @@ int client_new(const struct client_options *o, struct client **ret, struct probl
     c->request = lib.curl_easy_init();
     c->multi = lib.curl_multi_init();
     c->parsed_url = lib.curl_url();
-    if (!c->request || !c->multi || !c->parsed_url)
+    c->headers = lib.curl_slist_append(NULL, "Accept: " MEDIA_TYPE_TOP ", text/plain;q=0.5");
+    if (!c->request || !c->multi || !c->parsed_url || !c->headers)
         return problem_set(problem, -ENOMEM, "cannot set up libcurl: %s", strerror(errno));
 
     r = check_options(c, o, problem);
@@ -193,15 +162,16 @@ void client_free(struct client *c) {
     lib.curl_multi_cleanup(c->multi);
     lib.curl_easy_cleanup(c->request);
     lib.curl_url_cleanup(c->parsed_url);
+    lib.curl_slist_free_all(c->headers);
     free(c);
 }
 
 const char *client_url(const struct client *c) {
-    return c->url;
+    return c->address.url;
 }
 
 const char *client_authority(const struct client *c) {
-    return c->authority;
+    return c->address.authority;
 }
 
 /* Runs the request to its end. Returns its CURLcode, or the waiter's negative errno. */
@@ -229,12 +199,13 @@ static long get_info(const struct client *c, CURLINFO info) {
 
 static int explain_status(const struct client *c, long status, struct problem *problem) {
     if (status == 401)
-        return problem_set(problem, -EACCES, "%s %s", c->authority,
+        return problem_set(problem, -EACCES, "%s %s", c->address.authority,
                            c->has_password ? "refused the user or the password"
                                            : "needs a password; give --user and --password-file");
     if (status == 503)
-        return problem_set(problem, -EAGAIN, "%s has no fresh sample", c->authority);
-    return problem_set(problem, -EPROTO, "%s answered with HTTP status %ld%s", c->url, status,
+        return problem_set(problem, -EAGAIN, "%s has no fresh sample", c->address.authority);
+    return problem_set(problem, -EPROTO, "%s answered with HTTP status %ld%s", c->address.url,
+                       status,
                        status == 403       ? "; it may want a valid --cert-file"
                        : status / 100 == 3 ? "; redirects are not followed, so give --url"
                                            : "");
@@ -246,15 +217,16 @@ static int explain_certificate(const struct client *c, struct problem *problem) 
     long status = get_info(c, CURLINFO_SSL_VERIFYRESULT);
     if (status && strstr(LIBCURL, "gnutls"))
         gnutls_certificate_verification_status_print(status, GNUTLS_CRT_X509, &reason, 0);
-    problem_set(
-        problem, 0, "%s: %s%sUse the name on the certificate, and --ca-file for a private CA",
-        c->authority, reason.data ? (char *)reason.data : c->error, reason.data ? "" : ". ");
+    problem_set(problem, 0,
+                "%s: %s%sUse the name on the certificate, and --ca-file for a private CA",
+                c->address.authority, reason.data ? (char *)reason.data : c->error,
+                reason.data ? "" : ". ");
     gnutls_free(reason.data);
     return -EKEYREJECTED;
 }
 
 static int explain_failure(const struct client *c, CURLcode code, struct problem *problem) {
-    const char *where = c->authority;
+    const char *where = c->address.authority;
     if (code == CURLE_OUT_OF_MEMORY || c->body.failed)
         return problem_set(problem, -ENOMEM, "out of memory");
     switch (code) {
@@ -274,7 +246,7 @@ static int explain_failure(const struct client *c, CURLcode code, struct problem
                            where, c->error);
     case CURLE_OPERATION_TIMEDOUT:
         return problem_set(problem, -ETIMEDOUT, "%s did not answer within %ld s%s", where,
-                           TIMEOUT_S, c->has_tls ? "; use http:// if it has no TLS" : "");
+                           TIMEOUT_S, c->address.has_tls ? "; use http:// if it has no TLS" : "");
     case CURLE_FILESIZE_EXCEEDED:
     case CURLE_WRITE_ERROR:
         return problem_set(problem, -EFBIG, "%s sent more than the limit of %ld MiB", where,
@@ -284,8 +256,8 @@ static int explain_failure(const struct client *c, CURLcode code, struct problem
             return problem_set(problem, -EPROTO, "the reply from %s was cut short: %s", where,
                                c->error);
         return problem_set(problem, -EPROTO, "%s did not answer in HTTP; %s", where,
-                           c->has_tls ? "it may want a client certificate: give --cert-file"
-                                      : "if it serves TLS, give an https:// --url");
+                           c->address.has_tls ? "it may want a client certificate: give --cert-file"
+                                              : "if it serves TLS, give an https:// --url");
     }
 }
 
@@ -295,7 +267,7 @@ int client_fetch(struct client *c, const struct waiter *waiter, char **ret,
     lib.curl_multi_remove_handle(c->multi, c->request);
     long status = get_info(c, CURLINFO_RESPONSE_CODE);
     if (r < 0)
-        problem_set(problem, r, "cannot fetch %s: %s", c->url, strerror(-r));
+        problem_set(problem, r, "cannot fetch %s: %s", c->address.url, strerror(-r));
     else if (status != 0 && status != 200)
         r = explain_status(c, status, problem);
     else if (r != CURLE_OK || !buffer_reserve(&c->body, 0))

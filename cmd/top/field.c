@@ -41,30 +41,38 @@ void field_put(struct buffer *out, const char *text, int width, bool escape_spac
                field_width(slash, escape_spaces) <= width)
             text = slash;
     }
+    field_put_cut(out, text, width, escape_spaces);
+}
+
+void field_put_cut(struct buffer *out, const char *text, int width, bool escape_spaces) {
     bool is_cut = field_width(text, escape_spaces) > width && width > 0;
     int used = field_put_start(out, &text, width - is_cut, escape_spaces);
     buffer_printf(out, "%-*s", width - used, is_cut ? "~" : "");
 }
 
+void field_put_end(struct buffer *out, const char *text, int width, bool escape_spaces) {
+    int excess = field_width(text, escape_spaces) - width;
+    if (excess > 0 && width > 0) {
+        buffer_puts(out, "~");
+        width--;
+        field_put_start(NULL, &text, excess + 1, escape_spaces);
+    }
+    field_put_cut(out, text, width, escape_spaces);
+}
+
 static int usual_decimals(const struct measure *column) {
     if (column->kind == MEASURE_COVERAGE)
         return 0;
-    return column->is_percentage || column->kind == MEASURE_RATE ? 1 : 2;
+    return column->is_percentage || measure_is_rate(column) ? 1 : 2;
 }
 
 void field_format_number(const struct measure *column, double value, bool brief, char *text) {
-    static const char prefixes[] = " kMGTP";
-    size_t scale = 0;
-    for (; brief && value >= 999.95 && (scale || value >= 1e4 || column->kind == MEASURE_RATE) &&
-           prefixes[scale + 1];
-         scale++)
-        value /= 1000;
     /* A thin coverage must not be rounded to none. */
     int decimals = MAX(usual_decimals(column), value > 0 && value < 1);
     if (isnan(value))
         snprintf(text, FIELD_NUMBER_SIZE, "-");
-    else if (scale)
-        snprintf(text, FIELD_NUMBER_SIZE, "%.1f%c", value, prefixes[scale]);
+    else if (brief && value >= (measure_is_rate(column) ? 999.95 : 9999.5))
+        quantity_format(text, value, "");
     else
-        snprintf(text, FIELD_NUMBER_SIZE, "%.*f", brief && value >= 1000 ? 0 : decimals, value);
+        snprintf(text, FIELD_NUMBER_SIZE, "%.*f", brief && value >= 999.95 ? 0 : decimals, value);
 }

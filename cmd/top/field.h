@@ -3,9 +3,9 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "collector/metrics/rates.h"
+#include "collector/metrics/measure.h"
 
-#define FIELD_NUMBER_SIZE 32
+#define FIELD_NUMBER_SIZE QUANTITY_SIZE
 
 int field_width(const char *text, bool escape_spaces);
 
@@ -14,6 +14,10 @@ int field_put_start(struct buffer *out, const char **text, int columns, bool esc
 
 /* Fills exactly `width` columns. A ~ stands for what did not fit. */
 void field_put(struct buffer *out, const char *text, int width, bool escape_spaces);
+/* The same for what is no path, and so keeps its start. */
+void field_put_cut(struct buffer *out, const char *text, int width, bool escape_spaces);
+/* The same for a pod's name, which keeps its end, since that tells replicas apart. */
+void field_put_end(struct buffer *out, const char *text, int width, bool escape_spaces);
 
-/* Fills FIELD_NUMBER_SIZE bytes of `text` at most. `brief` allows k, M, G and so on. */
+/* Fills FIELD_NUMBER_SIZE bytes of `text` at most. `brief` allows 10.6 G. */
 void field_format_number(const struct measure *column, double value, bool brief, char *text);

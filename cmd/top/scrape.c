@@ -2,10 +2,11 @@
  * levels' series are first gathered in a tree of rows. Other families are copied as they come. */
 #include "cmd/top/scrape.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <search.h>
 
+#include "cmd/top/series_line.h"
+#include "collector/metrics/details.h"
 #include "collector/metrics/levels.h"
 
 static const struct metric_family copied[] = {
@@ -16,23 +17,32 @@ static const struct metric_family copied[] = {
     {"memstall_cgroups_hidden_cpu_seconds_total", METRIC_COUNTER, ""},
     {"memstall_samples_total", METRIC_COUNTER, ""},
     {"memstall_sample_interval_seconds", METRIC_GAUGE, ""},
+    {"memstall_last_sample_timestamp_seconds", METRIC_GAUGE, ""},
     {"process_start_time_seconds", METRIC_GAUGE, ""},
 };
 
 /* Two of those have a series for each signal on each core type, and the rest have one. */
 #define MAX_COPIED (2 * (size_t)SCRAPE_MAX_SIGNALS * SCRAPE_MAX_CORE_TYPES + ARRAY_SIZE(copied))
-#define MAX_LABELS 32
 
-/* Here and below, strings point into the scrape's text. */
-struct series_line {
-    char *name;
-    struct label labels[MAX_LABELS + 1]; /* unescaped; an empty one ends them */
-    double value;
+/* These and the digest's families are copied too, but have series for each cgroup. */
+static const struct metric_family neighbour_families[] = {
+    {NEIGHBOUR_FILLS_FAMILY, METRIC_COUNTER, ""},
+    {NEIGHBOUR_SHARE_FAMILY, METRIC_GAUGE, ""},
 };
 
+#define MAX_DETAILS ((size_t)SCRAPE_MAX_ROWS * (DIGEST_COUNT + 1 + MAX_NEIGHBOURS))
+
+/* Named like signals' counts, but not counted at each sample, or not a signal. */
+static const char *const ignored[] = {
+    "memstall_cgroup_pressure_seconds_total",
+    "memstall_cgroup_refaults_total",
+    "memstall_cpu_attribution_seconds_total",
+};
+
+/* Here and below, strings point into the scrape's text. */
 struct scraped_row {
     const char *name; /* the cgroup, CPU, socket or cache */
-    const char *socket, *microarch, *workload;
+    const char *socket, *microarch, *workload, *pod;
     double seconds;
     struct count counts[SCRAPE_MAX_SIGNALS];
 };
@@ -43,7 +53,7 @@ struct scrape_parser {
     struct level_signal signals[SCRAPE_MAX_SIGNALS];
     const char *microarchs[SCRAPE_MAX_CORE_TYPES];
     void *rows[LEVEL_COUNT]; /* for tsearch() */
-    size_t n_copied, n_signals, n_microarchs, n_rows;
+    size_t n_copied, n_details, n_signals, n_microarchs, n_rows;
     enum level level; /* that is being written */
 };
 
@@ -51,64 +61,6 @@ static void scrape_parser_done(struct scrape_parser *p) {
     for (enum level level = 0; level < LEVEL_COUNT; level++)
         tdestroy(p->rows[level], free);
     metrics_free(p->m);
-}
-
-static char *skip_name(char *at) {
-    while (isalnum((unsigned char)*at) || *at == '_' || *at == ':')
-        at++;
-    return at;
-}
-
-/* Returns what follows the closing quote, or NULL. */
-static char *unescape(char *at) {
-    char *out = at;
-    for (; *at != '"'; at++) {
-        char c = *at;
-        if (c == '\\')
-            c = *++at == 'n' ? '\n' : *at;
-        if (!c)
-            return NULL;
-        *out++ = c;
-    }
-    *out = '\0';
-    return at + 1;
-}
-
-/* Returns what follows the closing brace, or NULL. */
-static char *parse_labels(char *at, struct series_line *line) {
-    for (size_t n = 0; at && *at != '}'; n++) {
-        char *end = skip_name(at);
-        if (end == at || end[0] != '=' || end[1] != '"' || n == MAX_LABELS)
-            return NULL;
-        *end = '\0';
-        line->labels[n] = (struct label){at, end + 2};
-        at = unescape(end + 2);
-        if (at && *at == ',')
-            at++;
-    }
-    return at ? at + 1 : NULL;
-}
-
-/* Cuts `text` up in place. */
-static int parse_line(char *text, struct series_line *line) {
-    *line = (struct series_line){text};
-    char *name_end = skip_name(text), *end;
-    char *value = *name_end == '{' ? parse_labels(name_end + 1, line) : name_end;
-    if (name_end == text || !value || *value != ' ')
-        return -EBADMSG;
-    line->value = strtod(value, &end);
-    if (end == value || (*end && *end != ' '))
-        return -EBADMSG;
-    *name_end = '\0';
-    return 0;
-}
-
-/* Empty if there is no such label. */
-static const char *line_label(const struct series_line *line, const char *name) {
-    for (const struct label *label = line->labels; label->name; label++)
-        if (strcmp(label->name, name) == 0)
-            return label->value;
-    return "";
 }
 
 /* Returns the signal's index. */
@@ -142,9 +94,9 @@ static int compare_rows(const void *a, const void *b) {
 static int add_row(struct scrape_parser *p, enum level level, const struct series_line *line,
                    struct scraped_row **ret) {
     struct scraped_row key;
-    key.name = line_label(line, level_definitions[level].name);
-    key.socket = line_label(line, "socket");
-    key.microarch = line_label(line, "microarch");
+    key.name = series_line_label(line, level_definitions[level].name);
+    key.socket = series_line_label(line, "socket");
+    key.microarch = series_line_label(line, "microarch");
     struct scraped_row **found = tfind(&key, &p->rows[level], compare_rows);
     if (found) {
         *ret = *found;
@@ -152,7 +104,8 @@ static int add_row(struct scrape_parser *p, enum level level, const struct serie
     }
     if (p->n_rows++ == SCRAPE_MAX_ROWS || (*key.microarch && add_microarch(p, key.microarch) < 0))
         return -E2BIG;
-    key.workload = line_label(line, "workload");
+    key.workload = series_line_label(line, "workload");
+    key.pod = series_line_label(line, "pod");
     key.seconds = NAN;
     for (size_t i = 0; i < SCRAPE_MAX_SIGNALS; i++)
         key.counts[i] = (struct count){NAN, NAN};
@@ -168,14 +121,14 @@ static int add_counter(struct scrape_parser *p, enum level level, const char *wh
                        const struct series_line *line) {
     struct scraped_row *row;
     int r = add_row(p, level, line, &row);
-    if (r < 0 || strcmp(what, "attribution_seconds") == 0)
+    if (r < 0)
         return r;
     if (strcmp(what, level == LEVEL_CGROUP ? "cpu_seconds" : "enabled_seconds") == 0) {
         row->seconds = line->value;
         return 0;
     }
     bool is_group = strcmp(what, "counted_seconds") == 0;
-    int signal = add_signal(p, is_group ? line_label(line, "group") : what);
+    int signal = add_signal(p, is_group ? series_line_label(line, "group") : what);
     if (signal < 0)
         return signal;
     p->signals[signal].leads_group |= is_group;
@@ -183,23 +136,62 @@ static int add_counter(struct scrape_parser *p, enum level level, const char *wh
     return 0;
 }
 
-/* A status or a mode whose value is 0 does not hold, and is left out. */
-static int copy_series(struct scrape_parser *p, const struct metric_family *family,
-                       const struct series_line *line) {
-    if (line->value == 0 && (*line_label(line, "status") || *line_label(line, "mode")))
-        return 0;
-    if (p->n_copied++ == MAX_COPIED)
-        return -E2BIG;
+static void copy_series(struct scrape_parser *p, const struct metric_family *family,
+                        const struct label *labels, double value) {
     if (family != p->last_copied)
         metrics_begin_family(p->m, family);
     p->last_copied = family;
-    metrics_add_series(p->m, line->labels, line->value);
+    metrics_add_series(p->m, labels, value);
+}
+
+/* A status or a mode whose value is 0 does not hold, and is left out. */
+static int copy_report(struct scrape_parser *p, const struct metric_family *family,
+                       const struct series_line *line) {
+    if (line->value == 0 &&
+        (*series_line_label(line, "status") || *series_line_label(line, "mode")))
+        return 0;
+    if (p->n_copied++ >= MAX_COPIED)
+        return -E2BIG;
+    copy_series(p, family, line->labels, line->value);
     return 0;
 }
 
+/* Each change of family begins a block, and readers' work grows with the blocks. */
+static int copy_detail(struct scrape_parser *p, const struct metric_family *family,
+                       const struct series_line *line) {
+    if (p->n_details++ >= MAX_DETAILS || (family != p->last_copied && p->n_copied++ >= MAX_COPIED))
+        return -E2BIG;
+    copy_series(p, family,
+                LABELS({"cgroup", series_line_label(line, "cgroup")},
+                       {"microarch", series_line_label(line, "microarch")},
+                       {"neighbour", series_line_label(line, "neighbour")}),
+                line->value);
+    return 0;
+}
+
+static const struct metric_family *find_family(const struct metric_family *families, size_t n,
+                                               const char *name) {
+    for (size_t i = 0; i < n; i++)
+        if (strcmp(families[i].name, name) == 0)
+            return &families[i];
+    return NULL;
+}
+
+static bool is_ignored(const struct series_line *line) {
+    for (size_t i = 0; i < ARRAY_SIZE(ignored); i++)
+        if (strcmp(line->name, ignored[i]) == 0)
+            return true;
+    return !isfinite(line->value);
+}
+
 static int add_series(struct scrape_parser *p, const struct series_line *line) {
-    if (!isfinite(line->value))
+    if (is_ignored(line))
         return 0;
+    const struct metric_family *family =
+        find_family(neighbour_families, ARRAY_SIZE(neighbour_families), line->name)
+            ?: find_family(digest_families, DIGEST_COUNT, line->name);
+    if (family)
+        return copy_detail(p, family, line);
     for (enum level level = 0; level < LEVEL_COUNT; level++) {
         size_t length;
         const char *what = level_family_stem(level, line->name, &length);
@@ -208,10 +200,8 @@ static int add_series(struct scrape_parser *p, const struct series_line *line) {
             return add_counter(p, level, what, line);
         }
     }
-    for (size_t i = 0; i < ARRAY_SIZE(copied); i++)
-        if (strcmp(line->name, copied[i].name) == 0)
-            return copy_series(p, &copied[i], line);
-    return 0;
+    family = find_family(copied, ARRAY_SIZE(copied), line->name);
+    return family ? copy_report(p, family, line) : 0;
 }
 
 static void write_row(const void *node, VISIT visit, void *parser) {
@@ -221,7 +211,8 @@ static void write_row(const void *node, VISIT visit, void *parser) {
         return;
     metrics_add_row(p->m, LABELS({level_definitions[p->level].name, row->name},
                                  {"socket", p->level == LEVEL_CACHE ? row->socket : NULL},
-                                 {"microarch", row->microarch}, {"workload", row->workload}));
+                                 {"microarch", row->microarch}, {"workload", row->workload},
+                                 {"pod", row->pod}));
     level_set_row(p->m, p->signals, p->n_signals, row->seconds, row->counts);
 }
 
@@ -234,7 +225,7 @@ int scrape_parse(char *text, struct metrics **ret, struct problem *problem) {
         if (!text) /* the last line was cut short */
             r = -EBADMSG;
         else if (*line && *line != '#')
-            r = parse_line(line, &series) ?: add_series(&p, &series);
+            r = series_line_parse(line, &series) ?: add_series(&p, &series);
     }
     for (p.level = 0; r == 0 && p.level < LEVEL_COUNT; p.level++) {
         level_begin(p.m, p.level, p.signals, p.n_signals);

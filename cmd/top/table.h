@@ -1,8 +1,8 @@
 /* The views of `memstall top`: what happened between two scrapes, as rates and ratios. */
 #pragma once
 
-#include "cmd/top/scrape.h"
-#include "collector/metrics/rates.h"
+#include "cmd/top/columns.h"
+#include "collector/metrics/standing.h"
 
 enum view {
     VIEW_WORKLOADS,
@@ -24,35 +24,39 @@ struct view_definition {
 
 extern const struct view_definition view_definitions[VIEW_COUNT];
 
-#define TABLE_MAX_FIXED 16 /* columns that table.c lists */
-#define TABLE_MAX_COLUMNS (TABLE_MAX_FIXED + RATIOS_MAX + SCRAPE_MAX_SIGNALS)
 #define TABLE_BY_NAME (-1) /* stands for the first column, which holds no numbers */
 
 struct table_row {
     const char *name, *microarch;
-    double *values; /* one for each column; NaN where nothing was measured */
+    double *values;           /* one for each column; NaN where nothing was measured */
+    struct standing standing; /* it has no trouble, pod or neighbours unless it is of cgroups */
 };
 
 /* It borrows text from the later scrape and from the ratios. */
 struct table {
     enum view view;
     bool is_hybrid; /* rows need their microarch to tell them apart */
-    /* Those that the scrape has signals for, then a rate for each signal that none of them uses. */
-    struct measure columns[TABLE_MAX_COLUMNS];
+    bool has_pods, has_neighbours;
+    struct column_list columns;
     struct table_row *rows;
-    size_t n_columns, n_rows;
+    size_t n_rows;
+    size_t n_troubled[TROUBLE_COUNT]; /* rows, by their trouble */
 
     /* What the above point to. */
+    struct details *details;
     struct rates *rates;
     char (*cache_names)[32];
-    struct {
-        char signal[SCRAPE_NAME_SIZE], title[SCRAPE_NAME_SIZE + 2];
-    } others[SCRAPE_MAX_SIGNALS];
 };
 
-/* Both tables are from scrape_parse(), of one run of the daemon. -ENOMEM is the only failure. */
-int table_build(const struct metrics *before, const struct metrics *after,
-                const struct ratios *ratios, enum view view, struct table **ret);
+struct table_source {
+    const struct metrics *before, *after; /* from scrape_parse(), of one run of the daemon */
+    const struct ratios *ratios;
+    const struct marks *marks; /* may be NULL */
+    enum column_order order;
+};
+
+/* -ENOMEM is the only failure. */
+int table_build(const struct table_source *source, enum view view, struct table **ret);
 void table_free(struct table *table);
 DEFINE_CLEANUP(struct table *, table_free)
 
@@ -61,3 +65,5 @@ int table_find_column(const struct table *table, const char *word);
 
 /* Names rise and numbers fall, unless reversed. What was not measured always comes last. */
 void table_sort(struct table *table, int column, bool reversed);
+/* As table_sort(), but rows in trouble come first, the most urgent at the top. */
+void table_sort_troubled_first(struct table *table, int column);

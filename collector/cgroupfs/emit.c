@@ -88,6 +88,7 @@ static void add_digest(const struct stats_scope *scope, const struct cgroup_seri
         [DIGEST_REFAULTS] = r->totals[STATS_REFAULTS].rate,
         [DIGEST_ANON] = gauge(series, STATS_ANON),
         [DIGEST_ANON_HUGE] = gauge(series, STATS_ANON_HUGE),
+        [DIGEST_FILE] = gauge(series, STATS_FILE),
         [DIGEST_ALL_NODES] = all_nodes,
         [DIGEST_MAIN_NODE] = main_node,
     };

@@ -11,6 +11,7 @@ const struct metric_family digest_families[DIGEST_COUNT] = {
     [DIGEST_REFAULTS] = FAMILY("refaults_per_second", "Refaults in that time."),
     [DIGEST_ANON] = FAMILY("anon_bytes", "Anonymous memory."),
     [DIGEST_ANON_HUGE] = FAMILY("anon_huge_bytes", "The part of it in huge pages."),
+    [DIGEST_FILE] = FAMILY("file_bytes", "Memory that caches files."),
     [DIGEST_ALL_NODES] = FAMILY("all_nodes_bytes", "Memory on all NUMA nodes."),
     [DIGEST_MAIN_NODE] = FAMILY("main_node_bytes", "Memory on the node that has the most."),
 };

@@ -18,6 +18,7 @@ enum digest_field {
     /* Bytes at the last reading. */
     DIGEST_ANON,
     DIGEST_ANON_HUGE,
+    DIGEST_FILE,
     DIGEST_ALL_NODES, /* on a host with several NUMA nodes */
     DIGEST_MAIN_NODE, /* on the node that has the most */
     DIGEST_COUNT,

@@ -1,143 +1,6 @@
 #include "collector/metrics/rates.h"
 
-#include <math.h>
-
-#include "base/hash.h"
 #include "collector/metrics/signal_reports.h"
-
-struct measure measure_of_ratio(const struct ratio *ratio, const char *title) {
-    return (struct measure){title,
-                            ratio->other_is_rest ? MEASURE_SHARE : MEASURE_RATIO,
-                            signal_definitions[ratio->numerator].name,
-                            signal_definitions[ratio->other].name,
-                            ratio->scale,
-                            ratio->is_share};
-}
-
-/* Indexes differ from one table to the next, so rows and columns are matched by hashed names. */
-struct saved_row {
-    uint64_t key;
-    double seconds;
-    double values[];
-};
-
-struct saved_column {
-    uint64_t key;
-    int index; /* in the table that it came from */
-};
-
-struct saved_level {
-    struct saved_column *columns;
-    char *rows; /* in order of key */
-    size_t n_columns, n_rows, row_size;
-};
-
-struct baseline {
-    struct saved_level levels[LEVEL_COUNT];
-};
-
-static uint64_t row_key(const struct metric_block *block, enum level level, size_t row) {
-    uint64_t key = hash_string(HASH_START, block_label(block, row, level_definitions[level].name));
-    return hash_string(key, block_label(block, row, level == LEVEL_CACHE ? "socket" : "microarch"));
-}
-
-static uint64_t column_key(const struct metric_block *block, int index) {
-    struct metric_column column = block_column(block, index);
-    uint64_t key = hash_string(HASH_START, column.family.name);
-    return hash_string(key, label_set_get(column.labels, "group"));
-}
-
-static int compare_keys(const void *a, const void *b) {
-    uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;
-    return (x > y) - (x < y);
-}
-
-static int signal_column(const struct metric_block *block, enum level level, const char *signal) {
-    return signal ? level_total_column(block, level, signal) : -1;
-}
-
-static bool is_needed(const struct metric_block *block, enum level level, int column,
-                      const struct rates_query *query) {
-    for (const struct measure *m = query->measures; m < query->measures + query->n_measures; m++)
-        if (column == signal_column(block, level, m->signal) ||
-            column == signal_column(block, level, m->other))
-            return true;
-    return level != LEVEL_CGROUP || *label_set_get(block_column(block, column).labels, "group");
-}
-
-static bool save_level(struct saved_level *saved, const struct metrics *m, enum level level,
-                       const struct rates_query *query) {
-    struct metric_block block = level_block(m, level);
-    saved->columns = calloc(block.n_columns + 1, sizeof(*saved->columns));
-    for (int i = 0; saved->columns && i < (int)block.n_columns; i++)
-        if (is_needed(&block, level, i, query))
-            saved->columns[saved->n_columns++] = (struct saved_column){column_key(&block, i), i};
-    saved->row_size = sizeof(struct saved_row) + saved->n_columns * sizeof(double);
-    saved->rows = calloc(block.n_rows + 1, saved->row_size);
-    if (!saved->columns || !saved->rows)
-        return false;
-
-    int seconds_column = level_seconds_column(&block, level);
-    for (size_t row = 0; row < block.n_rows; row++) {
-        struct saved_row *copy = (struct saved_row *)(saved->rows + row * saved->row_size);
-        copy->key = row_key(&block, level, row);
-        copy->seconds = block_value(&block, row, seconds_column);
-        for (size_t i = 0; i < saved->n_columns; i++)
-            copy->values[i] = block_value(&block, row, saved->columns[i].index);
-    }
-    saved->n_rows = block.n_rows;
-    qsort(saved->rows, saved->n_rows, saved->row_size, compare_keys);
-    return true;
-}
-
-struct baseline *baseline_new(const struct metrics *m, const struct rates_query *query) {
-    _cleanup_(baseline_freep) struct baseline *baseline = calloc(1, sizeof(*baseline));
-    for (enum level level = 0; baseline && level < LEVEL_COUNT; level++)
-        if (!save_level(&baseline->levels[level], m, level, query))
-            return NULL;
-    return TAKE_PTR(baseline);
-}
-
-void baseline_free(struct baseline *baseline) {
-    for (enum level level = 0; baseline && level < LEVEL_COUNT; level++) {
-        free(baseline->levels[level].columns);
-        free(baseline->levels[level].rows);
-    }
-    free(baseline);
-}
-
-static const struct saved_row *find_saved_row(const struct baseline *baseline, enum level level,
-                                              const struct metric_block *block, size_t row) {
-    const struct saved_level *saved = &baseline->levels[level];
-    uint64_t key = row_key(block, level, row);
-    return bsearch(&key, saved->rows, saved->n_rows, saved->row_size, compare_keys);
-}
-
-static int find_saved_column(const struct saved_level *saved, uint64_t key) {
-    for (size_t i = 0; i < saved->n_columns; i++)
-        if (saved->columns[i].key == key)
-            return (int)i;
-    return -1;
-}
-
-static double increase(double now, double then) {
-    return now >= then ? now - then : NAN;
-}
-
-/* A cgroup has only CPU time, so the elapsed time is that of a CPU which was online throughout. */
-static double elapsed_seconds(const struct baseline *before, const struct metrics *after) {
-    double longest = NAN;
-    for (enum level level = LEVEL_CPU; level < LEVEL_COUNT; level++) {
-        struct metric_block block = level_block(after, level);
-        int column = level_seconds_column(&block, level);
-        for (size_t row = 0; row < block.n_rows; row++) {
-            const struct saved_row *then = find_saved_row(before, level, &block, row);
-            if (then)
-                longest = fmax(longest, increase(block_value(&block, row, column), then->seconds));
-        }
-    }
-    return longest;
-}
 
 /* What goes with a column of the later table. Each is negative if there is none. */
 struct column_links {
@@ -148,11 +11,12 @@ struct column_links {
 /* A measure, summed over rows. */
 struct measure_sum {
     int signal, other; /* columns */
-    double numerator, denominator;
+    struct measure_parts parts;
 };
 
 struct evaluation {
     const struct rates_query *query;
+    const struct baseline *before;
     struct metric_block block;
     struct column_links *links;
     struct measure_sum *sums;
@@ -160,9 +24,8 @@ struct evaluation {
     int seconds_column;
 
     /* The row that is being added. */
-    size_t row;
-    const struct saved_row *then;
-    double seconds;
+    const struct rates_member *member;
+    const struct saved_row *then; /* NULL if it is new, or has started again */
 };
 
 /* Each core type groups the signals in its own way. Sockets and caches have no microarch, and every
@@ -180,14 +43,14 @@ static void link_groups(struct evaluation *e, const struct metrics *m, const cha
 }
 
 static bool has_series(const struct evaluation *e, int column) {
-    return !isnan(block_value(&e->block, e->row, column));
+    return !isnan(block_value(&e->block, e->member->row, column));
 }
 
 static double delta(const struct evaluation *e, int column) {
-    if (!e->then || isnan(e->seconds) || column < 0 || e->links[column].saved < 0)
+    if (!e->then || column < 0 || e->links[column].saved < 0)
         return NAN;
-    return increase(block_value(&e->block, e->row, column),
-                    e->then->values[e->links[column].saved]);
+    return counter_increase(block_value(&e->block, e->member->row, column),
+                            e->then->values[e->links[column].saved]);
 }
 
 static double counted_seconds(const struct evaluation *e, int signal) {
@@ -197,131 +60,157 @@ static double counted_seconds(const struct evaluation *e, int signal) {
 static double least_counted_seconds(const struct evaluation *e) {
     double least = NAN; /* which fmin() passes over */
     for (int column = 0; column < (int)e->block.n_columns; column++)
-        least = fmin(least, counted_seconds(e, column));
+        if (e->links[column].counted >= 0)
+            least = fmin(least, counted_seconds(e, column));
     return least;
 }
 
 /* A group that never got a slice leaves its totals unchanged, which does not mean zero events. */
 static double count(const struct evaluation *e, int signal) {
-    return counted_seconds(e, signal) == 0 && e->seconds > 0 ? NAN : delta(e, signal);
+    return counted_seconds(e, signal) == 0 && e->member->seconds > 0 ? NAN : delta(e, signal);
 }
 
-static void add_fraction(struct measure_sum *sum, double numerator, double denominator) {
-    if (isnan(numerator) || isnan(denominator))
+static struct measure_parts per_second(const struct evaluation *e, double amount) {
+    double rate = amount / (e->query->level == LEVEL_CGROUP ? e->elapsed : e->member->seconds);
+    return (struct measure_parts){isfinite(rate) ? rate : NAN, 1};
+}
+
+static struct measure_parts measure_row(const struct evaluation *e, const struct measure *measure,
+                                        const struct measure_sum *sum) {
+    if (measure_is_detail(measure))
+        return details_measure(e->member->details, measure);
+    if (measure->kind == MEASURE_CPU_TIME)
+        return per_second(e, e->member->seconds);
+    if (measure->kind == MEASURE_COVERAGE)
+        return (struct measure_parts){measure->signal ? counted_seconds(e, sum->signal)
+                                                      : least_counted_seconds(e),
+                                      e->member->seconds};
+    double signal = count(e, sum->signal);
+    if (measure_is_rate(measure))
+        return per_second(e, signal);
+    return (struct measure_parts){measure->scale * signal,
+                                  count(e, sum->other) +
+                                      (measure->kind == MEASURE_SHARE ? signal : 0)};
+}
+
+/* Rates add up. What cgroups suffer side by side does not, and a mean would hide one among many. */
+static void add_parts(struct measure_parts *sum, const struct measure *measure,
+                      struct measure_parts parts) {
+    if (isnan(parts.numerator) || isnan(parts.denominator))
         return;
-    sum->numerator += numerator;
-    sum->denominator += denominator;
+    if (measure->kind == MEASURE_PRESSURE || measure->kind == MEASURE_NEIGHBOUR_FILLS)
+        *sum = (struct measure_parts){fmax(sum->numerator, parts.numerator), 1};
+    else if (measure->kind == MEASURE_CPU_TIME || measure_is_rate(measure))
+        *sum = (struct measure_parts){sum->numerator + parts.numerator, 1};
+    else
+        *sum = (struct measure_parts){sum->numerator + parts.numerator,
+                                      sum->denominator + parts.denominator};
 }
 
-static void add_rate(const struct evaluation *e, struct measure_sum *sum, double amount) {
-    double rate = amount / (e->query->level == LEVEL_CGROUP ? e->elapsed : e->seconds);
-    if (!isfinite(rate))
-        return;
-    sum->numerator += rate;
-    sum->denominator = 1;
+static double divide(const struct measure *measure, struct measure_parts parts) {
+    double value = (measure->is_percentage ? 100 : 1) * parts.numerator / parts.denominator;
+    return isfinite(value) ? value : NAN;
 }
 
-static void add_measure(const struct evaluation *e, const struct measure *measure,
-                        struct measure_sum *sum) {
-    double signal = count(e, sum->signal), other = count(e, sum->other);
-    switch (measure->kind) {
-    case MEASURE_CPU_TIME:
-        return add_rate(e, sum, e->seconds);
-    case MEASURE_COVERAGE:
-        return add_fraction(
-            sum, measure->signal ? counted_seconds(e, sum->signal) : least_counted_seconds(e),
-            e->seconds);
-    case MEASURE_HOST_RATE:
-        if (has_series(e, sum->signal) && isnan(delta(e, sum->signal)))
-            sum->numerator = NAN;
-        return add_rate(e, sum, signal);
-    case MEASURE_RATE:
-        return add_rate(e, sum, signal);
-    case MEASURE_RATIO:
-        return add_fraction(sum, measure->scale * signal, other);
-    case MEASURE_SHARE:
-        return add_fraction(sum, measure->scale * signal, signal + other);
+static void begin_member(struct evaluation *e, struct rates_member *member) {
+    enum level level = e->query->level;
+    member->key = baseline_row_key(member->labels, level);
+    const struct saved_row *then = baseline_find_row(e->before, level, member->key);
+    member->seconds = counter_increase(block_value(&e->block, member->row, e->seconds_column),
+                                       then ? then->seconds : NAN);
+    member->details = details_find(e->query->details, member->labels);
+    e->member = member;
+    e->then = isnan(member->seconds) ? NULL : then;
+}
+
+static void add_member(struct evaluation *e, struct rates_member *member) {
+    begin_member(e, member);
+    for (size_t i = 0; i < e->query->n_measures; i++) {
+        const struct measure *measure = &e->query->measures[i];
+        struct measure_sum *sum = &e->sums[i];
+        struct measure_parts parts = measure_row(e, measure, sum);
+        if (measure->kind == MEASURE_HOST_RATE && has_series(e, sum->signal) &&
+            isnan(delta(e, sum->signal)))
+            sum->parts.numerator = NAN;
+        add_parts(&sum->parts, measure, parts);
+        if (member->values)
+            member->values[i] = divide(measure, parts);
     }
-}
-
-static void add_row(struct evaluation *e, const struct baseline *before, size_t row) {
-    e->row = row;
-    e->then = find_saved_row(before, e->query->level, &e->block, row);
-    e->seconds =
-        increase(block_value(&e->block, row, e->seconds_column), e->then ? e->then->seconds : NAN);
-    for (size_t i = 0; i < e->query->n_measures; i++)
-        add_measure(e, &e->query->measures[i], &e->sums[i]);
 }
 
 /* Divides the sums, and clears them for the next rows. */
 static void finish_sums(struct evaluation *e, double *values) {
     for (size_t i = 0; i < e->query->n_measures; i++) {
-        struct measure_sum *sum = &e->sums[i];
-        double factor = e->query->measures[i].is_percentage ? 100 : 1;
-        double value = factor * sum->numerator / sum->denominator;
-        values[i] = isfinite(value) ? value : NAN;
-        sum->numerator = sum->denominator = 0;
+        values[i] = divide(&e->query->measures[i], e->sums[i].parts);
+        e->sums[i].parts = (struct measure_parts){0};
     }
 }
 
-static void find_columns(struct evaluation *e, const struct baseline *before) {
-    enum level level = e->query->level;
-    e->seconds_column = level_seconds_column(&e->block, level);
+static int signal_column(const struct evaluation *e, const char *signal) {
+    return signal ? level_total_column(&e->block, e->query->level, signal) : -ENOENT;
+}
+
+static void find_columns(struct evaluation *e) {
+    e->seconds_column = level_seconds_column(&e->block, e->query->level);
     for (int i = 0; i < (int)e->block.n_columns; i++)
-        e->links[i].saved = find_saved_column(&before->levels[level], column_key(&e->block, i));
+        e->links[i].saved = baseline_find_column(e->before, e->query->level, &e->block, i);
     for (size_t i = 0; i < e->query->n_measures; i++) {
-        e->sums[i].signal = signal_column(&e->block, level, e->query->measures[i].signal);
-        e->sums[i].other = signal_column(&e->block, level, e->query->measures[i].other);
+        e->sums[i].signal = signal_column(e, e->query->measures[i].signal);
+        e->sums[i].other = signal_column(e, e->query->measures[i].other);
     }
 }
-
-/* A row, and the labels that say which sum it is part of. */
-struct sum_member {
-    const char *microarch, *name;
-    size_t row;
-};
 
 static int compare_members(const void *a, const void *b) {
-    const struct sum_member *x = a, *y = b;
+    const struct rates_member *x = a, *y = b;
     return strcmp(x->microarch, y->microarch) ?: strcmp(x->name, y->name);
 }
 
-/* The block's rows, with those of one sum adjacent. */
-static struct sum_member *list_members(const struct metric_block *block, const char *by) {
-    struct sum_member *members = calloc(block->n_rows + 1, sizeof(*members));
-    for (size_t row = 0; members && row < block->n_rows; row++)
-        members[row] = (struct sum_member){block_label(block, row, "microarch"),
-                                           by ? block_label(block, row, by) : "", row};
-    if (members)
-        qsort(members, block->n_rows, sizeof(*members), compare_members);
-    return members;
+/* Lists the block's rows, with those of one sum adjacent. `values` is NULL, or has room for all. */
+static void list_members(const struct evaluation *e, struct rates_member *members, double *values) {
+    for (size_t row = 0; row < e->block.n_rows; row++) {
+        struct label_set labels = block_labels(&e->block, row);
+        members[row] =
+            (struct rates_member){labels, label_set_get(labels, "microarch"),
+                                  e->query->by ? label_set_get(labels, e->query->by) : "", row,
+                                  .values = values ? values + row * e->query->n_measures : NULL};
+    }
+    qsort(members, e->block.n_rows, sizeof(*members), compare_members);
 }
 
+static void sum_members(struct evaluation *e, const struct metrics *after,
+                        struct rates_member *members, double *values, struct rates *rates) {
+    size_t n = e->block.n_rows;
+    for (size_t first = 0, next = 0; first < n; first = next, values += e->query->n_measures) {
+        if (first == 0 || strcmp(members[first].microarch, members[first - 1].microarch) != 0)
+            link_groups(e, after, members[first].microarch);
+        do
+            add_member(e, &members[next++]);
+        while (next < n && e->query->by && compare_members(&members[first], &members[next]) == 0);
+        finish_sums(e, values);
+        rates->rows[rates->n_rows++] =
+            (struct rates_row){members[first].labels, values, &members[first], next - first};
+    }
+}
+
+/* One allocation holds the rows, their members, the rows' values and then the members'. */
 struct rates *rates_evaluate(const struct baseline *before, const struct metrics *after,
                              const struct rates_query *query) {
     struct metric_block block = level_block(after, query->level);
-    size_t n = block.n_rows,
-           row_size = sizeof(struct rates_row) + query->n_measures * sizeof(double);
-    _cleanup_free_ struct sum_member *members = list_members(&block, query->by);
+    size_t n = block.n_rows, n_values = n * query->n_measures;
     _cleanup_free_ struct column_links *links = calloc(block.n_columns + 1, sizeof(*links));
     _cleanup_free_ struct measure_sum *sums = calloc(query->n_measures + 1, sizeof(*sums));
-    _cleanup_free_ struct rates *rates = calloc(1, sizeof(*rates) + n * row_size);
-    if (!members || !links || !sums || !rates)
+    _cleanup_free_ struct rates *rates =
+        malloc(sizeof(*rates) + n * (sizeof(struct rates_row) + sizeof(struct rates_member)) +
+               (query->has_member_values ? 2 : 1) * n_values * sizeof(double));
+    if (!links || !sums || !rates)
         return NULL;
-    rates->seconds = elapsed_seconds(before, after);
-    struct evaluation e = {query, block, links, sums, rates->seconds};
-    find_columns(&e, before);
+    *rates = (struct rates){baseline_age(before, after)};
+    struct rates_member *members = (struct rates_member *)(rates->rows + n);
+    double *values = (double *)(members + n);
 
-    double *values = (double *)(rates->rows + n);
-    for (size_t first = 0, next = 0; first < n; first = next, values += query->n_measures) {
-        if (first == 0 || strcmp(members[first].microarch, members[first - 1].microarch) != 0)
-            link_groups(&e, after, members[first].microarch);
-        do
-            add_row(&e, before, members[next++].row);
-        while (next < n && query->by && compare_members(&members[first], &members[next]) == 0);
-        finish_sums(&e, values);
-        rates->rows[rates->n_rows++] =
-            (struct rates_row){block_labels(&block, members[first].row), values};
-    }
+    struct evaluation e = {query, before, block, links, sums, rates->seconds};
+    find_columns(&e);
+    list_members(&e, members, query->has_member_values ? values + n_values : NULL);
+    sum_members(&e, after, members, values, rates);
     return TAKE_PTR(rates);
 }

@@ -5,27 +5,8 @@
  * those in which all its parts were measured, and is NaN if there are none. */
 #pragma once
 
-#include "collector/metrics/levels.h"
-#include "config/ratios.h"
-
-enum measure_kind {
-    MEASURE_CPU_TIME,  /* the CPUs that a cgroup used */
-    MEASURE_COVERAGE,  /* of the group of `signal`; without one, of the least counted group */
-    MEASURE_RATE,      /* `signal` a second */
-    MEASURE_HOST_RATE, /* the same, but NaN where a row that is new would make the sum too low */
-    MEASURE_RATIO,     /* scale * signal / other */
-    MEASURE_SHARE,     /* scale * signal / (signal + other) */
-};
-
-struct measure {
-    const char *title;
-    enum measure_kind kind;
-    const char *signal, *other;
-    double scale;
-    bool is_percentage; /* the figure is multiplied by 100 */
-};
-
-struct measure measure_of_ratio(const struct ratio *ratio, const char *title);
+#include "collector/metrics/baseline.h"
+#include "collector/metrics/details.h"
 
 struct rates_query {
     enum level level;
@@ -34,17 +15,26 @@ struct rates_query {
     const char *by;
     const struct measure *measures;
     size_t n_measures;
+    const struct details *details; /* of the later table; may be NULL */
+    bool has_member_values;
 };
 
-/* What is needed of the earlier table, which may then be freed. Since cgroups are many, it has no
- * labels, and only those of their signals that `query` names. NULL without memory. */
-struct baseline *baseline_new(const struct metrics *m, const struct rates_query *query);
-void baseline_free(struct baseline *baseline);
-DEFINE_CLEANUP(struct baseline *, baseline_free)
+/* A row of the later table, into which it points. */
+struct rates_member {
+    struct label_set labels;
+    const char *microarch, *name; /* these say which sum it is part of */
+    size_t row;
+    uint64_t key;   /* its baseline_row_key() */
+    double seconds; /* for a cgroup, of CPU time */
+    struct cgroup_details details;
+    double *values; /* its own figures, if the query asks for them */
+};
 
 struct rates_row {
-    struct label_set labels; /* of the first row in the sum; they point into the later table */
+    struct label_set labels; /* of its first member */
     double *values;          /* one for each measure */
+    const struct rates_member *members;
+    size_t n_members;
 };
 
 struct rates {

@@ -29,17 +29,6 @@ void html_element(struct buffer *b, const char *tag, const char *attributes, con
     buffer_printf(b, "</%s>", tag);
 }
 
-/* Three figures and an SI prefix. */
-static void append_quantity(struct buffer *b, double value, const char *unit) {
-    static const char *const prefixes[] = {"", "k", "M", "G", "T"};
-    size_t prefix = 0;
-    for (; value >= 999.5 && prefix + 1 < ARRAY_SIZE(prefixes); prefix++)
-        value /= 1000;
-    int decimals = value == 0 || value >= 99.95 ? 0 : value >= 9.995 || *unit == '%' ? 1 : 2;
-    buffer_printf(b, "%.*f%s%s%s", decimals, value, prefix || *unit == 'B' ? " " : "",
-                  prefixes[prefix], unit);
-}
-
 struct plot_point {
     double x, y;
 };
@@ -61,6 +50,13 @@ static void append_line(struct buffer *b, const struct plot_point *points, size_
     buffer_puts(b, "\"/>");
 }
 
+/* A trace of pressure must not fill its plot. */
+static double least_top(const struct measure *measure) {
+    if (measure->kind == MEASURE_PRESSURE)
+        return 10;
+    return measure_is_detail(measure) && measure->is_percentage ? 100 : 0;
+}
+
 /* From zero to the largest value, so that noise does not look like a change. */
 static void append_plot(struct buffer *b, const struct history *history, const struct trend *trend,
                         size_t measure) {
@@ -68,11 +64,13 @@ static void append_plot(struct buffer *b, const struct history *history, const s
     while (first > 1 && history->times[first - 2] > 0 &&
            history->times[first - 1] < history->times[first])
         first--;
-    double span = history->times[HISTORY_NEWEST] - history->times[first], top = 0;
+    double span = history->times[HISTORY_NEWEST] - history->times[first];
+    double top = least_top(&history->measures[measure]);
     for (size_t i = first; i <= HISTORY_NEWEST; i++)
         top = fmax(top, trend->points[measure][i]);
 
-    buffer_printf(b, "<svg width=%d height=%d aria-hidden=true>", PLOT_WIDTH, PLOT_HEIGHT);
+    buffer_printf(b, "<svg viewBox=\"0 0 %d %d\" preserveAspectRatio=none aria-hidden=true>",
+                  PLOT_WIDTH, PLOT_HEIGHT);
     struct plot_point line[HISTORY_POINTS];
     size_t n = 0;
     for (size_t i = first; i <= HISTORY_NEWEST; i++) {
@@ -92,7 +90,7 @@ static void append_plot(struct buffer *b, const struct history *history, const s
 }
 
 static const char *unit_of(const struct measure *measure) {
-    if (measure->kind != MEASURE_RATE && measure->kind != MEASURE_HOST_RATE)
+    if (!measure_is_rate(measure))
         return measure->is_percentage ? "%" : "";
     return measure->signal && strstr(measure->signal, "_bytes") ? "B/s" : "/s";
 }
@@ -100,12 +98,12 @@ static const char *unit_of(const struct measure *measure) {
 void html_measure_cell(struct buffer *b, const struct history *history, const struct trend *trend,
                        size_t measure) {
     const struct measure *what = &history->measures[measure];
-    buffer_puts(b, "<td class=n>");
+    buffer_puts(b, trend && trend->is_blamed[measure] ? "<td class=\"n blamed\">" : "<td class=n>");
     if (trend && isfinite(trend->points[measure][HISTORY_NEWEST]))
-        append_quantity(b, trend->points[measure][HISTORY_NEWEST], unit_of(what));
+        buffer_puts(b, QUANTITY(trend->points[measure][HISTORY_NEWEST], unit_of(what)));
     else
         buffer_puts(b, "<span class=dim title=\"not measured\">&ndash;</span>");
-    if (trend && what->kind != MEASURE_COVERAGE)
+    if (trend && what->kind != MEASURE_COVERAGE && trend_has_data(trend, measure))
         append_plot(b, history, trend, measure);
     buffer_puts(b, "</td>");
 }

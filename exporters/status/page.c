@@ -5,15 +5,9 @@
 
 #include "collector/metrics/signal_reports.h"
 #include "exporters/status/html.h"
+#include "exporters/status/tables.h"
 
-enum {
-    SHOWN_WORKLOADS = 12,
-    REFRESH_S = 10,
-};
-
-#define TABLE_START "<div class=scroll><table><thead><tr>"
-#define TABLE_BODY "</tr></thead><tbody>\n"
-#define TABLE_END "</tbody></table></div>\n"
+#define REFRESH_S 10
 
 static const char style[] =
 #include "style.inc"
@@ -80,81 +74,6 @@ static void write_alerts(struct buffer *b, const struct metrics *m) {
                       "taken %.1f s of such cgroups' CPU time so far. The log says which limit to "
                       "raise.</p>\n",
                       hidden, metrics_value(m, "memstall_cgroups_hidden_cpu_seconds_total"));
-}
-
-static bool has_data(const struct history *history, size_t measure) {
-    for (size_t t = 0; t < history->n_trends; t++)
-        for (size_t i = HISTORY_POINTS; i-- > 0;)
-            if (isfinite(history->trends[t].points[measure][i]))
-                return true;
-    return false;
-}
-
-/* A table of trends has a column for each measure that has data. */
-static void start_trend_table(struct buffer *b, const struct history *history, const char *title) {
-    buffer_printf(b, TABLE_START "<th>%s</th>", title);
-    for (size_t i = 0; i < history->n_measures; i++)
-        if (has_data(history, i))
-            html_element(b, "th", "class=n", history->measures[i].title);
-    buffer_puts(b, TABLE_BODY);
-}
-
-static void finish_trend_row(struct buffer *b, const struct history *history,
-                             const struct trend *trend) {
-    buffer_puts(b, "</th>");
-    for (size_t i = 0; i < history->n_measures; i++)
-        if (has_data(history, i))
-            html_measure_cell(b, history, trend, i);
-    buffer_puts(b, "</tr>\n");
-}
-
-static void write_workloads(struct buffer *b, const struct metrics *m, const struct history *h,
-                            bool is_hybrid) {
-    buffer_puts(b, "<h2>Busiest workloads</h2>\n");
-    if (!has_data(h, 0)) {
-        html_element(b, "p", "class=dim",
-                     strcmp(metrics_label(m, "memstall_cgroup_mode", "mode"), "off") == 0
-                         ? "Counting per cgroup is off. memstall doctor says why."
-                         : "Rates need two samples; they will appear shortly.");
-        return;
-    }
-    size_t shown = MIN(h->n_trends, SHOWN_WORKLOADS), oldest = 0;
-    while (h->times[oldest] == 0 && oldest < HISTORY_NEWEST)
-        oldest++;
-    double newest = h->times[HISTORY_NEWEST], span = newest - h->times[oldest];
-    buffer_printf(b,
-                  "<p class=dim>%zu of %zu, by CPU time. Figures are for the last %.0f s; plots "
-                  "start at zero and span %.0f %s.</p>\n",
-                  shown, h->n_subjects, newest - h->times[HISTORY_NEWEST - 1],
-                  span < 120 ? span : span / 60, span < 120 ? "s" : "min");
-    start_trend_table(b, h, "Workload");
-    for (const struct trend *trend = h->trends; trend < h->trends + shown; trend++) {
-        buffer_puts(b, "<tr><th>");
-        html_text(b, trend->name);
-        if (is_hybrid)
-            html_element(b, "small", "", trend->detail);
-        finish_trend_row(b, h, trend);
-    }
-    buffer_puts(b, TABLE_END);
-}
-
-static void write_uncore(struct buffer *b, const struct metrics *m, enum level level,
-                         const struct history *h) {
-    if (!has_data(h, 0) && !has_data(h, 1) && !has_data(h, 2))
-        return;
-    html_element(b, "h2", "", level == LEVEL_SOCKET ? "Sockets" : "Shared caches");
-    start_trend_table(b, h, level == LEVEL_SOCKET ? "Socket" : "Cache");
-    struct metric_block block = level_block(m, level);
-    for (size_t row = 0; row < block.n_rows; row++) {
-        const char *socket = block_label(&block, row, "socket");
-        const char *cache = block_label(&block, row, "cache");
-        buffer_puts(b, "<tr><th>Socket ");
-        html_text(b, *socket ? socket : "?");
-        buffer_puts(b, *cache ? ", cache " : "");
-        html_text(b, cache);
-        finish_trend_row(b, h, history_find(h, socket, cache));
-    }
-    buffer_puts(b, TABLE_END);
 }
 
 static void write_heading(struct buffer *b, const char *title, const char *microarch) {
@@ -241,9 +160,8 @@ int page_render(const struct metrics *m, const struct trends *trends, struct buf
     write_head(out);
     write_summary(out, m, &reports);
     write_alerts(out, m);
-    write_workloads(out, m, trends_history(trends, TRENDS_WORKLOADS), is_hybrid);
-    write_uncore(out, m, LEVEL_SOCKET, trends_history(trends, TRENDS_SOCKETS));
-    write_uncore(out, m, LEVEL_CACHE, trends_history(trends, TRENDS_CACHES));
+    tables_write_workloads(out, m, trends, is_hybrid);
+    tables_write_uncore(out, m, trends);
     for (size_t first = 0; first < n; first++) {
         if (!starts_core_type(&reports, first))
             continue;

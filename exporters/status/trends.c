@@ -1,17 +1,15 @@
 #include "exporters/status/trends.h"
 
-#include <math.h>
-
 #include "base/clock.h"
 #include "collector/metrics/signal_reports.h"
 
 #define UNWATCHED_STEP_NS (15 * NS_PER_S)
 /* Over less time than this, rotating groups give noise. Just under a second, for timer jitter. */
 #define MIN_STEP_S 0.9
-#define SMOOTHING 0.5 /* the newest point's weight in a subject's rank */
-#define MAX_FIXED 4   /* columns before the ratios, or after them */
+#define MAX_FIXED 12 /* columns before the ratios, or after them */
 
-#define COVERAGE "Coverage", MEASURE_COVERAGE, .is_percentage = true
+#define PERCENT .is_percentage = true
+#define COVERAGE "Coverage", MEASURE_COVERAGE, PERCENT
 
 static const struct measure signal_measures[2] = {{"Whole host", MEASURE_HOST_RATE}, {COVERAGE}};
 
@@ -23,13 +21,25 @@ static const struct trend_definition {
     size_t capacity;
     struct measure first[MAX_FIXED + 1], last[MAX_FIXED + 1];
 } definitions[TRENDS_SIGNALS] = {
-    [TRENDS_WORKLOADS] = {LEVEL_CGROUP, "workload", "workload", "microarch", 32,
-                          .first = {{"CPUs used", MEASURE_CPU_TIME}},
-                          .last = {{"Page faults", MEASURE_RATE, "page_faults"},
-                                   {"Context switches", MEASURE_RATE, "context_switches"}}},
+    [TRENDS_WORKLOADS] =
+        {LEVEL_CGROUP, "workload", "workload", "microarch", 32,
+         .first = {{"CPUs used", MEASURE_CPU_TIME}},
+         .last = {{"L2 fills", MEASURE_RATE, "l2_fills"},
+                  {"Neighbours' fills", MEASURE_NEIGHBOUR_FILLS},
+                  {"CPU pressure", MEASURE_PRESSURE, PERCENT, .field = DIGEST_CPU_PRESSURE},
+                  {"Memory pressure", MEASURE_PRESSURE, PERCENT, .field = DIGEST_MEMORY_PRESSURE},
+                  {"I/O pressure", MEASURE_PRESSURE, PERCENT, .field = DIGEST_IO_PRESSURE},
+                  {"Refaults", MEASURE_REFAULTS},
+                  {"Major faults", MEASURE_RATE, "major_page_faults"},
+                  {"In huge pages", MEASURE_HUGE_PAGES, PERCENT},
+                  {"On other nodes", MEASURE_OTHER_NODES, PERCENT},
+                  {"Page faults", MEASURE_RATE, "page_faults"},
+                  {"Context switches", MEASURE_RATE, "context_switches"}}},
     [TRENDS_SOCKETS] = {LEVEL_SOCKET, NULL, "socket", "cache", 64,
                         .first = {{"DRAM reads", MEASURE_RATE, "dram_read_bytes"},
                                   {"DRAM writes", MEASURE_RATE, "dram_write_bytes"},
+                                  {"DRAM reads and writes", MEASURE_RATE, "dram_bytes",
+                                   .stands_in_for = "dram_read_bytes"},
                                   {"Local requests", MEASURE_RATE, "dram_local_requests"},
                                   {"Remote requests", MEASURE_RATE, "dram_remote_requests"}}},
     [TRENDS_CACHES] = {LEVEL_CACHE, NULL, "socket", "cache", 128,
@@ -39,167 +49,116 @@ static const struct trend_definition {
 
 struct trends {
     struct ratios *ratios;
+    struct marks *marks;
     struct measure measures[TRENDS_SIGNALS][2 * MAX_FIXED + RATIOS_MAX + 1];
     struct history histories[TRENDS_COUNT];
     struct baseline *baseline; /* of the last point */
+    struct details *details;   /* the same, but their table is gone */
     uint64_t due_ns;
 };
 
-/* Two labels name a subject, such as a workload and a microarch. */
-struct subject {
-    const char *name, *detail;
-    const double *values; /* one for each measure */
+/* What a point is made of. */
+struct trend_step {
+    const struct baseline *before;
+    const struct metrics *m;
+    const struct details *details;
+    double time;
 };
 
-const struct trend *history_find(const struct history *h, const char *name, const char *detail) {
-    for (size_t i = 0; i < h->n_trends; i++)
-        if (strcmp(h->trends[i].name, name) == 0 && strcmp(h->trends[i].detail, detail) == 0)
-            return &h->trends[i];
-    return NULL;
+static bool describe_workload(const struct history *h, struct trend *trend,
+                              const struct standing *standing, double time) {
+    buffer_done(&trend->remark);
+    buffer_done(&trend->pods);
+    buffer_done(&trend->neighbours);
+    standing_put_trouble(&trend->remark, standing, time, false);
+    standing_put_pods(&trend->pods, standing);
+    standing_put_neighbours(&trend->neighbours, standing, false);
+    for (size_t i = 0; i < h->n_measures; i++)
+        trend->is_blamed[i] = standing_blames(standing, &h->measures[i]) != TROUBLE_NONE;
+    return !trend->remark.failed && !trend->pods.failed && !trend->neighbours.failed;
 }
 
-static void remove_trend(struct history *h, struct trend *trend) {
-    free(trend->name);
-    free(trend->detail);
-    free(trend->points);
-    *trend = h->trends[--h->n_trends];
-}
-
-static double how_busy(const struct subject *subject) {
-    return isnan(subject->values[0]) ? 0 : subject->values[0];
-}
-
-static void add_point(const struct history *h, struct trend *trend, const struct subject *subject) {
-    double weight = isnan(trend->points[0][HISTORY_NEWEST]) ? 1 : SMOOTHING;
-    trend->busy += (how_busy(subject) - trend->busy) * weight;
-    trend->is_current = true;
-    for (size_t m = 0; m < h->n_measures; m++) {
-        memmove(trend->points[m], trend->points[m] + 1, HISTORY_NEWEST * sizeof(float));
-        trend->points[m][HISTORY_NEWEST] = (float)subject->values[m];
+static int describe_workloads(struct trends *t, const struct rates *rates, double time) {
+    struct history *h = &t->histories[TRENDS_WORKLOADS];
+    bool is_whole = true;
+    for (struct trend *trend = h->trends; trend < h->trends + h->n_trends; trend++) {
+        struct standing standing = standing_of(&rates->rows[trend->subject], t->marks);
+        is_whole &= describe_workload(h, trend, &standing, time);
     }
+    return is_whole ? 0 : -ENOMEM;
 }
 
-/* Starts a trend if there is room, or if the subject is busier than another, which then goes. */
-static int offer_subject(struct history *h, const struct subject *subject) {
-    if (h->n_trends == h->capacity) {
-        struct trend *idlest = h->trends;
-        for (struct trend *t = h->trends; t < h->trends + h->n_trends; t++)
-            idlest = t->busy < idlest->busy ? t : idlest;
-        if (how_busy(subject) <= idlest->busy)
-            return 0;
-        remove_trend(h, idlest);
-    }
-    struct trend *trend = &h->trends[h->n_trends++];
-    *trend = (struct trend){strdup(subject->name), strdup(subject->detail),
-                            .points = calloc(h->n_measures, sizeof(*trend->points))};
-    if (!trend->name || !trend->detail || !trend->points) {
-        remove_trend(h, trend);
-        return -ENOMEM;
-    }
-    for (size_t m = 0; m < h->n_measures; m++)
-        for (size_t i = 0; i < HISTORY_POINTS; i++)
-            trend->points[m][i] = NAN;
-    add_point(h, trend, subject);
-    return 0;
-}
-
-static void extend_trends(struct history *h, const struct subject *subjects, size_t n) {
-    for (size_t i = 0; i < h->n_trends; i++)
-        h->trends[i].is_current = false;
-    for (const struct subject *subject = subjects; subject < subjects + n; subject++) {
-        const struct trend *trend = history_find(h, subject->name, subject->detail);
-        if (trend)
-            add_point(h, &h->trends[trend - h->trends], subject);
-    }
-    for (size_t i = h->n_trends; i-- > 0;)
-        if (!h->trends[i].is_current)
-            remove_trend(h, &h->trends[i]);
-}
-
-static int compare_busy(const void *a, const void *b) {
-    const struct trend *x = a, *y = b;
-    return (x->busy < y->busy) - (x->busy > y->busy) ?: strverscmp(x->name, y->name);
-}
-
-/* Adds the point that ends at `time`, and drops the trends of subjects that it lacks. */
-static int history_record(struct history *h, double time, const struct subject *subjects,
-                          size_t n) {
-    h->trends = h->trends ?: calloc(h->capacity, sizeof(*h->trends));
-    if (!h->trends)
-        return -ENOMEM;
-    memmove(h->times, h->times + 1, HISTORY_NEWEST * sizeof(h->times[0]));
-    h->times[HISTORY_NEWEST] = time;
-    h->n_subjects = n;
-    extend_trends(h, subjects, n);
-    int r = 0;
-    for (size_t i = 0; r == 0 && i < n; i++)
-        if (!history_find(h, subjects[i].name, subjects[i].detail))
-            r = offer_subject(h, &subjects[i]);
-    qsort(h->trends, h->n_trends, sizeof(*h->trends), compare_busy);
-    return r;
-}
-
-static struct rates_query query_of(const struct trends *t, enum trend_kind kind) {
-    return (struct rates_query){definitions[kind].level, definitions[kind].by, t->measures[kind],
-                                t->histories[kind].n_measures};
-}
-
-static int record_rows(struct trends *t, enum trend_kind kind, const struct baseline *before,
-                       const struct metrics *m, double time) {
-    struct rates_query query = query_of(t, kind);
-    _cleanup_free_ struct rates *rates = rates_evaluate(before, m, &query);
+static int record_rows(struct trends *t, enum trend_kind kind, const struct trend_step *step) {
+    const struct trend_definition *d = &definitions[kind];
+    bool is_workloads = kind == TRENDS_WORKLOADS;
+    const struct rates_query query = {d->level, d->by, t->measures[kind],
+                                      t->histories[kind].n_measures,
+                                      is_workloads ? step->details : NULL};
+    _cleanup_free_ struct rates *rates = rates_evaluate(step->before, step->m, &query);
     _cleanup_free_ struct subject *subjects =
         rates ? calloc(rates->n_rows + 1, sizeof(*subjects)) : NULL;
     if (!subjects)
         return -ENOMEM;
-    for (size_t i = 0; i < rates->n_rows; i++)
+    for (size_t i = 0; i < rates->n_rows; i++) {
+        const struct rates_row *row = &rates->rows[i];
         subjects[i] = (struct subject){
-            label_set_get(rates->rows[i].labels, definitions[kind].name),
-            label_set_get(rates->rows[i].labels, definitions[kind].detail), rates->rows[i].values};
-    return history_record(&t->histories[kind], time, subjects, rates->n_rows);
+            label_set_get(row->labels, d->name), label_set_get(row->labels, d->detail), row->values,
+            is_workloads ? standing_of(row, t->marks).trouble : TROUBLE_NONE};
+    }
+    int r = history_record(&t->histories[kind], step->time, subjects, rates->n_rows);
+    return r == 0 && is_workloads ? describe_workloads(t, rates, step->time) : r;
 }
 
-/* Fills `values` with a signal's rate and coverage over all its CPUs, sockets or caches. */
-static int sum_signal(const struct signal_report *report, const struct baseline *before,
-                      const struct metrics *m, double values[2]) {
-    struct measure measures[] = {signal_measures[0], signal_measures[1]};
-    measures[0].signal = measures[1].signal = report->signal;
+/* Takes every report's two `measures` over all CPUs, sockets or caches at once. Each subject points
+ * to its own `values`, which are set if its signal has this scope. */
+static int sum_signals(enum signal_scope scope, const struct trend_step *step,
+                       const struct measure *measures, const struct subject *subjects, size_t n,
+                       double *values) {
     _cleanup_free_ struct rates *rates = rates_evaluate(
-        before, m, &(struct rates_query){level_of_scope[report->scope], "", measures, 2});
-    const char *microarch = report->scope == SCOPE_CPU ? report->microarch : "";
-    values[0] = values[1] = NAN;
-    for (size_t i = 0; rates && i < rates->n_rows; i++)
-        if (strcmp(label_set_get(rates->rows[i].labels, "microarch"), microarch) == 0)
-            memcpy(values, rates->rows[i].values, 2 * sizeof(double));
+        step->before, step->m, &(struct rates_query){level_of_scope[scope], "", measures, 2 * n});
+    for (size_t row = 0; rates && row < rates->n_rows; row++) {
+        const char *microarch = rates->rows[row].members->microarch;
+        for (size_t i = 0; i < 2 * n; i++)
+            if (!isnan(rates->rows[row].values[i]) &&
+                (scope != SCOPE_CPU || strcmp(microarch, subjects[i / 2].detail) == 0))
+                values[i] = rates->rows[row].values[i];
+    }
     return rates ? 0 : -ENOMEM;
 }
 
-static int record_signals(struct trends *t, const struct baseline *before, const struct metrics *m,
-                          double time) {
-    size_t n = signal_report_count(m);
+static int record_signals(struct trends *t, const struct trend_step *step) {
+    size_t n = signal_report_count(step->m);
     _cleanup_free_ struct subject *subjects = calloc(n + 1, sizeof(*subjects));
+    _cleanup_free_ struct measure *measures = calloc(2 * n + 1, sizeof(*measures));
     _cleanup_free_ double *values = calloc(2 * n + 1, sizeof(*values));
-    int r = subjects && values ? 0 : -ENOMEM;
+    int r = subjects && measures && values ? 0 : -ENOMEM;
     for (size_t i = 0; r == 0 && i < n; i++) {
-        struct signal_report report = signal_report_at(m, i);
+        struct signal_report report = signal_report_at(step->m, i);
         subjects[i] = (struct subject){report.signal, report.microarch, &values[2 * i]};
-        r = sum_signal(&report, before, m, &values[2 * i]);
+        memcpy(&measures[2 * i], signal_measures, sizeof(signal_measures));
+        measures[2 * i].signal = measures[2 * i + 1].signal = report.signal;
+        values[2 * i] = values[2 * i + 1] = NAN;
     }
-    return r < 0 ? r : history_record(&t->histories[TRENDS_SIGNALS], time, subjects, n);
+    for (enum signal_scope scope = 0; r == 0 && scope < SCOPE_COUNT; scope++)
+        r = sum_signals(scope, step, measures, subjects, n, values);
+    return r < 0 ? r : history_record(&t->histories[TRENDS_SIGNALS], step->time, subjects, n);
 }
 
 static int record_point(struct trends *t, const struct metrics *m, double time) {
-    struct rates_query workloads = query_of(t, TRENDS_WORKLOADS);
-    struct baseline *next = baseline_new(m, &workloads);
-    if (!next)
+    const struct history *workloads = &t->histories[TRENDS_WORKLOADS];
+    _cleanup_(baseline_freep) struct baseline *baseline =
+        baseline_new(m, workloads->measures, workloads->n_measures);
+    _cleanup_(details_freep) struct details *details =
+        details_new(m, t->details, t->baseline ? baseline_age(t->baseline, m) : NAN);
+    if (!baseline || !details || marks_update(t->marks, m) < 0)
         return -ENOMEM;
     /* The first table is compared with itself, which measures nothing. */
-    const struct baseline *before = t->baseline ?: next;
-    int r = record_signals(t, before, m, time);
+    const struct trend_step step = {t->baseline ?: baseline, m, details, time};
+    int r = record_signals(t, &step);
     for (enum trend_kind kind = 0; r == 0 && kind < TRENDS_SIGNALS; kind++)
-        r = record_rows(t, kind, before, m, time);
-    baseline_free(t->baseline);
-    t->baseline = next;
+        r = record_rows(t, kind, &step);
+    baseline = TAKE(t->baseline, baseline);
+    details = TAKE(t->details, details);
     return r;
 }
 
@@ -236,28 +195,29 @@ static size_t list_measures(const struct trend_definition *definition, const str
 }
 
 int trends_new(struct trends **ret) {
-    _cleanup_free_ struct trends *t = calloc(1, sizeof(*t));
+    struct trends *t = calloc(1, sizeof(*t));
     int r = t ? ratios_load(&t->ratios, NULL) : -ENOMEM;
-    if (r < 0)
-        return r;
+    if (r < 0 || !(t->marks = marks_new(t->ratios))) {
+        trends_free(t);
+        return r < 0 ? r : -ENOMEM;
+    }
     for (enum trend_kind kind = 0; kind < TRENDS_SIGNALS; kind++) {
         size_t n = list_measures(&definitions[kind], t->ratios, t->measures[kind]);
         t->histories[kind] = (struct history){t->measures[kind], n, definitions[kind].capacity};
     }
     t->histories[TRENDS_SIGNALS] = (struct history){signal_measures, 2, 256};
-    *ret = TAKE_PTR(t);
+    *ret = t;
     return 0;
 }
 
 void trends_free(struct trends *t) {
     if (!t)
         return;
-    for (struct history *h = t->histories; h < t->histories + TRENDS_COUNT; h++) {
-        while (h->n_trends > 0)
-            remove_trend(h, h->trends);
-        free(h->trends);
-    }
+    for (struct history *h = t->histories; h < t->histories + TRENDS_COUNT; h++)
+        history_done(h);
     baseline_free(t->baseline);
+    details_free(t->details);
+    marks_free(t->marks);
     ratios_free(t->ratios);
     free(t);
 }

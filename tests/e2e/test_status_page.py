@@ -11,6 +11,7 @@ MARKUP = "<img src=x onerror=alert(1)>&amp;"
 CONFIG = f"""\
 interval: 100ms
 cgroups:
+  kernel_stats_interval: 1s
   workloads: [{{match: nginx, name: '{MARKUP}'}}]
 """
 
@@ -78,7 +79,12 @@ def test_it_shows_workloads_sockets_and_events_and_loads_nothing(start_daemon, t
 
 @needs("chromium")
 def test_without_a_pmu_it_says_why_and_shows_the_kernels_signals(start_daemon, tmp_path):
-    page = Page(start_with_plots(start_daemon, "no_pmu").url, tmp_path / "browser")
+    daemon = start_with_plots(start_daemon, "no_pmu,thrash=nginx.service")
+    wait_for(lambda: b"is thrashing" in fetch(daemon.url), "the mark")
+    page = Page(daemon.url, tmp_path / "browser")
+    assert "img" not in dict(page.elements)
+    first = dict(zip(*page.rows[:2]))
+    assert (first["Workload"], first["I/O pressure"]) == (f"! {MARKUP}", "60.0%")
     _, status, reason = page.row("l3_misses")
     assert status == "no_pmu" and reason
     assert "Page faults" in page.row("Workload")

@@ -1,5 +1,6 @@
 """`memstall top` in a real terminal."""
 import os
+import re
 import signal
 import subprocess
 
@@ -13,6 +14,8 @@ from ratio_entries import without_software_ratios
 from terminal import PROMPT, Terminal
 
 pytestmark = needs("tmux")
+
+OFTEN = "interval: 100ms\ncgroups: {kernel_stats_interval: 1s}\n"
 
 
 @pytest.fixture
@@ -56,9 +59,10 @@ def test_keys_sort_and_switch_views(terminal, daemon):
 
 def test_it_follows_a_resize_and_scrolls(terminal, daemon):
     watch(terminal, daemon, " columns")
-    terminal.resize(300, 24)
-    terminal.wait(lambda lines: "SWITCHES/S" in lines[2] and "column" not in lines[0],
-                  "every column")
+    terminal.resize(400, 24)
+    lines = terminal.wait(lambda lines: "SWITCHES/S" in lines[2] and "column" not in lines[0],
+                          "every column")
+    assert re.search(r" \d\.\d\d G ", lines[3]), "cycles a second"
     terminal.resize(1, 1)
     terminal.press("Down", "c")
     terminal.resize(70, 8)
@@ -67,6 +71,27 @@ def test_it_follows_a_resize_and_scrolls(terminal, daemon):
         terminal.press(key)
         terminal.wait(lambda lines: lines[3].startswith(f"{first} ") and
                       f"rows {first + 1}-{first + 3} of 8" in lines[0], f"CPU {first} first")
+
+
+def test_a_nearly_idle_workload_that_thrashes_stays_in_sight(terminal, start_daemon):
+    name = "systemd-journald.service"
+    daemon = start_daemon(OFTEN, binary=MEMSTALL_SIM,
+                          env={"MEMSTALL_SIM": f"no_pmu,thrash={name}"})
+    terminal.resize(100, 11)
+    watch(terminal, daemon, "1 thrashing")
+    wait_first_row(terminal, "↓CPU%", "! systemd-journ")
+    terminal.press("<")  # by name, it is below the last line
+    lines = wait_first_row(terminal, "WORKLOAD↑", "/ ")
+    assert [line for line in lines if "journ" in line] == [
+        f"! {name} is thrashing: 40.0 k refaults/s, I/O pressure 60%, memory pressure 8%"]
+
+
+def test_a_key_brings_pods_and_neighbours_into_sight(terminal, daemon):
+    watch(terminal, daemon, "n neighbours")
+    terminal.press("n")
+    row = re.compile(r"shop/cache/redis +[\d.]+ cache-0 +\S+ \d+%")
+    terminal.wait(lambda lines: "NEIGHBOURS" in lines[2] and any(map(row.match, lines)),
+                  "its pod and a neighbour")
 
 
 @pytest.mark.parametrize("key, status", [("q", 0), ("C-c", 0), ("C-z", 148)])
@@ -88,12 +113,13 @@ def test_it_drops_its_numbers_with_the_daemon_and_resumes_after_a_restart(termin
     watch(terminal, daemon, "postgresql.service", "IPC")
     daemon.stop()
     terminal.wait(lambda lines: "cannot connect" in lines[3] and not any(lines[6:-1]), "a notice")
-    second = Daemon(tmp_path / "second", args=[f"--web.listen-address={daemon.address}"],
+    second = Daemon(tmp_path / "second", OFTEN, args=[f"--web.listen-address={daemon.address}"],
                     binary=MEMSTALL_SIM, env={"MEMSTALL_SIM": "no_pmu"})
     try:
-        lines = terminal.wait_text("postgresql.service", "Not counted, as no_pmu: cycles")
-        assert without_software_ratios(lines[2].split()) == [
-            "WORKLOAD", "↓CPU%", "COVER%", "FAULTS/S", "SWITCHES/S"]
+        lines = terminal.wait_text("postgresql.service", "REFAULTS/S", "Not counted, as no_pmu: c")
+        assert without_software_ratios(lines[2].split())[:8] == [
+            "WORKLOAD", "↓CPU%", "CPU_PSI%", "MEM_PSI%", "IO_PSI%", "REFAULTS/S", "MAJOR_FAULTS/S",
+            "HUGE%"]
     finally:
         second.stop()
 

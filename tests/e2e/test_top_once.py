@@ -17,6 +17,8 @@ from ratio_entries import ENTRIES, without_software_ratios
 from secured import ca_fixture, site_fixture  # noqa: F401
 from secured import HASH, PASSWORD, VERIFY, basic
 
+OFTEN = "cgroups: {kernel_stats_interval: 1s}\n"
+
 
 def top(url, *flags, program=(MEMSTALL,), once=("--once",), env=None):
     return subprocess.run([*program, "top", f"--url={url}", "--interval=200ms", *once, *flags],
@@ -89,13 +91,41 @@ def test_a_hybrid_host_tells_its_core_types_apart(simulate):
 
 
 def test_without_a_pmu_it_shows_the_kernels_signals_and_names_the_rest(simulate):
-    url = simulate("no_pmu").url
-    row = table(url)["postgresql.service"]
-    assert without_software_ratios(row) == ["CPU%", "COVER%", "FAULTS/S", "SWITCHES/S"]
+    url = simulate("no_pmu", OFTEN).url
+    row = table(url, "--sort=refaults")["postgresql.service"]
+    assert without_software_ratios(row) == [
+        "CPU%", "COVER%", "FAULTS/S", "SWITCHES/S", "MAJOR_FAULTS/S", "CPU_PSI%", "MEM_PSI%",
+        "IO_PSI%", "REFAULTS/S", "HUGE%", "OTHER_NODES%", "POD"]
     assert float(row["FAULTS/S"]) > 0
     done = top(url, "--view=sockets")
     assert (done.returncode, done.stdout) == (1, "")
     assert "no_pmu: cycles" in done.stderr and "counts nothing for this view" in done.stderr
+
+
+def test_a_scripts_columns_start_as_in_the_first_release(simulate):
+    titles = without_software_ratios(table(simulate().url)["postgresql.service"])
+    released = ["CPU%", "COVER%", "IPC", "MEM_STALL%", "L3_MPKI", "L2_MPKI", "L1_MPKI", "TLB_MPKI",
+                "REMOTE%", "DISP_STALL%", "CYCLES/S", "FAULTS/S", "SWITCHES/S"]
+    assert titles[:len(released)] == released
+    assert titles[-4:] == ["L2_FILLS/S", "NEIGHBOUR_FILLS/S", "POD", "NEIGHBOURS"]
+
+
+def test_a_table_far_shorter_than_the_files_interval_has_their_true_rates(simulate):
+    url = simulate("no_pmu,thrash=nginx.service", "cgroups: {kernel_stats_interval: 2s}\n").url
+    assert next(iter(table(url, "--sort=io_psi"))) == "nginx.service"  # waits for the readings
+    for _ in range(3):
+        rows = table(url)
+        shown = [float(rows["nginx.service"][title]) for title in ("REFAULTS/S", "IO_PSI%")]
+        assert shown == pytest.approx([40_000, 60], rel=0.01)  # as in sim_cgroup_thrash()
+    busy = [float(row["CPU%"]) for row in rows.values()]
+    assert busy == sorted(busy, reverse=True)
+    assert re.findall(r"(\S+) is thrashing", top(url).stderr) == ["nginx.service"]
+
+
+def test_without_the_cgroups_files_there_is_no_pressure_to_wait_for(simulate):
+    done = top(simulate(config="cgroups: {kernel_stats_interval: off}\n").url, "--sort=refaults")
+    assert done.returncode == 2 and "no column refaults" in done.stderr
+    assert "PSI" not in done.stderr and "HUGE" not in done.stderr
 
 
 def test_without_cgroups_it_shows_cpus(simulate):
@@ -260,7 +290,7 @@ def test_a_certificate_for_another_host_is_refused(site, ca):
 
 def test_the_manual_has_every_column_and_flag():
     manual = section("reading-the-numbers.md#memstall-top")
-    titles = re.findall(r'^    \{"(.*?)", MEASURE', (ROOT / "cmd/top/table.c").read_text(), re.M)
+    titles = re.findall(r'^    \{"(.*?)", MEASURE', (ROOT / "cmd/top/columns.c").read_text(), re.M)
     # A later ratio is described by its entry in config/ratios.yaml.
     ratios = ["IPC", "MEM_STALL%", "L3_MPKI", "L2_MPKI", "L1_MPKI", "TLB_MPKI", "REMOTE%",
               "DISP_STALL%", "MLP", "FB_FULL%", "MISS%"]

@@ -25,24 +25,32 @@ static void require_harmless(const struct buffer *out, bool is_screen) {
 
 static struct ratios *ratios;
 
-static void show(const struct metrics *before, const struct metrics *after, enum view view,
-                 size_t dice) {
+static void show(const struct metrics *before, const struct metrics *after,
+                 const struct marks *marks, enum view view, size_t dice) {
     _cleanup_(table_freep) struct table *table = NULL;
     _cleanup_(buffer_done) struct buffer plain = {0};
     _cleanup_(buffer_done) struct buffer frame = {0};
-    REQUIRE(table_build(before, after, ratios, view, &table) == 0);
-    int column = (int)(dice % (table->n_columns + 1)) - 1;
+    const struct table_source source = {before, after, ratios, marks,
+                                        dice & 2 ? ORDER_FOR_SCREEN : ORDER_FOR_SCRIPTS};
+    REQUIRE(table_build(&source, view, &table) == 0);
+    int column = (int)(dice % (table->columns.n + 1)) - 1;
     table_sort(table, column, dice & 1);
 
-    render_plain(table, &plain);
+    layout_put_plain(table, &plain);
     require_harmless(&plain, false);
     size_t lines = 0;
     for (size_t i = 0; i < plain.size; i++)
         lines += plain.data[i] == '\n';
     REQUIRE(lines == table->n_rows + 1);
 
-    render_screen(&(struct screen){1 + (int)(dice % 199), 1 + (int)(dice % 23), "host", NULL, after,
-                                   table, view, column},
+    render_screen(&(struct screen){1 + (int)(dice % 199),
+                                   1 + (int)(dice % 23),
+                                   "host",
+                                   NULL,
+                                   after,
+                                   table,
+                                   view,
+                                   {column, false, dice & 4, dice & 8}},
                   &frame);
     require_harmless(&frame, true);
 }
@@ -71,7 +79,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (scrape_parse(first, &before, NULL) < 0)
         return 0;
     scrape_parse(second, &after, NULL);
+    _cleanup_(marks_freep) struct marks *marks = marks_new(ratios);
+    REQUIRE(marks && marks_update(marks, before) == 0 && marks_update(marks, after ?: before) == 0);
     for (int view = 0; view < VIEW_COUNT; view++)
-        show(before, after ? after : before, (enum view)view, size + (size_t)view);
+        show(before, after ?: before, marks, (enum view)view, size + (size_t)view);
     return 0;
 }

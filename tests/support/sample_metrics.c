@@ -261,6 +261,27 @@ static void emit_cgroups(const struct sample *s, struct metrics *m) {
     metrics_add_series(m, LABELS({"mode", s->cgroup_mode}), 1);
 }
 
+static void emit_details(const struct sample *s, struct metrics *m) {
+    const struct sample_cgroup *g, *end = s->cgroups + s->n_cgroups;
+    digest_begin(m);
+    for (g = s->cgroups; g < end; g++)
+        if (g->digest)
+            digest_add(m, g->labels.cgroup, g->digest);
+    begin_family(m, NEIGHBOUR_FILLS_FAMILY, METRIC_COUNTER, "Neighbours' fills.");
+    for (g = s->cgroups; g < end; g++)
+        if (g->neighbourhood)
+            metrics_add_series(m, LABELS(CGROUP(g->labels), MICROARCH(g)),
+                               g->neighbourhood->fills_total);
+    begin_family(m, NEIGHBOUR_SHARE_FAMILY, METRIC_GAUGE, "A neighbour's part of them.");
+    for (g = s->cgroups; g < end; g++)
+        for (size_t i = 0; g->neighbourhood && i < MAX_NEIGHBOURS; i++) {
+            const struct cache_neighbour *n = &g->neighbourhood->neighbours[i];
+            if (n->name)
+                metrics_add_series(
+                    m, LABELS(CGROUP(g->labels), MICROARCH(g), {"neighbour", n->name}), n->share);
+        }
+}
+
 static void emit_uncore(const struct sample *s, struct metrics *m, enum level level) {
     struct columns columns = begin_level(s, m, level);
     for (const struct sample_uncore *u = s->uncore; u < s->uncore + s->n_uncore; u++) {
@@ -325,6 +346,7 @@ static void emit_health(const struct sample_health *h, struct metrics *m) {
 void sample_emit(const struct sample *s, struct metrics *m) {
     emit_cpus(s, m);
     emit_cgroups(s, m);
+    emit_details(s, m);
     emit_uncore(s, m, LEVEL_SOCKET);
     emit_uncore(s, m, LEVEL_CACHE);
     emit_reports(s, m);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "collector/metrics/details.h"
 #include "collector/metrics/levels.h"
 #include "collector/metrics/signal_reports.h"
 #include "exporters/process_metrics.h"
@@ -47,6 +48,8 @@ struct sample_cgroup {
     size_t core_type;
     double cpu_seconds;
     struct count *values;
+    const double *digest;                      /* may be NULL; only a cgroup's first row has one */
+    const struct neighbourhood *neighbourhood; /* may be NULL; its rate is not used */
 };
 
 struct sample_uncore {

@@ -24,7 +24,7 @@ static double sum(const struct metrics *before, const struct sample *s, enum lev
                   struct measure measure) {
     const struct rates_query query = {level, "", &measure, 1};
     METRICS *after = sample_metrics(s);
-    _cleanup_(baseline_freep) struct baseline *baseline = baseline_new(before, &query);
+    _cleanup_(baseline_freep) struct baseline *baseline = baseline_new(before, &measure, 1);
     _cleanup_free_ struct rates *rates = rates_evaluate(baseline, after, &query);
     assert_int_equal(rates->n_rows, 1);
     return rates->rows[0].values[0];
@@ -113,7 +113,8 @@ UNIT_TEST(top_and_the_status_page_show_the_same_figures) {
     _cleanup_(table_freep) struct table *top = NULL;
     struct trends *trends;
     assert_int_equal(ratios_load(&ratios, NULL), 0);
-    assert_int_equal(table_build(scrape_before, scrape_after, ratios, VIEW_WORKLOADS, &top), 0);
+    const struct table_source source = {scrape_before, scrape_after, ratios};
+    assert_int_equal(table_build(&source, VIEW_WORKLOADS, &top), 0);
     assert_int_equal(trends_new(&trends), 0);
     assert_int_equal(trends_record(trends, table_before), 0);
     assert_int_equal(trends_record(trends, table_after), 0);

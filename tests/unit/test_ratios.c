@@ -67,6 +67,9 @@ UNIT_TEST(a_wrong_entry_is_refused_with_its_place) {
     assert_refused("a: {numerator: [loads], rest: stores}", "built-in signal");
     assert_refused("a: {numerator: dram_read_bytes, denominator: cycles}", "of the scope cpu");
     assert_refused("a: {" SIGNALS ", scale: 0}", "scale");
+    assert_refused("a: {" SIGNALS ", mark: 5%}", "a number above 0");
+    assert_refused("a: {" SIGNALS ", mark: 0.5}", "needs a column in top");
+    assert_refused("a: {" SIGNALS ", stands_in_for: ipc}", "built-in signal");
     assert_refused("a: {" SIGNALS ", top: {name: A}}", "name");
     assert_refused("a: {" SIGNALS ", top: {title: A B}}", "one word");
     _cleanup_(buffer_done) struct buffer many = {0};

@@ -98,7 +98,7 @@ UNIT_TEST(the_busiest_of_many_are_kept_as_load_moves) {
     const struct history *history = trends_history(trends, TRENDS_WORKLOADS);
     for (size_t busy = 0; busy < 2 * HISTORY_POINTS; busy++) {
         for (size_t i = 0; i < s->n_cgroups; i++)
-            work(&s->cgroups[i], i == busy ? 100 : 0.1, 1, 1);
+            work(&s->cgroups[i], i == busy ? 100.0 + (double)busy : 0.1, 1, 1);
         pass_10_s(trends, s);
         assert_string_equal(history->trends[0].name, s->cgroups[busy].labels.workload);
         assert_int_equal(history->n_trends, history->capacity);

@@ -5,6 +5,7 @@
 #include <locale.h>
 
 #include "cmd/top/field.h"
+#include "cmd/top/omissions.h"
 #include "cmd/top/render.h"
 #include "tests/support/sample_metrics.h"
 
@@ -48,7 +49,8 @@ static struct pair begin(struct sample *s) {
 static void finish(struct pair *p, enum view view) {
     table_free(TAKE_PTR(p->table));
     p->after = p->after ?: scrape_of(p->sample);
-    assert_int_equal(table_build(p->before, p->after, p->ratios, view, &p->table), 0);
+    assert_int_equal(
+        table_build(&(struct table_source){p->before, p->after, p->ratios}, view, &p->table), 0);
 }
 
 static void count(struct count *value, double events, double seconds) {
@@ -131,7 +133,7 @@ UNIT_TEST(sockets_and_caches_have_rates_of_their_own) {
     count(&p.sample->uncore[1].values[SHARED_MISSES], 600, 0.5);
     finish(&p, VIEW_SOCKETS);
     TEXT text = {0};
-    render_plain(p.table, &text);
+    layout_put_plain(p.table, &text);
     assert_string_equal(text.data, "SOCKET COVER% READ_BYTES/S\n"
                                    "1         100 2500000000.0\n");
     finish(&p, VIEW_CACHES);
@@ -166,7 +168,7 @@ UNIT_TEST(numbers_fall_names_rise_and_gaps_come_last) {
 UNIT_TEST(absent_signals_are_listed_by_status_and_core_type) {
     _cleanup_(metrics_freep) struct metrics *scrape = scrape_of(sample_varied());
     TEXT text = {0};
-    render_absent(scrape, &text);
+    omissions_put_signals(scrape, &text);
     assert_string_equal(text.data, "Not counted, as starved on big: custom_odd; "
                                    "unsupported on little: l3_misses");
 }
@@ -197,8 +199,14 @@ UNIT_TEST(numbers_on_the_screen_fit_six_columns) {
     static const struct {
         double value;
         const char *shown;
-    } cases[] = {{0, "0.0"},       {999.94, "999.9"}, {999.96, "1.0k"},
-                 {999960, "1.0M"}, {2.54e9, "2.5G"},  {NAN, "-"}};
+    } cases[] = {{0, "0.0"},
+                 {999.94, "999.9"},
+                 {999.96, "1.00 k"},
+                 {999960, "1.00 M"},
+                 {10610580255.5, "10.6 G"},
+                 {99949, "99.9 k"},
+                 {123456, "123 k"},
+                 {NAN, "-"}};
     char text[FIELD_NUMBER_SIZE];
     for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
         field_format_number(&(struct measure){.kind = MEASURE_RATE}, cases[i].value, true, text);

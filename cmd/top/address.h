@@ -1,0 +1,12 @@
+/* Where a daemon's /metrics is, from what people type for --url. */
+#pragma once
+
+#include <stdbool.h>
+
+struct daemon_address {
+    char authority[272], url[800];
+    bool has_tls;
+};
+
+/* Fills in what `text` leaves out, and refuses what libcurl would read in another way. */
+bool daemon_address_parse(struct daemon_address *address, const char *text);

@@ -1,0 +1,126 @@
+#include "collector/metrics/baseline.h"
+
+#include "base/text.h"
+#include "collector/metrics/key.h"
+
+struct saved_column {
+    uint64_t key;
+    int index; /* in the table that it came from */
+};
+
+struct saved_level {
+    struct saved_column *columns;
+    char *rows; /* in order of key */
+    size_t n_columns, n_rows, row_size;
+};
+
+struct baseline {
+    struct saved_level levels[LEVEL_COUNT];
+};
+
+uint64_t baseline_row_key(struct label_set labels, enum level level) {
+    return key_add(key_of(label_set_get(labels, level_definitions[level].name)),
+                   label_set_get(labels, level == LEVEL_CACHE ? "socket" : "microarch"));
+}
+
+static uint64_t column_key(const struct metric_block *block, int index) {
+    struct metric_column column = block_column(block, index);
+    return key_add(key_of(column.family.name), label_set_get(column.labels, "group"));
+}
+
+static int compare_keys(const void *a, const void *b) {
+    uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;
+    return (x > y) - (x < y);
+}
+
+static bool is_named(struct span name, const char *signal) {
+    return signal && strlen(signal) == name.size && memcmp(signal, name.data, name.size) == 0;
+}
+
+static bool is_needed_for_cgroups(struct metric_column column, const struct measure *measures,
+                                  size_t n) {
+    struct span signal = {0};
+    signal.data = level_family_stem(LEVEL_CGROUP, column.family.name, &signal.size);
+    for (const struct measure *m = measures; signal.data && m < measures + n; m++)
+        if (is_named(signal, m->signal) || is_named(signal, m->other))
+            return true;
+    return *label_set_get(column.labels, "group");
+}
+
+static void save_rows(struct saved_level *saved, const struct metric_block *block,
+                      enum level level) {
+    int seconds_column = level_seconds_column(block, level);
+    for (size_t row = 0; row < block->n_rows; row++) {
+        struct saved_row *copy = (struct saved_row *)(saved->rows + row * saved->row_size);
+        copy->key = baseline_row_key(block_labels(block, row), level);
+        copy->seconds = block_value(block, row, seconds_column);
+        for (size_t i = 0; i < saved->n_columns; i++)
+            copy->values[i] = block_value(block, row, saved->columns[i].index);
+    }
+    saved->n_rows = block->n_rows;
+    qsort(saved->rows, saved->n_rows, saved->row_size, compare_keys);
+}
+
+static bool save_level(struct saved_level *saved, const struct metrics *m, enum level level,
+                       const struct measure *measures, size_t n) {
+    struct metric_block block = level_block(m, level);
+    saved->columns = calloc(block.n_columns + 1, sizeof(*saved->columns));
+    for (int i = 0; saved->columns && i < (int)block.n_columns; i++)
+        if (level != LEVEL_CGROUP || is_needed_for_cgroups(block_column(&block, i), measures, n))
+            saved->columns[saved->n_columns++] = (struct saved_column){column_key(&block, i), i};
+    saved->row_size = sizeof(struct saved_row) + saved->n_columns * sizeof(double);
+    saved->rows = calloc(block.n_rows + 1, saved->row_size);
+    if (!saved->columns || !saved->rows)
+        return false;
+    save_rows(saved, &block, level);
+    return true;
+}
+
+struct baseline *baseline_new(const struct metrics *m, const struct measure *measures, size_t n) {
+    _cleanup_(baseline_freep) struct baseline *baseline = calloc(1, sizeof(*baseline));
+    for (enum level level = 0; baseline && level < LEVEL_COUNT; level++)
+        if (!save_level(&baseline->levels[level], m, level, measures, n))
+            return NULL;
+    return TAKE_PTR(baseline);
+}
+
+void baseline_free(struct baseline *baseline) {
+    for (enum level level = 0; baseline && level < LEVEL_COUNT; level++) {
+        free(baseline->levels[level].columns);
+        free(baseline->levels[level].rows);
+    }
+    free(baseline);
+}
+
+const struct saved_row *baseline_find_row(const struct baseline *baseline, enum level level,
+                                          uint64_t key) {
+    const struct saved_level *saved = &baseline->levels[level];
+    return bsearch(&key, saved->rows, saved->n_rows, saved->row_size, compare_keys);
+}
+
+int baseline_find_column(const struct baseline *baseline, enum level level,
+                         const struct metric_block *block, int column) {
+    const struct saved_level *saved = &baseline->levels[level];
+    uint64_t key = column_key(block, column);
+    for (size_t i = 0; i < saved->n_columns; i++)
+        if (saved->columns[i].key == key)
+            return (int)i;
+    return -ENOENT;
+}
+
+/* A cgroup has only CPU time, so the elapsed time is that of a CPU which was online throughout. */
+double baseline_age(const struct baseline *baseline, const struct metrics *later) {
+    double longest = NAN;
+    for (enum level level = LEVEL_CPU; level < LEVEL_COUNT; level++) {
+        struct metric_block block = level_block(later, level);
+        int column = level_seconds_column(&block, level);
+        for (size_t row = 0; row < block.n_rows; row++) {
+            const struct saved_row *then = baseline_find_row(
+                baseline, level, baseline_row_key(block_labels(&block, row), level));
+            if (then)
+                longest = fmax(longest,
+                               counter_increase(block_value(&block, row, column), then->seconds));
+        }
+    }
+    return longest;
+}
