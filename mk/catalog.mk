@@ -1,5 +1,6 @@
-# The catalog's YAML files become C string literals. Only sed runs, so cross-compiling works.
+# The catalog's YAML files become C string literals. Only sed and awk run, so cross-compiling works.
 CATALOG_DATA := collector/perf/catalog/data
+CATALOG_GLOBS := collector/perf/catalog/globs.awk
 CATALOG_CORES := $(sort $(wildcard $(CATALOG_DATA)/*.yaml))
 
 # Prints the file $(1) as C string literals.
@@ -9,20 +10,22 @@ embed = sed -e 's/\r$$//' -e 's/[\\"?]/\\&/g' -e 's/.*/"&\\n"/' $(1)
 catalog_embed = for file in $(1); do \
 		printf '{"%s", ""\n' "$$(basename $$file .yaml)"; \
 		$(call embed,$$file); \
+		echo ', ""'; \
+		awk -f $(CATALOG_GLOBS) $$file; \
 		echo '},'; \
 	done
 
 # The folder is a prerequisite so that removing a file is noticed too.
-$(BUILD)/gen/catalog_cores.inc: $(CATALOG_CORES) $(CATALOG_DATA)
+$(BUILD)/gen/catalog_cores.inc: $(CATALOG_CORES) $(CATALOG_DATA) $(CATALOG_GLOBS)
 	@mkdir -p $(@D)
 	@$(call catalog_embed,$(CATALOG_CORES)) >$@
 
-$(BUILD)/gen/catalog_presets.inc: collector/perf/catalog/presets.yaml
+$(BUILD)/gen/catalog_%.inc: collector/perf/catalog/%.yaml $(CATALOG_GLOBS)
 	@mkdir -p $(@D)
 	@$(call catalog_embed,$<) >$@
 
 $(foreach kind,obj san,$(call objects,$(kind),collector/perf/catalog/catalog.c)): \
-	$(BUILD)/gen/catalog_cores.inc $(BUILD)/gen/catalog_presets.inc
+	$(patsubst %,$(BUILD)/gen/catalog_%.inc,cores presets architectural)
 
 $(BUILD)/catalog-dump: $(BUILD)/obj/tests/catalog/dump.o $(BUILD)/obj/libmemstall.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)

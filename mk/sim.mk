@@ -3,6 +3,13 @@ $(BUILD)/memstall-sim: $(call objects,obj,$(CMD_SOURCES) $(wildcard tests/sim/*.
 		$(BUILD)/obj/libmemstall.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 
+SIM_DATA := $(sort $(wildcard tests/sim/data/*.yaml))
+$(BUILD)/gen/sim_data.inc: $(SIM_DATA)
+	@mkdir -p $(@D)
+	@$(call catalog_embed,$^) >$@
+
+$(foreach kind,obj san,$(call objects,$(kind),tests/sim/model_data.c)): $(BUILD)/gen/sim_data.inc
+
 .PHONY: sim test-programs
 sim: $(BUILD)/memstall-sim ## Build the test-only daemon, which runs on a simulated machine
 test-programs: $(BUILD)/memstall-sim

@@ -3,7 +3,7 @@ UNITS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/test_*.
 SUPPORT_SOURCES := $(wildcard tests/support/*.c) $(filter-out %/default.c,$(wildcard tests/sim/*.c))
 
 # The functions whose calls go to the tests' own; see shared_catalog.c and failing.h in tests/support.
-WRAPPED := catalog_load catalog_free
+WRAPPED := catalog_open catalog_load catalog_free
 ALLOCATORS := malloc calloc realloc reallocarray strdup strndup
 $(BUILD)/unit/test_table $(BUILD)/unit/test_sim_faults: private WRAPPED += $(ALLOCATORS)
 $(BUILD)/unit/test_allocations: private WRAPPED := $(ALLOCATORS) ratios_load

@@ -3,7 +3,7 @@
 #include "cmd/survey/cpu_name.h"
 
 int survey_take(struct survey *survey, const char *cpu, struct problem *problem) {
-    int r = catalog_load(&survey->catalog, problem);
+    int r = (cpu ? catalog_load : catalog_open)(&survey->catalog, problem);
     if (r >= 0)
         r = cpu ? cpu_name_imagine(survey->catalog, cpu, &survey->host, problem)
                 : host_discover(survey->kernel, &survey->host, problem);

@@ -27,6 +27,11 @@ static bool is_countable(const struct grading *g, int signal) {
     return signal < 0 || !*g->signals[signal].reason;
 }
 
+static bool applies(const struct grading *g, const struct expectation *e) {
+    return is_countable(g, e->signal) &&
+           (!e->needs_direct || g->signals[e->signal].fidelity == FIDELITY_DIRECT);
+}
+
 static bool is_in_range(const struct check *check) {
     return check->measured >= check->min && check->measured <= check->max;
 }
@@ -176,7 +181,7 @@ static void grade_workload(const struct measure_context *context, const struct w
     const struct expectation *e = workload->expectations;
     struct problem problem;
 
-    while (e->max > 0 && !(selected[e->signal] && is_countable(&g, e->signal)))
+    while (e->max > 0 && !(selected[e->signal] && applies(&g, e)))
         e++;
     if (e->max == 0)
         return;
@@ -185,7 +190,7 @@ static void grade_workload(const struct measure_context *context, const struct w
     if (has_job && runner->prepare(runner, &g.context.job, &problem) < 0)
         refusal = problem.text;
     for (; e->max > 0; e++)
-        if (selected[e->signal] && is_countable(&g, e->signal))
+        if (selected[e->signal] && applies(&g, e))
             add_check(&g, e, refusal);
     add_comparisons(&g);
     if (has_job)

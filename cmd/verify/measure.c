@@ -10,7 +10,8 @@
 #define ATTEMPTS 5
 #define MIN_CPU_SHARE 0.97
 #define MIN_COVERAGE 0.9
-#define MAX_BACKGROUND 0.25 /* of a socket's or a cache's count */
+#define MIN_SHARED_COVERAGE 0.25 /* memory channels may take turns, each for a tick at a time */
+#define MAX_BACKGROUND 0.25      /* of a socket's or a cache's count */
 #define BACKGROUND_NS (100 * NS_PER_MS)
 
 /* In a cgroup, the job runs in batches until each signal has been counted for long enough. */
@@ -99,7 +100,9 @@ static int measure_growth(const struct measure_context *c, int signal, double *c
 
     m->count = after.is_unconfirmed ? 0 : after.total - before.total;
     m->nanoseconds = (double)(after.at_ns - before.at_ns);
-    if (!(coverage_between(&before, &after) >= MIN_COVERAGE) || isnan(m->count))
+    double least =
+        signal_definitions[signal].scope == SCOPE_CPU ? MIN_COVERAGE : MIN_SHARED_COVERAGE;
+    if (!(coverage_between(&before, &after) >= least) || isnan(m->count))
         return problem_set(&m->reason, -EBUSY,
                            "the counter ran for only part of the workload; stop other users of "
                            "the PMU, or pause a running memstall with SIGUSR1");

@@ -226,13 +226,15 @@ const struct workload workloads[] = {
     /* Reads are not graded on the copy. A Xeon with several sockets keeps a line's coherence state
      * in DRAM, and may read that before a streaming store, which would double them. */
     {"streaming_read", "line", {JOB_READ}, fit_stream, EXPECT(
-        EACH(L2_FILLS, 0.7, 1.5), /* an event that leaves out prefetches would read far less */
+        /* An event that leaves out prefetches reads far less. */
+        {SIGNAL_L2_FILLS, PER_OPERATION, 0.7, 1.5, .needs_direct = true},
+        EACH(DRAM_LOCAL_REQUESTS, 0.7, 1.5),
         EACH(DRAM_READ_BYTES, 52, 90),
         EACH(DRAM_BYTES, 52, 100))},
     {"streaming_copy", "line", {JOB_COPY}, fit_stream, EXPECT(
         EACH(DRAM_WRITE_BYTES, 52, 90),
         EACH(DRAM_BYTES, 104, 240),
-        EACH(DRAM_LOCAL_REQUESTS, 1.5, 3),
+        {SIGNAL_DRAM_LOCAL_REQUESTS, PER_OPERATION, 1.5, 3, .needs_direct = true},
         EACH(SHARED_L3_ACCESSES, 0.7, 3),
         EACH(SHARED_L3_MISSES, 0.7, 2.5))},
     {"page_touches", "page", {JOB_TOUCH, 32 * KI}, NULL, EXPECT(

@@ -26,8 +26,9 @@ enum {
 
 struct expectation {
     int signal;
-    int per;         /* a signal_id, or one of the above */
-    double min, max; /* with a `min` of 0 it can fail a signal, but not pass it */
+    int per;           /* a signal_id, or one of the above */
+    double min, max;   /* with a `min` of 0 it can fail a signal, but not pass it */
+    bool needs_direct; /* an approximate signal need not meet it */
 };
 
 struct workload {

@@ -161,7 +161,7 @@ static int configure(void *self, const struct config *config, struct problem *pr
     if (has_other_signals)
         limits_forget_signals(s->limits);
     monitor_set_config(s->monitor, config, has_other_signals);
-    int r = s->catalog ? 0 : catalog_load(&s->catalog, problem);
+    int r = s->catalog ? 0 : catalog_open(&s->catalog, problem);
     if (r >= 0)
         r = make_plan(s, problem);
     if (r >= 0)

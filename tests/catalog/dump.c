@@ -11,8 +11,9 @@ static json_int_t usable(const struct catalog_event *event, unsigned n) {
 }
 
 static json_t *dump_event(const struct catalog_core *core, const struct catalog_event *event) {
-    return json_pack("{s:s, s:s?, s:o, s:o, s:I, s:I, s:I, s:I, s:i}", "name", event->name, "terms",
-                     event->terms, "scale", json_output_number(event->scale), "factor",
+    return json_pack("{s:s, s:I, s:s?, s:o, s:o, s:I, s:I, s:I, s:I, s:i}", "name", event->name,
+                     "linux_counters", (json_int_t)catalog_linux_counters(core, event->config),
+                     "terms", event->terms, "scale", json_output_number(event->scale), "factor",
                      json_output_number(event->factor), "config", (json_int_t)event->config,
                      "config1", (json_int_t)event->config1, "counters_smt",
                      usable(event, core->general_counters_smt), "counters_no_smt",
@@ -20,12 +21,38 @@ static json_t *dump_event(const struct catalog_core *core, const struct catalog_
                      event->fixed_counter);
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the file nests `otherwise` */
 static json_t *dump_entry(const struct catalog_core *core, const struct catalog_entry *entry) {
-    json_t *events = json_array();
+    if (!entry)
+        return json_null();
+    json_t *events = json_array(), *channels = json_array();
     for (size_t i = 0; i < entry->n_events; i++)
         events = json_output_push(events, dump_event(core, &entry->events[i]));
-    return json_pack("{s:s, s:s?, s:s?, s:o}", "fidelity", fidelity_name(entry->fidelity), "note",
-                     entry->note, "pmu", entry->pmu, "events", events);
+    for (size_t i = 0; i < entry->n_channels; i++)
+        channels = json_output_push(channels, json_integer(entry->channels[i]));
+    return json_pack("{s:s, s:s?, s:s?, s:o, s:o, s:b, s:b, s:o}", "fidelity",
+                     fidelity_name(entry->fidelity), "note", entry->note, "pmu", entry->pmu,
+                     "events", events, "channels", channels, "is_sum", entry->is_sum,
+                     "needs_sockets", entry->only_with == WITH_SEVERAL_SOCKETS, "otherwise",
+                     dump_entry(core, entry->otherwise));
+}
+
+static json_t *dump_products(const struct catalog_core *core) {
+    json_t *products = json_array();
+    for (size_t i = 0; i < core->n_products; i++)
+        products = json_output_push(products, json_string(core->products[i]));
+    return products;
+}
+
+static json_t *dump_architecture(const struct catalog *catalog, enum architecture architecture) {
+    static const struct catalog_core no_core;
+    json_t *signals = json_object();
+    for (int id = 0; id < SIGNAL_COUNT; id++) {
+        const struct catalog_entry *entry = catalog_architectural(catalog, architecture, id);
+        if (entry)
+            json_object_set_new(signals, signal_definitions[id].name, dump_entry(&no_core, entry));
+    }
+    return signals;
 }
 
 static json_t *dump_core(const struct catalog_core *core) {
@@ -37,7 +64,8 @@ static json_t *dump_core(const struct catalog_core *core) {
     for (size_t i = 0; i < core->presets.n; i++)
         json_object_set_new(presets, core->presets.at[i].name,
                             dump_entry(core, core->presets.at[i].entry));
-    return json_pack("{s:s, s:s, s:s?, s:i, s:i, s:o, s:o}", "title", core->title, "example_id",
+    return json_pack("{s:s, s:o, s:b, s:s, s:s?, s:i, s:i, s:o, s:o}", "title", core->title,
+                     "products", dump_products(core), "server", core->is_server, "example_id",
                      core->example_id, "libpfm_pmu", core->libpfm_pmu, "general_counters_smt",
                      core->general_counters_smt, "general_counters_no_smt",
                      core->general_counters_no_smt, "signals", signals, "presets", presets);
@@ -56,7 +84,10 @@ static json_t *dump_catalog(const struct catalog *catalog) {
     for (size_t i = 0; i < catalog_size(catalog); i++)
         json_object_set_new(cores, catalog_at(catalog, i)->microarch,
                             dump_core(catalog_at(catalog, i)));
-    return json_pack("{s:o, s:o, s:o}", "signals", signals, "presets", presets, "cores", cores);
+    return json_pack("{s:o, s:o, s:o, s:{s:o, s:o}}", "signals", signals, "presets", presets,
+                     "cores", cores, "architectural", "arm",
+                     dump_architecture(catalog, ARCHITECTURE_ARM), "intel",
+                     dump_architecture(catalog, ARCHITECTURE_INTEL));
 }
 
 static void put_matches(struct buffer *b, const struct catalog *catalog) {

@@ -4,14 +4,16 @@ import sys
 from collections import defaultdict
 from fractions import Fraction
 
-MARKS = {"direct": "yes", "approximate": "approx.", "unsupported": "–"}
-FAMILIES = {
-    "Intel, up to Cascade Lake": ["core2", "haswell", "haswellx", "broadwellx", "skylake",
-                                  "skylakex", "cascadelakex"],
-    "Intel, from Ice Lake": "Intel",
-    "AMD": "AMD",
-    "Arm": "Arm",
-    "Others": "",
+MARKS = {"direct": "●", "approximate": "○", "unsupported": ""}
+# The default signals. Those left out are wherever their neighbours are: cycles and instructions
+# everywhere, dispatch_cycles with its stalls, and writes with reads.
+COLUMNS = {
+    "l1d_misses": "L1D", "l2_misses": "L2", "l2_fills": "L2 fills", "l3_misses": "L3",
+    "dtlb_misses": "DTLB", "dispatch_stall_cycles": "Dispatch stalls",
+    "memory_stall_cycles": "Memory stalls", "l3_local_dram_loads": "Local DRAM",
+    "l3_remote_dram_loads": "Remote DRAM", "dram_bytes": "DRAM bytes",
+    "dram_read_bytes": "Reads, writes", "shared_l3_accesses": "Shared L3 lookups",
+    "shared_l3_misses": "Shared L3 misses",
 }
 
 INTRODUCTION = """\
@@ -19,20 +21,26 @@ INTRODUCTION = """\
 # Signals
 
 A signal has one name on every CPU, and the catalog knows which native events count it.
-`memstall events` shows the same for this host, or for another with `--cpu`.
+`memstall events` shows them for this host, and `memstall events --cpu milan` for a product or
+`microarch` below, with the reason for each that is missing.
 [Reading the numbers](reading-the-numbers.md) explains how to use them, and
 [Limits](limits.md#what-was-checked) how the {count} core types were checked.
 
-## By CPU
+## The default signals by product
 
-| Mark | Fidelity | Meaning |
-|---|---|---|
-| yes | `direct` | The events count what the name says. |
-| approx. | `approximate` | They come close; the signal's section says how they differ. |
-| – | `unsupported` | No event fits, so there is no series. |
+● is `direct`: the events count what the name says. ○ is `approximate`: the signal's section says how
+they differ. A blank is `unsupported`, and has no series. The last four columns need bare metal.
 
-Bold signals form the `default` profile. The kernel counts these on every host, with or without a
-PMU: {kernel}.
+Every CPU with a PMU has `cycles` and `instructions`. The kernel counts {kernel} on every host; all
+but the last are in the default profile.
+"""
+
+OUTSIDE = """\
+## CPUs outside the catalog
+
+They have the `microarch` `generic`. Besides cycles and instructions they get, as `approximate`,
+whichever of these their PMU advertises. On Intel the last cache is L2 where there is no L3. AMD
+defines no such events.
 """
 
 
@@ -46,37 +54,54 @@ def codes(names):
 
 def formula(entry):
     def term(event):
-        factor = Fraction(event["factor"]).limit_denominator(1000)
-        return (f"`{entry['pmu']}/{event['terms']}/`" if entry["pmu"] else f"`{event['name']}`") \
+        factor = abs(Fraction(event["factor"]).limit_denominator(1000))
+        name = f"{entry['pmu']}/{event['name']}/" if entry["pmu"] else event["name"]
+        return ("− " if event["factor"] < 0 else "+ ") + f"`{name}`" \
             + (f" × {factor.numerator}" if factor.numerator != 1 else "") \
             + (f" / {factor.denominator}" if factor.denominator != 1 else "")
-    return " + ".join(map(term, entry["events"]))
+    if entry["is_sum"]:
+        return "`dram_read_bytes` + `dram_write_bytes`"
+    return " ".join(map(term, entry["events"])).removeprefix("+ ")
 
 
-def overview(signals, cores):
-    def label(name):
-        link = f"[`{name}`](#{name})"
-        return f"**{link}**" if signals[name]["default"] else link
+def by_product(cores):
+    def row(microarch, core):
+        name = ", ".join(core["products"]) or core["title"].partition(" ")[2]
+        counters = dict.fromkeys([core["general_counters_smt"], core["general_counters_no_smt"]])
+        return [f"**{name}**" if core["server"] else name, microarch, "/".join(map(str, counters)),
+                *(MARKS[core["signals"][signal]["fidelity"]] for signal in COLUMNS)]
 
-    left = dict(cores)
-    for family, members in FAMILIES.items():
-        if isinstance(members, str):
-            members = [name for name, core in left.items() if core["title"].startswith(members)]
-        chosen = [left.pop(name) for name in members]
-        if chosen:
-            yield f"### {family}\n"
-            yield table(["Signal", *members], [
-                [label(name), *(MARKS[core["signals"][name]["fidelity"]] for core in chosen)]
-                for name in signals])
+    yield table(["Product", "`microarch`", "Counters",
+                 *(f"[{title}](#{signal})" for signal, title in COLUMNS.items())],
+                sorted(row(*item) for item in cores.items()))
+    yield ("Servers are in bold. Counters are the general ones of a logical CPU, with SMT and\n"
+           "without. A hybrid's product names its P-cores.\n")
+
+
+def outside(architectures):
+    yield OUTSIDE
+    yield table(["Architecture", "Signals"], [
+        [name.capitalize(), codes(signals)] for name, signals in architectures.items()])
 
 
 def details(name, cores):
-    alike = defaultdict(list)
+    """Core types that share their events share a row, with the note of each."""
+    alike = defaultdict(lambda: defaultdict(list))
     for microarch, core in cores.items():
-        entry = core["signals"][name]
-        alike[formula(entry), entry["fidelity"], entry["note"]].append(microarch)
-    return table(["Core types", "Events", "Fidelity", "Note"],
-                 [[", ".join(names), *columns] for columns, names in alike.items()])
+        entry, prefix = core["signals"][name], ""
+        while entry and entry["events"]:
+            note = "" if entry["is_sum"] else entry["note"]
+            alike[prefix + formula(entry), entry["fidelity"]][note].append(microarch)
+            entry, prefix = None if entry["is_sum"] else entry["otherwise"], "Else "
+    return table(["Core types", "Events", "Fidelity", "Note"], [
+        [", ".join(sorted(sum(notes.values(), []))), *columns, join_notes(notes)]
+        for columns, notes in alike.items()])
+
+
+def join_notes(notes):
+    if len(notes) == 1:
+        return next(iter(notes))
+    return "<br>".join(f"{', '.join(names)}: {note}" for note, names in notes.items())
 
 
 def presets(catalog):
@@ -85,8 +110,8 @@ def presets(catalog):
         if signal:
             meanings[signal].append(preset)
     for microarch, core in catalog["cores"].items():
-        for preset in core["presets"]:
-            having[preset].append(microarch)
+        for preset, entry in core["presets"].items():
+            having[preset] += [microarch] * bool(entry["events"])
 
     yield "## PAPI presets\n"
     yield ("A custom signal's `event` may be a preset. These stand for a signal, and take its\n"
@@ -102,18 +127,16 @@ def page(catalog):
     cores = catalog["cores"]
     covered = next(iter(cores.values()))["signals"]
     signals = {name: catalog["signals"][name] for name in covered}
-    kernel = [f"**`{name}`**" if signal["default"] else f"`{name}`"
-              for name, signal in catalog["signals"].items() if name not in covered]
+    kernel = codes(name for name in catalog["signals"] if name not in covered)
 
-    yield INTRODUCTION.format(count=len(cores), kernel=", ".join(kernel))
-    yield from overview(signals, cores)
-    yield "## Core types\n"
-    yield table(["`microarch`", "CPU", "General counters with SMT", "Without"], [
-        [name, core["title"], str(core["general_counters_smt"]),
-         str(core["general_counters_no_smt"])] for name, core in cores.items()])
-    yield "## Events and notes\n"
+    yield INTRODUCTION.format(count=len(cores), kernel=kernel)
+    yield from by_product(cores)
+    yield from outside(catalog["architectural"])
+    yield ("## Events and notes\n\nA core type without a row lacks the signal. A row that starts with "
+           "\"Else\" is for hosts that cannot\nuse the core type's first choice. `#` in a name "
+           "stands for each memory channel.\n")
     for name, signal in signals.items():
-        yield f"### {name}\n\n{signal['help']}\n"
+        yield f"### {name}\n\n{signal['help']}{' Default.' * signal['default']}\n"
         yield details(name, cores)
     yield from presets(catalog)
 

@@ -5,13 +5,14 @@ import re
 
 import pytest
 
-from event_names import UMASK, catalog, core_events, entries, spelled_out
+from event_names import ONLY_IN_LIBPFM, UMASK, catalog, core_events, entries, spelled_out
 from harness import needs
 from perf_tables import events_of
 
 # Those that Linux 6.1's perf has. It gives later CPUs no table, or an earlier CPU's.
 MICROARCHS = ["haswell", "haswellx", "broadwellx", "skylake", "skylakex", "cascadelakex",
-              "icelakex", "sapphirerapids", "amdzen2", "amdzen3"]
+              "icelake", "tigerlake", "icelakex", "sapphirerapids", "amdzen1", "amdzen2",
+              "amdzen3"]
 pytestmark = [needs("perf"), pytest.mark.parametrize("microarch", MICROARCHS)]
 
 CMASK = 0xff << 24
@@ -26,16 +27,17 @@ MEANINGS = {
     "loads": [r"all_loads|ld_(st_)?dispatch"],
     "stores": [r"all_stores|(store|ld_st)_dispatch"],
     "l1d_accesses": [r"all_(loads|stores)|data cache access|accesses to the data cache"],
-    "l1d_misses": [r"load.*l1_miss|data cache fills"],
+    "l1d_misses": [r"load.*l1_miss|data cache fills|mab allocates"],
     "l1i_misses": [r"instruction cache|icache|code re"],
-    "l2_misses": [r"load.*l2_miss|" + BEYOND_L2],
+    "l2_misses": [r"load.*l2_miss|data cache request miss in l2|" + BEYOND_L2],
+    "l2_fills": [r"l2_lines_in|miss(es)? (in|the) l2"],
     "l3_accesses": [r"load.*l3_(hit|miss)|" + BEYOND_L2],
     "l3_misses": [r"load.*retired\.l3_miss|" + BEYOND_L3],
     "dtlb_l2_hits": [r"d_?tlb", r"stlb_hit|l2_hit|page_hit"],
     "dtlb_misses": [r"d_?tlb", r"walk_completed|l2_(dtlb_)?miss|page_miss"],
     "dtlb_walk_cycles": [r"dtlb", r"walk_(active|duration)"],
     "itlb_misses": [r"itlb_misses\.walk_completed|miss.* both the l1 and l2"],
-    "dispatch_stall_cycles": [r"resource.*stall|back-?end"],
+    "dispatch_stall_cycles": [r"resource.*stall|back-?end|does not get dispatched"],
     "dispatch_cycles": [r"not in (a )?halt|unhalted"],
     "memory_stall_cycles": [r"stall", r"load|waiting for data"],
     "l1d_miss_stall_cycles": [r"stalls_l1d"],
@@ -50,8 +52,10 @@ MEANINGS = {
     "fill_buffer_full_cycles": [r"fb_full"],
     "dram_read_bytes": [r"cas_count\.rd"],
     "dram_write_bytes": [r"cas_count\.wr"],
-    "shared_l3_accesses": [r"all l3 request"],
-    "shared_l3_misses": [r"l3.miss"],
+    "dram_local_requests": [r"requests\.reads_local"],
+    "dram_remote_requests": [r"requests\.reads_remote"],
+    "shared_l3_accesses": [r"all l3 request|tor_inserts\.ia "],
+    "shared_l3_misses": [r"l3.miss|tor_inserts\.ia_miss "],
 }
 
 
@@ -76,7 +80,7 @@ def meanings_of(microarch, pmu, config):
         return " ".join(said for code, said in rows if code == wanted)
     whole = text(config) or text(config & ~CMASK)
     bits = [1 << n for n in range(16) if config & UMASK & 1 << n]
-    return [whole] if whole else [text(config & ~UMASK | bit) for bit in bits]
+    return [whole] if whole else [text(config & ~UMASK & ~CMASK | bit) for bit in bits]
 
 
 def test_each_encoding_counts_what_its_signal_means(microarch):
@@ -86,6 +90,8 @@ def test_each_encoding_counts_what_its_signal_means(microarch):
     for signal, patterns in MEANINGS.items():
         entry = entries(microarch)[signal]
         for event in entry["events"] if (entry["pmu"] or "cpu") in pmus else []:
+            if event["name"] in ONLY_IN_LIBPFM:
+                continue
             texts = meanings_of(microarch, entry["pmu"] or "cpu", event["config"])
             assert texts, (signal, hex(event["config"]))
             for text in texts:

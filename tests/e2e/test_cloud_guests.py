@@ -61,7 +61,7 @@ def test_the_doctor_names_the_filtered_signals():
     names, reason = found["warn", "implausible"].split(": ", 1)
     assert names == "l3_misses, l3_local_dram_loads, l3_remote_dram_loads"
     assert "hypervisor filters" in reason
-    assert "l2_misses" in found["ok", "counting"] and "l3_" not in found["ok", "counting"]
+    assert "l2_misses" in found["ok", "counting"] and " l3_" not in found["ok", "counting"]
     assert report.returncode == 0
 
 

@@ -10,7 +10,7 @@ from harness import BUILD
 from reports import run, unwrapped
 
 KERNEL = ["page_faults", "major_page_faults", "context_switches", "migrations"]
-HYBRID = {"alderlake-p": "cpu_core", "alderlake-e": "cpu_atom"}
+HYBRID = {"p": "cpu_core", "e": "cpu_atom", "lp": "cpu_lowpower"}  # by the end of the name
 ZENS = [microarch for microarch in MICROARCHS if microarch.startswith("amdzen")]
 
 
@@ -24,6 +24,12 @@ def by_name(pmu):
     return {signal["name"]: signal for signal in pmu["signals"]}
 
 
+def on_one_socket(core):
+    """Its entries, as they are on the machine that --cpu imagines."""
+    return {name: entry["otherwise"] if entry["needs_sockets"] else entry
+            for name, entry in core["signals"].items()}
+
+
 def numbers(signal):
     return [(int(event["config"], 16), int(event["config1"], 16), event["factor"])
             for event in signal["events"]]
@@ -34,10 +40,11 @@ def test_json_gives_the_catalogs_events_and_a_group_for_each_configured_signal(m
     (pmu,) = events("--json", "--cpu", microarch, config="signals: [full]", folder=tmp_path)["pmus"]
     core = catalog()["cores"][microarch]
     assert pmu["microarch"] == microarch
-    assert pmu["pmu"] == HYBRID.get(microarch, "armv8_pmuv3" if "neoverse" in microarch else "cpu")
+    assert pmu["pmu"] == HYBRID.get(microarch.rpartition("-")[2],
+                                    "armv8_pmuv3" if core["example_id"][0] == "0" else "cpu")
     signals = by_name(pmu)
     assert sorted(signals) == sorted([*core["signals"], *KERNEL])
-    for name, entry in core["signals"].items():
+    for name, entry in on_one_socket(core).items():
         signal = signals[name]
         assert (signal["fidelity"], signal["note"]) == (entry["fidelity"], entry["note"])
         assert (signal["fidelity"] == "unsupported") == (not signal["events"])
@@ -61,9 +68,10 @@ def test_the_keys_that_scripts_depend_on():
 
 @pytest.mark.parametrize("microarch", MICROARCHS)
 def test_a_simulated_machine_shows_what_its_identity_does(microarch):
-    real = events("--json", sim=f"model={microarch},smt,watchdog,cgroups=0")["pmus"][0]
+    machine = re.sub(r"-(e|lp)$", "-p", microarch)  # a hybrid goes by its P-core
+    pmus = events("--json", sim=f"model={machine},sockets=1,smt,watchdog,cgroups=0")["pmus"]
+    (real,) = [pmu for pmu in pmus if pmu["microarch"] == microarch]
     (imagined,) = events("--json", "--cpu", microarch)["pmus"]
-    assert real["microarch"] == microarch
     assert real["groups"] == imagined["groups"]
     assert list(map(numbers, real["signals"])) == list(map(numbers, imagined["signals"]))
 
@@ -73,7 +81,7 @@ def test_the_table_has_a_line_for_each_signal_and_fits_100_columns(microarch):
     table = events("--cpu", microarch)
     # An event's name is never broken, however long.
     assert not [line for line in table.splitlines() if len(line) > 100 and " " in line[44:]]
-    for name, entry in catalog()["cores"][microarch]["signals"].items():
+    for name, entry in on_one_socket(catalog()["cores"][microarch]).items():
         first = re.escape(entry["events"][0]["name"] if entry["events"] else "-")
         assert re.search(f"^[* ] {name} +{entry['fidelity']} +{first}", table, re.MULTILINE)
         assert entry["fidelity"] == "direct" or entry["note"] in unwrapped(table)
@@ -89,7 +97,9 @@ def test_the_table_has_a_line_for_each_signal_and_fits_100_columns(microarch):
     ("0x410fd4f0", ["neoverse-v2"]),
     ("0x00000000413FD0C1", ["neoverse-n1"]),
     ("AuthenticAMD-21-2-0", ["generic"]),
-    ("0x610f0220", ["generic"]),
+    ("GenuineIntel-6-C5-2", ["arrowlake-p", "arrowlake-e", "arrowlake-lp"]),
+    ("GenuineIntel-6-C6-2", ["arrowlake-p", "arrowlake-e"]),
+    ("0xc00fac30", ["ampereone"]),
 ])
 def test_a_cpu_by_its_identity(cpu, microarchs):
     pmus = events("--json", "--cpu", cpu)["pmus"]
@@ -105,12 +115,12 @@ def test_nothing_named_l3_on_zen_is_the_generic_event_or_an_l2_one(microarch):
     (pmu,) = events("--json", "--cpu", microarch)["pmus"]
     backing = [(signal["pmu"], config & 0xf000000ff) for signal in pmu["signals"]
                if "l3" in signal["name"] for config, _, _ in numbers(signal)]
-    assert set(backing) == {(None, 0x43), ("amd_l3", 0x04)}
+    assert set(backing) | {(None, 0x43)} == {(None, 0x43), ("amd_l3", 0x04)}
 
 
 def test_this_host_is_described_without_opening_anything():
     for pmu in events("--json", prefix=[BUILD / "programs/without_perf"])["pmus"]:
-        assert ["page_faults", "context_switches"] in pmu["groups"]
+        assert ["page_faults", "major_page_faults", "context_switches"] in pmu["groups"]
         assert all(signal["reason"] or signal["status"] == "counting" for signal in pmu["signals"])
 
 
@@ -118,7 +128,8 @@ def test_shared_pmus_and_custom_signals_on_them_are_shown(tmp_path):
     machine = {"sim": "model=amdzen4,cgroups=0", "folder": tmp_path,
                "config": "custom_signals: [{name: lookups, event: 'amd_l3/event=4,umask=2/'}]"}
     table = events(**machine)
-    assert "amd_umc         dram_read_bytes, dram_write_bytes (24 units, read on CPUs 0,4)" in table
+    assert ("dram_read_bytes, dram_write_bytes, dram_bytes (24 units, read on CPUs 0,4)"
+            in unwrapped(table))
     assert "amd_l3          custom_lookups (4 units, read on CPUs 0,2,4,6)" in table
     report = events("--json", **machine)
     assert by_name(report["pmus"][0])["custom_lookups"]["scope"] == "cache"

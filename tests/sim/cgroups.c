@@ -117,7 +117,7 @@ static struct cgroup lives_of(struct sim *sim, const char *path, int core_type) 
         if (strcmp(c->path, path) != 0)
             continue;
         sum.watched += c->watched;
-        for (int type = 0; type < 2; type++) {
+        for (int type = 0; type < MAX_CORE_TYPES; type++) {
             if (core_type != SIM_ALL && core_type != type)
                 continue;
             sum.ns[0] += c->ns[type];

@@ -19,18 +19,17 @@ void sim_filter_event(struct sim *sim, uint64_t config) {
 static void filter_entry(struct sim *sim, const struct catalog *catalog, const struct model *model,
                          enum signal_id signal) {
     const struct catalog_entry *entry = &catalog_by_name(catalog, model->name)->entries[signal];
-    for (size_t i = 0; i < entry->n_events; i++)
-        add_filter(sim, (struct filter){entry->pmu ? NULL : model, entry->events[i].config});
+    for (; entry; entry = entry->otherwise)
+        for (size_t i = 0; i < entry->n_events && entry->events[i].factor > 0; i++)
+            add_filter(sim, (struct filter){entry->pmu ? NULL : model, entry->events[i].config});
 }
 
 void sim_filter_signal(struct sim *sim, enum signal_id signal) {
     _cleanup_(catalog_freep) struct catalog *catalog = NULL;
     if (catalog_load(&catalog, NULL) < 0)
         sim_abort("cannot load the catalog");
-    const struct model *last = sim->cpus[sim->n_cpus - 1].model;
-    filter_entry(sim, catalog, sim->model, signal);
-    if (last != sim->model)
-        filter_entry(sim, catalog, last, signal);
+    for (unsigned i = 0; i < sim->model->n_core_types; i++)
+        filter_entry(sim, catalog, sim->model->core_types[i], signal);
 }
 
 void sim_filter_nothing(struct sim *sim) {

@@ -32,8 +32,8 @@ struct cgroup {
     char *path;
     struct cgroup *parent, *next;
     struct group *groups;
-    double truth[2][SIGNAL_COUNT]; /* by core type */
-    uint64_t ns[2];
+    double truth[MAX_CORE_TYPES][SIGNAL_COUNT]; /* by core type */
+    uint64_t ns[MAX_CORE_TYPES];
     double watched;
 };
 
@@ -74,6 +74,7 @@ struct sim_task {
 
 struct cpu {
     int number, sibling;
+    unsigned sockets; /* of the machine */
     struct sim_place place;
     const struct model *model;
     bool online;
@@ -253,6 +254,8 @@ void pmu_changed(struct sim *sim, struct cpu *cpu);
 /* constraints.c */
 bool linux_knows_model(const struct sim *sim);
 const char *linux_pmu_name(const struct sim *sim); /* NULL but on Intel */
+bool linux_has_wide_umask(const struct sim *sim, const struct model *model);
+uint64_t linux_programmed_config(const struct sim *sim, const struct model *model, uint64_t config);
 uint32_t linux_general_counters(const struct sim *sim, const struct model *model, uint64_t config);
 
 /* hypervisor.c */
@@ -264,7 +267,7 @@ void shared_update(struct sim *sim, struct group *group);
 
 /* groups.c, perf.c and rivals.c */
 enum {
-    TYPE_ATOM = 10,
+    TYPE_ATOM = 10, /* and the next for a third core type */
     TYPE_ARM = 8,
     TYPE_FIRST_SHARED = 16
 };

@@ -26,7 +26,9 @@ static int decode_software(uint64_t config, struct event *event) {
 static int decode_core(const struct sim *sim, const struct perf_event_attr *attr,
                        const struct cpu *cpu, struct event *event) {
     bool arm = cpu->model->vendor == ARM;
-    uint64_t own_type = arm ? TYPE_ARM : cpu->place.core_type ? TYPE_ATOM : PERF_TYPE_RAW;
+    uint64_t own_type = arm                    ? TYPE_ARM
+                        : cpu->place.core_type ? TYPE_ATOM + cpu->place.core_type - 1U
+                                               : PERF_TYPE_RAW;
     uint64_t type = attr->type;
     if (type == PERF_TYPE_HARDWARE) {
         type = attr->config >> 32 ?: PERF_TYPE_RAW;
@@ -41,7 +43,8 @@ static int decode_core(const struct sim *sim, const struct perf_event_attr *attr
     event->is_hardware = true;
     event->exclude_guest = attr->exclude_guest;
     event->skips_validation = arm && attr->disabled && !attr->enable_on_exec;
-    event->meaning = silicon_decode(cpu->model, sim->machine.smt, event->config, event->config1);
+    event->meaning = silicon_decode(
+        cpu->model, linux_programmed_config(sim, cpu->model, event->config), event->config1);
     event->allowed = linux_general_counters(sim, cpu->model, event->config) |
                      (event->meaning.counters & ~GENERAL_COUNTERS);
     double seen = 1 - KERNEL_SHARE * attr->exclude_kernel - (1 - KERNEL_SHARE) * attr->exclude_user;

@@ -30,7 +30,7 @@ static void add_held(const struct sim *sim, const struct cpu *cpu, struct event 
 
 /* x86_schedule_events() halves the general counters while one of these events is in use. */
 static bool hits_smt_erratum(const struct sim *sim, const struct placement *p) {
-    if (!(sim->model->bit & SMT_ERRATUM) || !sim->machine.smt)
+    if (!sim->model->traits[SMT_ERRATUM] || !sim->machine.smt)
         return false;
     for (unsigned i = 0; i < p->n; i++)
         if ((p->events[i]->config & 0xfc) == 0xd0)
@@ -118,21 +118,14 @@ static void refresh(struct sim *sim, struct cpu *cpu, const struct sim_task *tas
         schedule(sim, cpu, c);
 }
 
-static double sum_terms(const struct meaning *m, const double *work) {
-    double count = 0;
-    for (const struct term *t = m->terms; t < m->terms + MEANING_MAX_TERMS && t->weight; t++)
-        count += t->weight * work[t->signal];
-    return count;
-}
-
 static void count_event(struct sim *sim, struct event *e, struct sim_task *task,
                         const double *work) {
     if (e->dormant || e->meaning.domain != DOMAIN_CPU || hypervisor_filters(sim, e))
         return;
-    double count = sum_terms(&e->meaning, work);
+    double count = meaning_count(&e->meaning, work);
     if (e->is_hardware && !(e->counter & e->meaning.counters)) {
         const struct meaning wrong = silicon_misplaced(e->config, e->counter);
-        count = sum_terms(&wrong, work);
+        count = meaning_count(&wrong, work);
     }
     count *= 1 - e->exclude_guest * task->work.guest_share;
     e->count += count * (e->is_hardware ? sim->faults.count_factor ?: 1 : 1);

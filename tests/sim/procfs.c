@@ -11,10 +11,10 @@ static void describe_cpu(const struct sim *sim, const struct cpu *cpu, struct bu
     buffer_printf(b, "processor\t: %d\n", cpu->number);
     if (m->vendor == ARM) {
         buffer_printf(b,
-                      "BogoMIPS\t: 50.00\nFeatures\t: fp asimd\nCPU implementer\t: 0x41\n"
+                      "BogoMIPS\t: 50.00\nFeatures\t: fp asimd\nCPU implementer\t: 0x%02x\n"
                       "CPU architecture: 8\nCPU variant\t: 0x0\nCPU part\t: 0x%03x\n"
                       "CPU revision\t: %u\n\n",
-                      unknown ? 0xfff : m->number, m->stepping);
+                      m->family, unknown ? 0xfff : m->number, m->stepping);
         return;
     }
     /* The `model_id` of QEMU's named models, in target/i386/cpu.c, has these forms. */

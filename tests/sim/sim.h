@@ -17,8 +17,8 @@ enum sim_cgroups {
 struct sim_machine {
     const char *model;    /* a microarchitecture; "skylakex" */
     unsigned sockets;     /* 1 */
-    unsigned cores;       /* in each socket; 2 */
-    unsigned nodes;       /* NUMA nodes in each socket; 2 on family 10h, else 1 */
+    unsigned cores;       /* in each socket; 2, or one for each core type */
+    unsigned nodes;       /* NUMA nodes in each socket; 2 on family 10h and Zen 1, else 1 */
     unsigned caches;      /* L3 caches in each socket; 2 on AMD, else 1 */
     bool smt;             /* ignored where the core has none */
     bool watchdog;        /* the NMI watchdog holds a counter */
@@ -106,7 +106,7 @@ struct sim;
 struct sim_task;
 struct sim_rival;
 
-/* The 23 core types, then NULL. "alderlake-p" is a hybrid machine, "alderlake-e" has E-cores. */
+/* The models that a machine can have, then NULL. A hybrid goes by its P-core's name. */
 const char *sim_model_name(size_t index);
 
 struct sim *sim_new(const struct sim_machine *machine);
@@ -132,7 +132,7 @@ void sim_follow_real_time(struct sim *sim, struct sim_ticker ticker);
 /* Topology. A cache's id is unique in the machine. */
 struct sim_place {
     int socket, node, cache, core;
-    int core_type; /* 1 for the E-cores of a hybrid, else 0 */
+    int core_type; /* on a hybrid, 1 for the E-cores and 2 for the low-power ones; else 0 */
     const char *microarch;
 };
 int sim_cpu_count(const struct sim *sim);

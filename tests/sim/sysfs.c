@@ -53,7 +53,7 @@ static void write_caches(struct sim *sim, const struct cpu *cpu) {
     static const char *const types[] = {"Data", "Instruction", "Unified", "Unified"};
     static const char *const sizes[] = {"32K", "32K", "1024K", "32768K"};
     int core = cpu->place.socket * (int)sim->machine.cores + cpu->place.core;
-    for (int index = 0; index < (sim->model->bit == CORE2 ? 3 : 4); index++) {
+    for (int index = 0; index < (cpu->model->traits[NO_L3] ? 3 : 4); index++) {
         struct folder f = folder_at(sim, CPUS "/cpu%d/cache/index%d", cpu->number, index);
         put(&f, "level", "%d", MAX(index, 1));
         put(&f, "type", "%s", types[index]);
@@ -61,7 +61,7 @@ static void write_caches(struct sim *sim, const struct cpu *cpu) {
         put(&f, "coherency_line_size", "64");
         put(&f, "id", "%d", index == 3 ? cpu->place.cache : core);
         PUT_CPUS(&f, "shared_cpu_list",
-                 index == 3 ? c->place.cache == cpu->place.cache
+                 index == 3 ? c->place.cache == cpu->place.cache && !c->model->traits[NO_L3]
                             : c == cpu || c->number == cpu->sibling);
     }
 }
@@ -80,7 +80,7 @@ static void write_cpu(struct sim *sim, const struct cpu *cpu) {
     PUT_CPUS(&f, "topology/package_cpus_list", c->place.socket == cpu->place.socket);
     write_caches(sim, cpu);
     if (cpu->model->vendor == ARM)
-        put(&f, "regs/identification/midr_el1", "0x00000000410f%03x%x",
+        put(&f, "regs/identification/midr_el1", "0x00000000%02x0f%03x%x", cpu->model->family,
             sim->machine.unknown_cpu ? 0xfff : cpu->model->number, cpu->model->stepping);
 }
 
@@ -120,13 +120,35 @@ static struct folder write_pmu(struct sim *sim, const char *name, unsigned type,
     return f;
 }
 
-static void advertise(void *context, const char *name, uint64_t config) {
-    _cleanup_free_ char *file = sim_format("events/%s", name);
-    for (char *c = file; *c; c++)
-        *c = (char)tolower(*c);
-    /* The driver lists only the architecture's common events. */
-    if (config < 0x40 || (config >= 0x4000 && config < 0x4040))
-        put(context, file, "event=0x%04x", (unsigned)config);
+/* The driver lists only the architecture's common events, and KVM hides those that count slots:
+ * kvm_pmu_get_pmceid() in arch/arm64/kvm/pmu-emul.c. */
+static bool is_advertised(const struct sim *sim, uint64_t code) {
+    if (sim->machine.guest && code >= 0x3d && code <= 0x3f)
+        return false;
+    return code < 0x40 || (code >= 0x4000 && code < 0x4040);
+}
+
+static void write_arm_events(const struct folder *f, const struct model *model) {
+    put(f, "caps/slots", "0x%08x", model->width);
+    for (const struct native_event *e = model->events; e->name; e++) {
+        _cleanup_free_ char *file = sim_format("events/%s", e->name);
+        for (char *c = file; *c; c++)
+            *c = (char)tolower(*c);
+        if (is_advertised(f->sim, e->config))
+            put(f, file, "event=0x%04x", (unsigned)e->config);
+    }
+}
+
+static void write_x86_events(const struct folder *f, const struct model *model) {
+    bool amd = model->vendor == AMD;
+    if (linux_pmu_name(f->sim))
+        put(f, "caps/pmu_name", "%s", linux_pmu_name(f->sim));
+    if (linux_has_wide_umask(f->sim, model))
+        put(f, "format/umask", "config:8-15,40-47");
+    put(f, "events/cpu-cycles", "event=0x%x", amd ? 0x76 : 0x3c);
+    put(f, "events/instructions", "event=0xc0");
+    put(f, "events/cache-references", amd ? "event=0x60,umask=0xff" : "event=0x2e,umask=0x4f");
+    put(f, "events/cache-misses", amd ? "event=0x64,umask=0x09" : "event=0x2e,umask=0x41");
 }
 
 static void write_core_pmu(struct sim *sim, const struct model *model, const char *name,
@@ -134,15 +156,23 @@ static void write_core_pmu(struct sim *sim, const struct model *model, const cha
     struct folder f = write_pmu(sim, name, type, model->format);
     if (strcmp(name, "cpu") != 0)
         PUT_CPUS(&f, "cpus", c->model == model);
-    if (model->vendor == ARM) {
-        put(&f, "caps/slots", "0x%08x", model->width);
-        silicon_list(model, advertise, &f);
-        return;
-    }
-    if (linux_pmu_name(sim))
-        put(&f, "caps/pmu_name", "%s", linux_pmu_name(sim));
-    put(&f, "events/cpu-cycles", "event=0x%x", model->vendor == AMD ? 0x76 : 0x3c);
-    put(&f, "events/instructions", "event=0xc0");
+    if (model->vendor == ARM)
+        write_arm_events(&f, model);
+    else
+        write_x86_events(&f, model);
+}
+
+static void write_core_pmus(struct sim *sim) {
+    static const char *const hybrid[MAX_CORE_TYPES] = {"cpu_core", "cpu_atom", "cpu_lowpower"};
+    const struct model *model = sim->model;
+    if (model->vendor == ARM)
+        write_core_pmu(sim, model, "armv8_pmuv3_0", TYPE_ARM);
+    else if (model->n_core_types == 1)
+        write_core_pmu(sim, model, "cpu", PERF_TYPE_RAW);
+    else
+        for (unsigned i = 0; i < MAX_CORE_TYPES && model->core_types[i]; i++)
+            write_core_pmu(sim, model->core_types[i], hybrid[i],
+                           i == 0 ? PERF_TYPE_RAW : TYPE_ATOM + i - 1);
 }
 
 static void write_shared_pmu(struct sim *sim, const struct shared_pmu *pmu, unsigned type) {
@@ -169,16 +199,6 @@ void sysfs_write(struct sim *sim) {
     write_pmu(sim, "tracepoint", PERF_TYPE_TRACEPOINT, "");
     for (unsigned i = 0; i < sim->n_shared_pmus; i++)
         write_shared_pmu(sim, &sim->shared_pmus[i], TYPE_FIRST_SHARED + i);
-
-    if (sim->machine.no_pmu)
-        return;
-    const struct model *last = sim->cpus[sim->n_cpus - 1].model;
-    if (last != sim->model) {
-        write_core_pmu(sim, sim->model, "cpu_core", PERF_TYPE_RAW);
-        write_core_pmu(sim, last, "cpu_atom", TYPE_ATOM);
-    } else if (last->vendor == ARM) {
-        write_core_pmu(sim, last, "armv8_pmuv3_0", TYPE_ARM);
-    } else {
-        write_core_pmu(sim, last, "cpu", PERF_TYPE_RAW);
-    }
+    if (!sim->machine.no_pmu)
+        write_core_pmus(sim);
 }

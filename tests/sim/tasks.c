@@ -12,7 +12,7 @@ double cpu_ghz(const struct cpu *cpu) {
 static void fill_rates(const struct cpu *cpu, const struct sim_profile *profile, double ghz,
                        double *rates) {
     profile_rates(profile, ghz, rates);
-    silicon_idealise(cpu->model, rates);
+    silicon_idealise(cpu->model, cpu->sockets, rates);
 }
 
 static void set_rates(const struct cpu *cpu, struct sim_task *task) {
@@ -36,7 +36,7 @@ void tasks_start_idle(struct sim *sim, struct cpu *cpu) {
 
 /* A thread counts as busy while it has a task that never sleeps. */
 static void share_core(struct sim *sim, const struct cpu *cpu) {
-    if (cpu->sibling < 0 || !(cpu->model->bit & SHARES_SLOTS))
+    if (cpu->sibling < 0 || !cpu->model->traits[SHARES_SLOTS])
         return;
     struct cpu *sibling = &sim->cpus[cpu->sibling];
     cpu_catch_up(sim, sibling);

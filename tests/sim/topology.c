@@ -4,7 +4,8 @@
 #include "base/random.h"
 #include "tests/sim/internal.h"
 
-static void add_cpu(struct sim *sim, const struct model *model, int core, int sibling) {
+static void add_cpu(struct sim *sim, int core_type, int core, int sibling) {
+    const struct model *model = sim->model->core_types[core_type];
     const struct sim_machine *m = &sim->machine;
     int socket = core / (int)m->cores, in_socket = core % (int)m->cores;
     uint64_t seed = m->seed * CPUSET_SIZE + (uint64_t)sim->n_cpus;
@@ -12,11 +13,12 @@ static void add_cpu(struct sim *sim, const struct model *model, int core, int si
     *cpu = (struct cpu){
         .number = sim->n_cpus++,
         .sibling = sibling,
+        .sockets = m->sockets,
         .place = {.socket = socket,
                   .node = (int)(socket * m->nodes + in_socket * m->nodes / m->cores),
                   .cache = (int)(socket * m->caches + in_socket * m->caches / m->cores),
                   .core = in_socket,
-                  .core_type = model != sim->model,
+                  .core_type = core_type,
                   .microarch = model->name},
         .model = model,
         .online = true,
@@ -30,13 +32,14 @@ static void add_cpu(struct sim *sim, const struct model *model, int core, int si
     tasks_start_idle(sim, cpu);
 }
 
-/* The threads of a P-core are neighbours, and the E-cores come last. */
+/* The threads of a P-core are neighbours. The E-cores follow, and a low-power one comes last. */
 static void add_hybrid_cpus(struct sim *sim, int cores) {
+    int low_power = sim->model->n_core_types > 2;
     for (int core = 0; core < cores; core++) {
-        bool big = core < (cores + 1) / 2;
-        add_cpu(sim, big ? sim->model : model_find("alderlake-e"), core, -1);
-        if (big && sim->machine.smt)
-            add_cpu(sim, sim->model, core, sim->n_cpus - 1);
+        int type = core >= cores - low_power ? 2 : core >= (cores - low_power + 1) / 2;
+        add_cpu(sim, type, core, -1);
+        if (type == 0 && sim->machine.smt)
+            add_cpu(sim, type, core, sim->n_cpus - 1);
     }
 }
 
@@ -58,10 +61,10 @@ static void add_shared_pmus(struct sim *sim, const struct uncore_model *model) {
 
 static void fill_defaults(struct sim_machine *m, const struct model *model) {
     m->sockets = m->sockets ?: 1;
-    m->cores = m->cores ?: 2;
-    m->nodes = MIN(m->cores, m->nodes ?: (model->bit == K10 ? 2 : 1));
+    m->cores = MAX(m->cores ?: 2, model->n_core_types > 2 ? model->n_core_types : 1);
+    m->nodes = MIN(m->cores, m->nodes ?: (model->traits[TWO_NODES] ? 2 : 1));
     m->caches = MIN(m->cores, m->caches ?: (model->vendor == AMD ? 2 : 1));
-    m->smt = m->smt && (model->bit & HAS_SMT);
+    m->smt = m->smt && model->traits[HAS_SMT];
     m->no_uncore = m->no_uncore || m->no_pmu;
 }
 
@@ -70,11 +73,11 @@ void topology_build(struct sim *sim) {
     fill_defaults(m, sim->model);
     int cores = (int)(m->sockets * m->cores);
     sim->cpus = sim_alloc(sizeof(*sim->cpus) * 2 * cores);
-    if (sim->model->bit == ADL_P)
+    if (sim->model->n_core_types > 1)
         add_hybrid_cpus(sim, cores);
     else
         for (int i = 0; i < (m->smt ? 2 : 1) * cores; i++)
-            add_cpu(sim, sim->model, i % cores, i < cores ? -1 : i - cores);
+            add_cpu(sim, 0, i % cores, i < cores ? -1 : i - cores);
 
     struct cpuset offline;
     if (cpuset_parse(m->offline ?: "", &offline) < 0)
@@ -82,9 +85,9 @@ void topology_build(struct sim *sim) {
     for (int i = 0; i < sim->n_cpus; i++)
         sim->cpus[i].online = !cpuset_has(&offline, i);
 
-    for (size_t i = 0; i < ARRAY_SIZE(sim->model->uncore) && sim->model->uncore[i]; i++)
-        if (!m->no_uncore && !(m->linux_6_1 && sim->model->uncore[i]->in_6_1 == ABSENT_IN_6_1))
-            add_shared_pmus(sim, sim->model->uncore[i]);
+    for (const struct uncore_model *u = sim->model->uncore; u->name && !m->no_uncore; u++)
+        if (!m->linux_6_1 || u->in_6_1 != ABSENT_IN_6_1)
+            add_shared_pmus(sim, u);
 }
 
 int topology_domain(const struct cpu *cpu, enum domain domain) {

@@ -6,7 +6,10 @@ import subprocess
 from harness import BUILD, ROOT
 
 MICROARCHS = sorted(path.stem for path in (ROOT / "collector/perf/catalog/data").glob("*.yaml"))
-UMASK = 0xff00
+UMASK = 0xff << 40 | 0xff00  # the high byte is Intel's second unit mask
+# Linux's table for Zen 1 lacks the first, and the unit masks of the second.
+ONLY_IN_LIBPFM = {"DISPATCH_RESOURCE_STALL_CYCLES_1:umask=0xff:cmask=1",
+                  "L1_ITLB_MISS_L2_ITLB_MISS:IF4K:IF2M:IF1G"}
 
 
 def dump(*args, stdin=""):
@@ -24,10 +27,22 @@ def entries(microarch):
     return {**core["signals"], **core["presets"]}
 
 
-def core_events(microarch):
+def alternatives(entry):
+    """An entry, and those that it falls back on."""
+    while entry:
+        yield entry
+        entry = entry["otherwise"]
+
+
+def all_entries(microarch):
+    return [(name, entry) for name, first in entries(microarch).items()
+            for entry in alternatives(first)]
+
+
+def core_events(microarch, for_libpfm=False):
     """Every event on the core's own PMU. One that several entries share comes once for each."""
-    return [event for entry in entries(microarch).values() if not entry["pmu"]
-            for event in entry["events"]]
+    return [event for _, entry in all_entries(microarch) if not entry["pmu"]
+            for event in entry["events"] if for_libpfm or event["name"] not in ONLY_IN_LIBPFM]
 
 
 def spelled_out(name, config, table):

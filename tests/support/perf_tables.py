@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 # perf lists a table only for the PMUs that sysfs has.
-PMUS = ("cpu", "uncore_imc_0", "amd_l3")
+PMUS = ("cpu", "uncore_imc_0", "uncore_cha_0", "uncore_ha_0", "amd_l3")
 # Where each term goes in perf_event_attr.config, by the vendors' manuals.
-SHIFTS = {"umask": 8, "edge": 18, "any": 21, "inv": 23, "cmask": 24}
+SHIFTS = {"edge": 18, "any": 21, "inv": 23, "cmask": 24}
 # The name, then its description in brackets, then its terms.
 ROW = re.compile(r"^  (\S+) *\n +\[(.*(?:\n(?!  \S).*)*?)\]\n +(\w+)/(\S*)/", re.MULTILINE)
 
@@ -25,10 +25,11 @@ def encode(text):
     """The config of "event=0xd1,umask=0x20"; None if it needs a further register."""
     terms = {name: int(value, 0) for name, value in re.findall(r"(\w+)=(\w+)", text)}
     code = terms.pop("event", 0)
+    umask = terms.pop("umask", 0)  # a CHA's goes on at bit 32
     terms.pop("period", None)
     if any(terms[name] for name in terms.keys() - SHIFTS.keys()):
         return None
-    return code & 0xff | code >> 8 << 32 | sum(
+    return code & 0xff | code >> 8 << 32 | (umask & 0xff) << 8 | umask >> 8 << 32 | sum(
         value << SHIFTS.get(name, 0) for name, value in terms.items())
 
 

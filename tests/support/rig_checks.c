@@ -130,8 +130,12 @@ void rig_check_table(struct rig *rig) {
     }
 }
 
-/* There are at most two, and the reports begin with the first. */
+/* Core types that the catalog does not name are at most two, and the reports begin with the first.
+ */
 static int core_type_of(const struct rig *rig, const char *microarch) {
+    for (int cpu = 0; cpu < sim_cpu_count(rig->sim); cpu++)
+        if (strcmp(sim_place(rig->sim, cpu)->microarch, microarch) == 0)
+            return sim_place(rig->sim, cpu)->core_type;
     return strcmp(microarch, metrics_label(rig->metrics, "memstall_signal_info", "microarch")) != 0;
 }
 

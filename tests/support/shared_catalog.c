@@ -4,6 +4,7 @@
 
 int __real_catalog_load(struct catalog **ret, struct problem *problem);
 int __wrap_catalog_load(struct catalog **ret, struct problem *problem);
+int __wrap_catalog_open(struct catalog **ret, struct problem *problem);
 void __real_catalog_free(struct catalog *catalog);
 void __wrap_catalog_free(struct catalog *catalog);
 
@@ -14,6 +15,10 @@ int __wrap_catalog_load(struct catalog **ret, struct problem *problem) {
     if (r >= 0)
         *ret = shared;
     return r;
+}
+
+int __wrap_catalog_open(struct catalog **ret, struct problem *problem) {
+    return __wrap_catalog_load(ret, problem);
 }
 
 void __wrap_catalog_free(struct catalog *catalog) {

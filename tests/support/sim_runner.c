@@ -63,7 +63,7 @@ static void model_operation(const struct sim_runner *r, double *each) {
         each[SIGNAL_L1I_MISSES] = each[SIGNAL_ITLB_MISSES] = 1;
         break;
     case JOB_READ:
-        each[SIGNAL_L2_FILLS] = 1;
+        each[SIGNAL_L2_FILLS] = each[SIGNAL_DRAM_LOCAL_REQUESTS] = 1;
         each[SIGNAL_DRAM_READ_BYTES] = JOB_LINE_BYTES;
         break;
     case JOB_COPY:

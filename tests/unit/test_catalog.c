@@ -26,7 +26,7 @@ static unsigned unit_mask(const struct catalog_core *core, int signal) {
 }
 
 UNIT_TEST(each_example_selects_its_own_core) {
-    assert_true(catalog_size(*state) >= 23);
+    assert_true(catalog_size(*state) >= 39);
     for (size_t c = 0; c < catalog_size(*state); c++) {
         const struct catalog_core *core = catalog_at(*state, c);
 
@@ -35,7 +35,7 @@ UNIT_TEST(each_example_selects_its_own_core) {
         assert_int_equal(core->smt_halves_counters, strncmp(core->microarch, "haswell", 7) == 0);
     }
     assert_null(catalog_match(*state, "GenuineIntel-6-55-4", "cpu_atom"));
-    assert_null(catalog_match(*state, "AuthenticAMD-23-1-2", "cpu"));
+    assert_null(catalog_match(*state, "AuthenticAMD-21-1-2", "cpu"));
     assert_null(catalog_match(*state, "", "cpu"));
     assert_null(catalog_by_name(*state, "generic"));
 }
@@ -93,7 +93,7 @@ UNIT_TEST(the_sources_of_an_l3_miss_on_zen_make_up_the_whole) {
     for (size_t c = 0; c < catalog_size(*state); c++) {
         const struct catalog_core *core = catalog_at(*state, c);
 
-        if (!is_zen(core))
+        if (!is_zen(core) || core->entries[SIGNAL_L3_MISSES].n_events == 0)
             continue;
         unsigned misses = unit_mask(core, SIGNAL_L3_MISSES);
         assert_int_equal(unit_mask(core, SIGNAL_L3_LOCAL_DRAM_LOADS) +
@@ -144,6 +144,83 @@ UNIT_TEST(a_preset_has_events_only_where_the_core_gives_them) {
         assert_non_null(strstr(preset->entry->note, "l3_misses"));
     }
     assert_null(catalog_find_preset(*state, intel, "PAPI_L4_TCM"));
+}
+
+/* The unit tests' own catalog_open() reads every file; see tests/support/shared_catalog.c. */
+int __real_catalog_open(struct catalog **ret, struct problem *problem);
+
+/* "?" and "[0-4]" become one of the characters that they match. */
+static void make_matching_id(const char *glob, char *id) {
+    for (; *glob; glob++) {
+        *id++ = (char)(*glob == '[' ? glob[1] : *glob == '?' || *glob == '*' ? '0' : *glob);
+        glob = *glob == '[' ? strchr(glob, ']') : glob;
+    }
+    *id = '\0';
+}
+
+UNIT_TEST(every_glob_has_its_core_type_read_when_a_host_needs_it) {
+    for (size_t c = 0; c < catalog_size(*state); c++) {
+        const struct catalog_core *core = catalog_at(*state, c);
+
+        for (size_t i = 0; i < core->n_selectors; i++) {
+            _cleanup_(catalog_freep) struct catalog *lazy = NULL;
+            char id[64];
+
+            make_matching_id(core->selectors[i].glob, id);
+            assert_int_equal(__real_catalog_open(&lazy, NULL), 0);
+            assert_int_equal(catalog_read_cpu(lazy, id, NULL), 0);
+            const struct catalog_core *found = catalog_match(lazy, id, core->selectors[i].pmu);
+            if (!found)
+                fail_msg("%s: is the glob for %s in double quotes?", core->microarch, id);
+            else
+                assert_string_equal(found->microarch, core->microarch);
+        }
+    }
+}
+
+UNIT_TEST(a_host_costs_only_its_own_files) {
+    _cleanup_(catalog_freep) struct catalog *lazy = NULL;
+
+    assert_int_equal(__real_catalog_open(&lazy, NULL), 0);
+    assert_int_equal(catalog_read_cpu(lazy, "AuthenticAMD-25-1-1", NULL), 0);
+    for (size_t c = 0; c < catalog_size(*state); c++) {
+        const char *name = catalog_at(*state, c)->microarch;
+
+        assert_int_equal(catalog_by_name(lazy, name) != NULL,
+                         strcmp(name, "amdzen3") == 0 || strcmp(name, "amdzen2") == 0);
+    }
+    assert_int_equal(catalog_read_successors(lazy, catalog_by_name(lazy, "amdzen3"), NULL), 0);
+    assert_non_null(catalog_by_name(lazy, "amdzen6"));
+}
+
+UNIT_TEST(a_product_names_one_core_type_however_it_is_typed) {
+    for (size_t c = 0; c < catalog_size(*state); c++) {
+        const struct catalog_core *core = catalog_at(*state, c);
+
+        for (size_t i = 0; i < core->n_products; i++)
+            assert_ptr_equal(catalog_by_product(*state, core->products[i]), core);
+    }
+    assert_string_equal(catalog_by_product(*state, "GRAVITON-3")->microarch, "neoverse-v1");
+    assert_string_equal(catalog_by_product(*state, "icelake sp")->microarch, "icelakex");
+    assert_null(catalog_by_product(*state, "Graviton"));
+    assert_null(catalog_by_product(*state, ""));
+}
+
+UNIT_TEST(every_server_has_cache_misses_dtlb_misses_and_dispatch_stalls) {
+    static const int wanted[] = {SIGNAL_L1D_MISSES,      SIGNAL_L2_MISSES,
+                                 SIGNAL_L2_FILLS,        SIGNAL_DTLB_MISSES,
+                                 SIGNAL_DISPATCH_CYCLES, SIGNAL_DISPATCH_STALL_CYCLES};
+    unsigned servers = 0;
+
+    for (size_t c = 0; c < catalog_size(*state); c++) {
+        const struct catalog_core *core = catalog_at(*state, c);
+
+        servers += core->is_server;
+        for (size_t i = 0; core->is_server && i < ARRAY_SIZE(wanted); i++)
+            if (core->entries[wanted[i]].n_events == 0)
+                fail_msg("%s lacks %s", core->microarch, signal_definitions[wanted[i]].name);
+    }
+    assert_true(servers >= 25);
 }
 
 #define HEADER                                                                                     \
@@ -210,12 +287,19 @@ UNIT_TEST(a_mistake_in_a_file_is_named) {
         {CHILD "presets: {PAPI_X: {}}\n", "'PAPI_X' is not in presets.yaml"},
         {LOADS("{name: L}"), "child.yaml:8: signals.loads.events: 'config' is missing"},
         {LOADS("{name: L, config: -1}"), "'-1' is not a number"},
-        {LOADS("{name: L, config: 1, factor: -1}"), "not a positive whole number"},
+        {LOADS("{name: L, config: 1, factor: -1}"), "the first event is added"},
         {LOADS("{name: L, config: 1, counters: x}"), "not a list of counters"},
         {LOADS("{name: L, config: 1, counters: 3}"), "'loads' needs a counter that the core lacks"},
         {LOADS("~"), "'name' is missing"},
         {CHILD "signals: {loads: {pmu: a}}\n", "signals.loads.pmu: unknown key"},
         {CHILD "linux_constraints: [{codes: 1, umask: 0x100, counters: 0}]\n", "not a unit mask"},
+        {CHILD "signals: {loads: {only_with: one_socket}}\n", "needs 'otherwise'"},
+        {CHILD "signals: {loads: {only_with: luck}}\n", "one_socket"},
+        {CHILD "signals: {dram_bytes: {channels: [x]}}\n", "expected an event code"},
+        {CHILD "signals: {dram_bytes: {sum_of: [loads]}}\n", "expected two signals"},
+        {CHILD "signals: {dram_bytes: {sum_of: [loads, stores]},\n"
+               "  stores: {fidelity: unsupported, note: N}}\n",
+         "need one fidelity"},
         {LOADS("a, b, c, d, e"), "at most 4 events"},
     };
 
@@ -238,6 +322,10 @@ int main(void) {
         cmocka_unit_test(the_sources_of_an_l3_miss_on_zen_make_up_the_whole),
         cmocka_unit_test(the_presets_that_people_ask_for_get_an_answer_everywhere),
         cmocka_unit_test(a_preset_has_events_only_where_the_core_gives_them),
+        cmocka_unit_test(every_glob_has_its_core_type_read_when_a_host_needs_it),
+        cmocka_unit_test(a_host_costs_only_its_own_files),
+        cmocka_unit_test(a_product_names_one_core_type_however_it_is_typed),
+        cmocka_unit_test(every_server_has_cache_misses_dtlb_misses_and_dispatch_stalls),
         cmocka_unit_test(a_file_amends_or_replaces_what_it_is_based_on),
         cmocka_unit_test(a_mistake_in_a_file_is_named),
     };

@@ -83,7 +83,7 @@ UNIT_TEST(a_shared_pmu_goes_by_its_name_its_family_or_a_pattern) {
     }
     assert_refused(&p, "uncore_imc/cas_count_read/u", "takes no modifiers");
     assert_refused(&p, "uncore_imc/nothing/", "no event \"nothing\"");
-    assert_refused(&p, "uncore_cha/event=1/", "modprobe intel_uncore");
+    assert_refused(&p, "uncore_upi/event=1/", "modprobe intel_uncore");
 }
 
 UNIT_TEST(what_counts_for_a_cache_or_a_node_is_never_planned_on_each_cpu) {

@@ -182,7 +182,7 @@ UNIT_TEST(a_missing_module_is_named_and_a_loaded_one_is_not_offered) {
     assert_says(planned_source(&p, "dram_read_bytes")->reason, "amd_uncore is loaded");
 }
 
-UNIT_TEST(an_unknown_cpu_gets_only_generic_cycles_and_instructions) {
+UNIT_TEST(an_unknown_cpu_gets_generic_cycles_and_says_why_it_lacks_a_signal) {
     static const char *const models[] = {"skylakex", "amdzen4", "alderlake-p", "neoverse-v2"};
     for (size_t m = 0; m < ARRAY_SIZE(models); m++) {
         PLANNED(p, models[m], .unknown_cpu = true);
@@ -191,8 +191,11 @@ UNIT_TEST(an_unknown_cpu_gets_only_generic_cycles_and_instructions) {
             const struct group_set *set = &p.plan->core_types[type];
             assert_says(set->microarch, "generic");
             for (size_t id = SIGNAL_LOADS; id < SIGNAL_COUNT; id++)
-                if (id < SIGNAL_PAGE_FAULTS || id > SIGNAL_MIGRATIONS)
-                    assert_says(set->formulas[id].reason, "not in the catalog");
+                if (!signal_is_software((int)id))
+                    assert_says(set->formulas[id].status == STATUS_COUNTING
+                                    ? set->formulas[id].note
+                                    : set->formulas[id].reason,
+                                "not in the catalog");
             const struct plan_event *event = planned_event(set, SIGNAL_INSTRUCTIONS);
             assert_int_equal((uint32_t)event->config, m == 3 ? 0x08 : PERF_COUNT_HW_INSTRUCTIONS);
             /* A generic event must say which kind of core it is for. */
@@ -237,7 +240,7 @@ int main(void) {
         cmocka_unit_test(each_memory_controller_is_planned_once_on_each_cpu_of_its_mask),
         cmocka_unit_test(a_sum_that_would_lack_a_unit_is_not_planned),
         cmocka_unit_test(a_missing_module_is_named_and_a_loaded_one_is_not_offered),
-        cmocka_unit_test(an_unknown_cpu_gets_only_generic_cycles_and_instructions),
+        cmocka_unit_test(an_unknown_cpu_gets_generic_cycles_and_says_why_it_lacks_a_signal),
         cmocka_unit_test(on_arm_only_advertised_events_are_trusted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

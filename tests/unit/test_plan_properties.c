@@ -122,6 +122,7 @@ static void check_signal(const struct trial *t, int id) {
     if (formula->status != STATUS_COUNTING) {
         CHECK(t, formula->group < 0 && formula->reason[0]);
         CHECK(t, t->core->entries[id].n_events == 0 ||
+                     t->core->entries[id].only_with == WITH_SEVERAL_SOCKETS ||
                      (needed(t, BIT(id)) > t->limit && !is_crowded(t, BIT(id))));
     }
     if (!t->turn[id])

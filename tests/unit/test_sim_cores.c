@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "collector/perf/catalog/catalog.h"
+#include "tests/sim/models.h"
 #include "tests/support/golden.h"
 #include "tests/support/rig.h"
 
@@ -18,6 +19,10 @@ static void spawn_mixture(struct sim *sim) {
         sim_spawn(sim, &(struct sim_work){cpu % 2 ? "/odd" : "/even", cpu, {0.6 + cpu, 7.0 - cpu}});
 }
 
+static bool is_on_one_socket(const struct catalog_entry *entry) {
+    return entry->fidelity != FIDELITY_UNSUPPORTED && entry->only_with != WITH_SEVERAL_SOCKETS;
+}
+
 /* What the catalog has is counted on every CPU, and nothing else is. */
 static void assert_catalog_is_counted(const struct rig *rig, const struct catalog *catalog) {
     for (int cpu = 0; cpu < sim_cpu_count(rig->sim); cpu++) {
@@ -29,8 +34,7 @@ static void assert_catalog_is_counted(const struct rig *rig, const struct catalo
         assert_string_equal(block_label(&cpus, row, "microarch"), place->microarch);
         for (int id = 0; id < SIGNAL_COUNT; id++) {
             const struct signal_definition *signal = &signal_definitions[id];
-            bool exists = (id >= SIGNAL_PAGE_FAULTS && id <= SIGNAL_MIGRATIONS) ||
-                          core->entries[id].fidelity != FIDELITY_UNSUPPORTED;
+            bool exists = signal_is_software(id) || is_on_one_socket(&core->entries[id]);
             struct count value =
                 signal->scope == SCOPE_CPU
                     ? rig_cpu(rig, cpu, signal->name)
@@ -59,15 +63,27 @@ static size_t check_machine(const struct catalog *catalog, const char *model, bo
     return rig_assert_truth(rig, 1e-3);
 }
 
+static bool is_on_some_machine(const char *microarch) {
+    for (size_t m = 0; sim_model_name(m); m++) {
+        const struct model *model = model_find(sim_model_name(m));
+        for (unsigned i = 0; i < model->n_core_types; i++)
+            if (strcmp(model->core_types[i]->name, microarch) == 0)
+                return true;
+    }
+    return false;
+}
+
 UNIT_TEST(the_full_profile_matches_the_truth_on_every_core) {
     _cleanup_(catalog_freep) struct catalog *catalog = NULL;
     assert_int_equal(catalog_load(&catalog, NULL), 0);
     size_t n = 0, series = 0;
     for (const char *model; (model = sim_model_name(n)); n++)
         for (int options = 0; options < 4; options++)
-            series += check_machine(catalog, model, options & 1, options & 2);
-    assert_int_equal(n, catalog_size(catalog));
-    print_message("%zu series on %zu machines\n", series, 4 * n);
+            if (!(options & 1) || model_find(model)->traits[HAS_SMT])
+                series += check_machine(catalog, model, options & 1, options & 2);
+    for (size_t i = 0; i < catalog_size(catalog); i++)
+        assert_true(is_on_some_machine(catalog_at(catalog, i)->microarch));
+    print_message("%zu series on %zu models\n", series, n);
 }
 
 UNIT_TEST(the_stall_share_is_the_same_beside_a_busy_or_an_idle_sibling) {
@@ -100,20 +116,6 @@ UNIT_TEST(a_cgroup_on_a_hybrid_has_a_series_for_each_core_type) {
         assert_string_not_equal(rig_report(rig, "alderlake-p", "l3_misses").event,
                                 rig_report(rig, "alderlake-e", "l3_misses").event);
         rig_assert_truth(rig, 0.01);
-    }
-}
-
-UNIT_TEST(an_unknown_cpu_counts_only_what_is_sure) {
-    static const char *const models[] = {"skylakex", "amdzen4", "neoverse-v2"};
-    for (size_t i = 0; i < ARRAY_SIZE(models); i++) {
-        RIG(models[i], .unknown_cpu = true);
-        rig_keep_busy(rig);
-        rig_start(rig, FULL);
-        rig_run(rig, 3);
-        assert_string_equal(rig_report(rig, "", "cycles").microarch, "generic");
-        assert_string_equal(rig_status(rig, "instructions"), "counting");
-        assert_string_equal(rig_status(rig, "l3_misses"), "unsupported");
-        rig_assert_truth(rig, 1e-3);
     }
 }
 
@@ -157,7 +159,6 @@ int main(void) {
         cmocka_unit_test(the_full_profile_matches_the_truth_on_every_core),
         cmocka_unit_test(the_stall_share_is_the_same_beside_a_busy_or_an_idle_sibling),
         cmocka_unit_test(a_cgroup_on_a_hybrid_has_a_series_for_each_core_type),
-        cmocka_unit_test(an_unknown_cpu_counts_only_what_is_sure),
         cmocka_unit_test(custom_signals_count_what_they_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -20,7 +20,8 @@ static void assert_healthy(struct rig *rig) {
     /* Cgroup events get so little time that work is often carried for a second or two. */
     bool is_mode_perf = strcmp(rig_mode(rig), "perf") == 0;
     rig_run(rig, is_mode_perf ? 40 : 5);
-    assert_int_equal(rig->statuses_seen & (1U << STATUS_STARVED | 1U << STATUS_IMPLAUSIBLE), 0);
+    if (rig->statuses_seen & (1U << STATUS_STARVED | 1U << STATUS_IMPLAUSIBLE))
+        fail_msg("%s: a signal was starved or implausible again", rig->label);
     assert_true(rig_cpu(rig, 0, "l3_misses").total > 0);
     assert_true(!rig_rows(rig, LEVEL_CGROUP) || rig_cgroup(rig, "/a", "l3_misses").total > 0);
     rig_assert_truth(rig, is_mode_perf ? 0.05 : 0.01);

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "tests/support/rig.h"
 
 static const char *const servers[] = {"skylakex", "sapphirerapids", "amdzen4", "amdzen5",
@@ -13,8 +14,11 @@ static const char *const servers[] = {"skylakex", "sapphirerapids", "amdzen4", "
 #define SERVER(model) RIG(model, .sockets = 2, .cores = 4)
 
 static void assert_all_uncore_counts(const struct rig *rig) {
-    bool has_caches = strncmp(sim_place(rig->sim, 0)->microarch, "amd", 3) == 0;
-    assert_int_equal(rig_rows(rig, LEVEL_SOCKET) + rig_rows(rig, LEVEL_CACHE), has_caches ? 6 : 2);
+    const char *model = sim_place(rig->sim, 0)->microarch;
+    size_t caches = starts_with(model, "amd") ? 4 : strcmp(model, "skylakex") == 0 ? 0 : 2;
+    bool has_caches = caches > 0;
+    assert_int_equal(rig_rows(rig, LEVEL_SOCKET), 2);
+    assert_int_equal(rig_rows(rig, LEVEL_CACHE), caches);
     for (int cpu = 0; cpu < sim_cpu_count(rig->sim); cpu++) {
         const struct sim_place *place = sim_place(rig->sim, cpu);
         assert_true(rig_uncore(rig, place->socket, -1, "dram_read_bytes").total > 0);
@@ -131,15 +135,52 @@ UNIT_TEST(an_event_that_every_instance_refuses_is_unsupported) {
 }
 
 UNIT_TEST(linux_6_1_gives_dram_traffic_wherever_it_has_the_pmu) {
-    static const char *const models[] = {"skylakex",      "icelakex",      "sapphirerapids",
-                                         "emeraldrapids", "graniterapids", "amdzen4"};
+    static const char *const models[] = {"skylakex", "icelakex", "sapphirerapids", "emeraldrapids",
+                                         "amdzen4",  "amdzen5",  "graniterapids"};
     for (size_t i = 0; i < ARRAY_SIZE(models); i++) {
         RIG(models[i], .linux_6_1 = true);
         rig_keep_busy(rig);
         rig_start(rig, "{}");
         rig_run(rig, 3);
-        assert_string_equal(rig_status(rig, "dram_read_bytes"), i < 4 ? "counting" : "no_pmu");
+        assert_string_equal(rig_status(rig, "dram_read_bytes"), i < 6 ? "counting" : "no_pmu");
         rig_assert_truth(rig, 1e-3);
+    }
+}
+
+/* The data fabric has 4 counters up to Zen 3, and 16 from Zen 4. Zen 1 has one on each die. */
+UNIT_TEST(memory_channels_that_take_turns_add_up_to_the_sockets_traffic) {
+    static const struct {
+        const char *model;
+        double coverage;
+    } cases[] = {
+        {"amdzen1", 1}, {"amdzen2", 4 / 8.0}, {"amdzen3", 4 / 8.0}, {"amdzen4", 16 / 48.0}};
+    for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+        RIG(cases[i].model, .sockets = 2, .linux_6_1 = true);
+        rig_keep_busy(rig);
+        rig_start(rig, "{}");
+        rig_run(rig, 4);
+        for (int socket = 0; socket < 2; socket++) {
+            struct count bytes = rig_uncore(rig, socket, -1, "dram_bytes");
+            assert_near(bytes.total, sim_true_socket(sim, socket, SIGNAL_DRAM_BYTES), 1e-3);
+            assert_near(bytes.counted_seconds, 4 * cases[i].coverage, 1e-3);
+        }
+        assert_int_equal(rig_report(rig, "", "dram_bytes").fidelity, FIDELITY_APPROXIMATE);
+    }
+}
+
+UNIT_TEST(dram_bytes_takes_no_counter_beside_reads_and_writes) {
+    static const char *const models[] = {"skylake", "graniterapids", "amdzen4", "amdfam10h"};
+    for (size_t i = 0; i < ARRAY_SIZE(models); i++) {
+        RIG(models[i]);
+        rig_keep_busy(rig);
+        rig_start(rig, "signals: [dram_read_bytes, dram_write_bytes]");
+        unsigned before = sim_open_descriptors(sim);
+        assert_int_equal(
+            rig_reload(rig, "signals: [dram_read_bytes, dram_write_bytes, dram_bytes]"), 0);
+        rig_run(rig, 2);
+        assert_int_equal(sim_open_descriptors(sim), before);
+        assert_near(rig_uncore(rig, 0, -1, "dram_bytes").total,
+                    sim_true_socket(sim, 0, SIGNAL_DRAM_BYTES), 1e-3);
     }
 }
 
@@ -153,6 +194,8 @@ int main(void) {
         cmocka_unit_test(a_memory_controller_that_one_socket_lacks_is_left_out_there),
         cmocka_unit_test(an_event_that_every_instance_refuses_is_unsupported),
         cmocka_unit_test(linux_6_1_gives_dram_traffic_wherever_it_has_the_pmu),
+        cmocka_unit_test(memory_channels_that_take_turns_add_up_to_the_sockets_traffic),
+        cmocka_unit_test(dram_bytes_takes_no_counter_beside_reads_and_writes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,6 @@
 /* verify on simulated machines: each signal counted alone. */
 #include "base/log.h"
+#include "tests/sim/models.h"
 #include "tests/support/sim_runner.h"
 #include "tests/support/unit.h"
 
@@ -8,8 +9,7 @@ static const struct sim_machine server = {"skylakex", .sockets = 2, .smt = true,
 UNIT_TEST(a_correct_pmu_passes_every_signal_that_it_has) {
     for (size_t m = 0; sim_model_name(m); m++) {
         const char *model = sim_model_name(m);
-        bool desktop = strcmp(model, "haswell") == 0 || strcmp(model, "skylake") == 0 ||
-                       strncmp(model, "alderlake", 9) == 0;
+        bool desktop = model_find(model)->traits[ONE_SOCKET];
         struct sim_runner r =
             sim_runner_on((struct sim_machine){model, .sockets = desktop ? 1 : 2});
         _cleanup_free_ struct verify_report *report = sim_runner_verify(&r);

@@ -169,7 +169,7 @@ UNIT_TEST(a_signal_that_was_starved_for_a_while_is_not_graded_by_what_is_left) {
 /* Smaller groups leave the stalls in the group of a signal that had been starved. That group's
  * counted time since the start would give them a coverage of a third. */
 UNIT_TEST(a_signal_that_moves_to_another_group_keeps_its_own_coverage) {
-    struct sim_runner r = sim_runner_on((struct sim_machine){"neoverse-n1", .sockets = 2});
+    struct sim_runner r = sim_runner_on((struct sim_machine){"neoverse-n1"});
     sim_rival_start(r.sim, sim_cpu_count(r.sim) - 1, SIM_PINNED, 3);
     _cleanup_free_ struct verify_report *report = sim_runner_verify(&r);
     const struct check *stalls = comparison_of(report, SIGNAL_DISPATCH_STALL_CYCLES, "dram_chase");

@@ -6,11 +6,13 @@
 #include "config/yaml.h"
 
 struct catalog {
-    struct catalog_core *cores;
+    const struct catalog_file *files;
+    struct catalog_core *cores; /* one for each file; zero until that is read */
     size_t n_cores;
-    struct catalog_presets presets;
-    struct arena arena; /* owns everything above */
     struct ratios *ratios;
+    struct catalog_presets presets;
+    struct catalog_entry architectural[ARCHITECTURE_COUNT][SIGNAL_COUNT];
+    struct arena arena; /* owns what the core types, presets and entries point to */
 };
 
 static const struct catalog_file embedded_cores[] = {
@@ -19,6 +21,10 @@ static const struct catalog_file embedded_cores[] = {
 
 static const struct catalog_file embedded_presets[] = {
 #include "catalog_presets.inc"
+};
+
+static const struct catalog_file embedded_architectural[] = {
+#include "catalog_architectural.inc"
 };
 
 static int parse_file(const struct catalog_file *file, struct yml_node **ret,
@@ -36,8 +42,12 @@ static int find_named(const struct catalog *catalog, const struct yml_node *node
     int r = yml_string(node, &name, problem);
     if (r < 0 || !name)
         return r;
-    *ret = catalog_by_name(catalog, name);
-    return *ret ? 0 : yml_fail(node, problem, "there is no core named '%s'", name);
+    for (size_t i = 0; i < catalog->n_cores; i++)
+        if (strcmp(catalog->files[i].name, name) == 0) {
+            *ret = &catalog->cores[i];
+            return 0;
+        }
+    return yml_fail(node, problem, "there is no core named '%s'", name);
 }
 
 static int read_successor(const struct catalog *catalog, const struct yml_node *node,
@@ -49,105 +59,87 @@ static int read_successor(const struct catalog *catalog, const struct yml_node *
     return r;
 }
 
-/* Reads one of `files`, after the one that it is based on. */
+/* Running out of memory leaves no message, and the arena hides it until now. */
+static int finish(struct catalog *catalog, int r, struct problem *problem) {
+    if (r == -ENOMEM || catalog->arena.failed)
+        return problem_set(problem, -ENOMEM, "out of memory while loading the catalog");
+    return r;
+}
+
+/* Reads a core type, after the one that it is based on. After a failure it is still unread. */
 /* NOLINTNEXTLINE(misc-no-recursion): `depth` bounds it */
-static int load_core(struct catalog *catalog, const struct catalog_file *files, size_t index,
-                     size_t depth, struct problem *problem) {
+static int read_core(struct catalog *catalog, size_t index, size_t depth, struct problem *problem) {
     struct catalog_core *core = &catalog->cores[index];
-    if (core->title)
+    if (core->microarch)
         return 0;
     _cleanup_(yml_freep) struct yml_node *root = NULL;
     const struct catalog_core *base = NULL;
-    int r = parse_file(&files[index], &root, problem);
+    int r = parse_file(&catalog->files[index], &root, problem);
     if (r >= 0)
         r = find_named(catalog, yml_get(root, "based_on"), &base, problem);
     if (base && depth >= catalog->n_cores)
         return yml_fail(root, problem, "'based_on' goes round in a circle");
     if (base)
-        r = load_core(catalog, files, (size_t)(base - catalog->cores), depth + 1, problem);
+        r = read_core(catalog, (size_t)(base - catalog->cores), depth + 1, problem);
+    core->microarch = catalog->files[index].name;
+    catalog->arena.failed = false;
     if (r >= 0)
         r = catalog_core_read(&catalog->arena, root, base, &catalog->presets, core, problem);
-    return r < 0 ? r : read_successor(catalog, yml_get(root, "successor"), core, problem);
-}
-
-static int add_signal_preset(struct arena *arena, const struct yml_node *member,
-                             struct catalog_presets *all, struct problem *problem) {
-    const char *signal = "";
-    int r = yml_string(member, &signal, problem);
-    int id = r < 0 ? r : catalog_find_signal(member, signal, problem);
-    all->at[all->n++] = (struct catalog_preset){arena_strdup(arena, member->key), id, NULL};
-    return MIN(id, 0);
-}
-
-/* Presets that are none of our signals, and share a note on what to use instead. */
-static int add_other_presets(struct arena *arena, const struct yml_node *node,
-                             struct catalog_presets *all, struct problem *problem) {
-    const struct yml_node *names = NULL;
-    struct catalog_entry *entry = arena_calloc(arena, 1, sizeof(*entry));
-    if (!entry)
-        return -ENOMEM;
-    const struct yml_field fields[] = {
-        {"names", YML_REQUIRED, .node = &names},
-        {"note", YML_REQUIRED, .text = &entry->note},
-        {0},
-    };
-    int r = yml_read(node, fields, problem);
-    entry->note = arena_strdup(arena, entry->note);
-    for (size_t i = 0; r >= 0 && i < yml_count(names); i++) {
-        const char *name = "";
-        r = yml_string(yml_item(names, i), &name, problem);
-        all->at[all->n++] = (struct catalog_preset){arena_strdup(arena, name), -1, entry};
-    }
-    return r;
-}
-
-/* Reads presets.yaml: every name, and the signal that it stands for. */
-static int read_all_presets(struct arena *arena, const struct yml_node *root,
-                            struct catalog_presets *all, struct problem *problem) {
-    const struct yml_node *signals = yml_get(root, "signals"), *others = yml_get(root, "others");
-    size_t n_signals = signals ? signals->n_children : 0, n = n_signals;
-    for (size_t i = 0; i < yml_count(others); i++)
-        n += yml_count(yml_get(yml_item(others, i), "names"));
-    all->at = arena_calloc(arena, n, sizeof(*all->at));
-    int r = all->at ? yml_mapping(root, (const char *const[]){"signals", "others", NULL}, problem)
-                    : -ENOMEM;
     if (r >= 0)
-        r = yml_mapping(signals, NULL, problem);
-    for (size_t i = 0; r >= 0 && i < n_signals; i++)
-        r = add_signal_preset(arena, signals->children[i], all, problem);
-    for (size_t i = 0; r >= 0 && i < yml_count(others); i++)
-        r = add_other_presets(arena, yml_at(others, i), all, problem);
+        r = read_successor(catalog, yml_get(root, "successor"), core, problem);
+    r = finish(catalog, r, problem);
+    if (r < 0)
+        memset(core, 0, sizeof(*core));
     return r;
 }
 
-static int load_files(struct catalog *catalog, const struct catalog_file *cores, size_t n_cores,
-                      const struct catalog_file *presets, struct problem *problem) {
-    catalog->cores = arena_calloc(&catalog->arena, n_cores, sizeof(*catalog->cores));
-    if (!catalog->cores)
-        return -ENOMEM;
-    catalog->n_cores = n_cores;
-    for (size_t i = 0; i < n_cores; i++)
-        catalog->cores[i].microarch = cores[i].name;
-
+static int read_presets(struct catalog *catalog, const struct catalog_file *file,
+                        struct problem *problem) {
     _cleanup_(yml_freep) struct yml_node *root = NULL;
-    int r = ratios_load(&catalog->ratios, problem) ?: parse_file(presets, &root, problem);
+    return parse_file(file, &root, problem)
+               ?: presets_read_all(&catalog->arena, root, &catalog->presets, problem);
+}
+
+static int read_architectures(struct catalog *catalog, struct problem *problem) {
+    static const char *const names[ARCHITECTURE_COUNT + 1] = {
+        [ARCHITECTURE_ARM] = "arm", [ARCHITECTURE_INTEL] = "intel"};
+    _cleanup_(yml_freep) struct yml_node *root = NULL;
+    int r = parse_file(embedded_architectural, &root, problem) ?: yml_mapping(root, names, problem);
+    for (size_t i = 0; r >= 0 && i < ARCHITECTURE_COUNT; i++)
+        r = catalog_entries_read(&catalog->arena, yml_get(root, names[i]),
+                                 catalog->architectural[i], problem);
+    return r;
+}
+
+static int open_files(const struct catalog_file *cores, size_t n_cores,
+                      const struct catalog_file *presets, struct catalog **ret,
+                      struct problem *problem) {
+    _cleanup_(catalog_freep) struct catalog *catalog = calloc(1, sizeof(*catalog));
+    if (!catalog || !(catalog->cores = calloc(n_cores, sizeof(*catalog->cores))))
+        return problem_set(problem, -ENOMEM, "out of memory while loading the catalog");
+    catalog->files = cores;
+    catalog->n_cores = n_cores;
+    int r = ratios_load(&catalog->ratios, problem) ?: read_presets(catalog, presets, problem);
+    r = finish(catalog, r ?: read_architectures(catalog, problem), problem);
     if (r >= 0)
-        r = read_all_presets(&catalog->arena, root, &catalog->presets, problem);
-    for (size_t i = 0; r >= 0 && i < n_cores; i++)
-        r = load_core(catalog, cores, i, 0, problem);
-    return catalog->arena.failed ? -ENOMEM : r;
+        *ret = TAKE_PTR(catalog);
+    return r;
+}
+
+int catalog_open(struct catalog **ret, struct problem *problem) {
+    return open_files(embedded_cores, ARRAY_SIZE(embedded_cores), embedded_presets, ret, problem);
 }
 
 int catalog_parse(const struct catalog_file *cores, size_t n_cores,
                   const struct catalog_file *presets, struct catalog **ret,
                   struct problem *problem) {
-    _cleanup_(catalog_freep) struct catalog *catalog = calloc(1, sizeof(*catalog));
-    int r = catalog ? load_files(catalog, cores, n_cores, presets, problem) : -ENOMEM;
-    if (r < 0)
-        return r == -ENOMEM ? problem_set(problem, r, "out of memory while loading the catalog")
-                            : r;
-    *ret = TAKE_PTR(catalog);
-    return 0;
+    _cleanup_(catalog_freep) struct catalog *catalog = NULL;
+    int r = open_files(cores, n_cores, presets, &catalog, problem);
+    for (size_t i = 0; r >= 0 && i < n_cores; i++)
+        r = read_core(catalog, i, 0, problem);
+    if (r >= 0)
+        *ret = TAKE_PTR(catalog);
+    return r;
 }
 
 int catalog_load(struct catalog **ret, struct problem *problem) {
@@ -155,11 +147,29 @@ int catalog_load(struct catalog **ret, struct problem *problem) {
                          problem);
 }
 
+int catalog_read_cpu(struct catalog *catalog, const char *id, struct problem *problem) {
+    int r = 0;
+    for (size_t i = 0; i < catalog->n_cores; i++)
+        for (const char *glob = catalog->files[i].globs; r >= 0 && *glob; glob += strlen(glob) + 1)
+            if (fnmatch(glob, id, FNM_CASEFOLD) == 0)
+                r = read_core(catalog, i, 0, problem);
+    return r;
+}
+
+int catalog_read_successors(struct catalog *catalog, const struct catalog_core *core,
+                            struct problem *problem) {
+    int r = 0;
+    while (r >= 0 && (core = core->successor))
+        r = read_core(catalog, (size_t)(core - catalog->cores), 0, problem);
+    return r;
+}
+
 void catalog_free(struct catalog *catalog) {
     if (!catalog)
         return;
     arena_done(&catalog->arena);
     ratios_free(catalog->ratios);
+    free(catalog->cores);
     free(catalog);
 }
 
@@ -177,7 +187,7 @@ const struct catalog_core *catalog_at(const struct catalog *catalog, size_t inde
 
 const struct catalog_core *catalog_by_name(const struct catalog *catalog, const char *microarch) {
     for (size_t i = 0; i < catalog->n_cores; i++)
-        if (strcmp(catalog->cores[i].microarch, microarch) == 0)
+        if (catalog->cores[i].microarch && strcmp(catalog->cores[i].microarch, microarch) == 0)
             return &catalog->cores[i];
     return NULL;
 }
@@ -209,6 +219,12 @@ const struct catalog_core *catalog_match(const struct catalog *catalog, const ch
                 return core;
     }
     return NULL;
+}
+
+const struct catalog_entry *catalog_architectural(const struct catalog *catalog,
+                                                  enum architecture architecture, int signal) {
+    const struct catalog_entry *entry = &catalog->architectural[architecture][signal];
+    return entry->note ? entry : NULL;
 }
 
 const struct catalog_presets *catalog_all_presets(const struct catalog *catalog) {

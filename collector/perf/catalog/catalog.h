@@ -7,13 +7,30 @@
 
 struct catalog;
 
+enum architecture {
+    ARCHITECTURE_ARM,
+    ARCHITECTURE_INTEL,
+    ARCHITECTURE_COUNT,
+};
+
 /* A YAML file, as mk/catalog.mk embeds it; docs/contributing.md has the format. */
 struct catalog_file {
     const char *name; /* without folder or extension */
     const char *text;
+    /* Those under `cpus`, so that a CPU is matched without parsing. Each ends in a NUL, and an
+     * empty one comes last. */
+    const char *globs;
 };
 
-/* The first parses the embedded files. The names of `cores` must outlive the catalog. */
+/* Reads no core type, so that starting takes no longer as the catalog grows. The lookups below see
+ * only the core types that have been read since; plan_build() reads those of its host. */
+int catalog_open(struct catalog **ret, struct problem *problem);
+int catalog_read_cpu(struct catalog *catalog, const char *id, struct problem *problem);
+int catalog_read_successors(struct catalog *catalog, const struct catalog_core *core,
+                            struct problem *problem);
+
+/* These read every core type: the embedded ones, or `cores`, whose names must outlive the catalog.
+ * Only such a catalog can be walked with catalog_at(). */
 int catalog_load(struct catalog **ret, struct problem *problem);
 int catalog_parse(const struct catalog_file *cores, size_t n_cores,
                   const struct catalog_file *presets, struct catalog **ret,
@@ -34,6 +51,10 @@ const struct catalog_core *catalog_by_product(const struct catalog *catalog, con
  * `pmu` is as in catalog_core. NULL if the catalog does not know it. */
 const struct catalog_core *catalog_match(const struct catalog *catalog, const char *id,
                                          const char *pmu);
+
+/* What counts `signal` on any CPU of the architecture that advertises its events; or NULL. */
+const struct catalog_entry *catalog_architectural(const struct catalog *catalog,
+                                                  enum architecture architecture, int signal);
 
 /* Every PAPI preset, as it is on a core type without events of its own for it. */
 const struct catalog_presets *catalog_all_presets(const struct catalog *catalog);

@@ -1,5 +1,7 @@
 #include "collector/perf/catalog/core.h"
 
+#include "collector/perf/catalog/sum.h"
+
 static int read_selectors(struct arena *arena, const struct yml_node *cpus,
                           struct catalog_core *core, struct problem *problem) {
     size_t n = 0;
@@ -58,41 +60,37 @@ static int parse_umask(const struct yml_node *node, void *umask, struct problem 
     return 0;
 }
 
+int catalog_constraint_read(const struct yml_node *node, struct catalog_constraint *constraint,
+                            struct problem *problem) {
+    const struct yml_field fields[] = {
+        {"codes", YML_REQUIRED, .parse = parse_codes, .to = constraint},
+        {"umask", .parse = parse_umask, .to = &constraint->umask},
+        {"umask_bits", .parse = parse_umask, .to = &constraint->umask_bits},
+        {"counters", YML_REQUIRED, .parse = catalog_parse_counters, .to = &constraint->counters},
+        {0},
+    };
+    constraint->umask_bits = yml_get(node, "umask") ? UINT8_MAX : 0;
+    return yml_read(node, fields, problem);
+}
+
 static int read_constraints(struct arena *arena, const struct yml_node *list,
                             struct catalog_core *core, struct problem *problem) {
     struct catalog_constraint *all = arena_calloc(arena, yml_count(list), sizeof(*all));
     core->constraints = all;
     core->n_constraints = yml_count(list);
     int r = all ? 0 : -ENOMEM;
-    for (size_t i = 0; r >= 0 && i < core->n_constraints; i++) {
-        const struct yml_field fields[] = {
-            {"codes", YML_REQUIRED, .parse = parse_codes, .to = &all[i]},
-            {"umask", .parse = parse_umask, .to = &all[i].umask},
-            {"umask_bits", .parse = parse_umask, .to = &all[i].umask_bits},
-            {"counters", YML_REQUIRED, .parse = catalog_parse_counters, .to = &all[i].counters},
-            {0},
-        };
-        all[i].umask_bits = yml_get(yml_at(list, i), "umask") ? UINT8_MAX : 0;
-        r = yml_read(yml_at(list, i), fields, problem);
-    }
+    for (size_t i = 0; r >= 0 && i < core->n_constraints; i++)
+        r = catalog_constraint_read(yml_at(list, i), &all[i], problem);
     return r;
 }
 
 static int read_signals(struct arena *arena, const struct yml_node *root, struct catalog_core *core,
                         struct problem *problem) {
     const struct yml_node *signals = yml_get(root, "signals");
-    int r = yml_mapping(signals, NULL, problem);
-    for (size_t i = 0; r >= 0 && signals && i < signals->n_children; i++) {
-        const struct yml_node *member = signals->children[i];
-        int id = catalog_find_signal(member, member->key, problem);
-        if (id < 0)
-            return id;
-        r = catalog_entry_read(arena, member, signal_definitions[id].scope, &core->entries[id],
-                               problem);
-    }
+    int r = catalog_entries_read(arena, signals, core->entries, problem);
     for (int id = 0; r >= 0 && id < SIGNAL_COUNT; id++)
         if (core->entries[id].is_sum)
-            r = catalog_entry_add_up(arena, signals ?: root, core->entries, id, problem);
+            r = catalog_sum_make(arena, signals ?: root, core->entries, id, problem);
     for (int id = 0; r >= 0 && id < SIGNAL_COUNT; id++)
         if (!signal_is_software(id) && !core->entries[id].note)
             r = yml_fail(signals ?: root, problem, "signal '%s' has no entry",
@@ -131,39 +129,6 @@ static int read_header(struct arena *arena, const struct yml_node *root, struct 
     return r;
 }
 
-struct catalog_preset *presets_find(const struct catalog_presets *presets, const char *name) {
-    for (size_t i = 0; i < presets->n; i++)
-        if (strcasecmp(presets->at[i].name, name) == 0)
-            return &presets->at[i];
-    return NULL;
-}
-
-/* Reads the file's `presets`, over the inherited ones with which `own` comes in. */
-static int read_presets(struct arena *arena, const struct yml_node *mapping,
-                        const struct catalog_presets *all, struct catalog_presets *own,
-                        struct problem *problem) {
-    const struct catalog_preset *inherited = own->at;
-    own->at = arena_calloc(arena, own->n + mapping->n_children, sizeof(*own->at));
-    int r = own->at ? yml_mapping(mapping, NULL, problem) : -ENOMEM;
-    for (size_t i = 0; r >= 0 && i < own->n; i++)
-        own->at[i] = inherited[i];
-    for (size_t i = 0; r >= 0 && i < mapping->n_children; i++) {
-        const struct yml_node *member = mapping->children[i];
-        const struct catalog_preset *known = presets_find(all, member->key);
-        if (!known)
-            return yml_fail(member, problem, "'%s' is not in presets.yaml", member->key);
-        struct catalog_entry *entry = arena_calloc(arena, 1, sizeof(*entry));
-        if (!entry)
-            return -ENOMEM;
-        struct catalog_preset *preset = presets_find(own, known->name) ?: &own->at[own->n++];
-        if (preset->entry)
-            *entry = *preset->entry;
-        *preset = (struct catalog_preset){known->name, -1, entry};
-        r = catalog_entry_read(arena, member, SCOPE_CPU, entry, problem);
-    }
-    return r;
-}
-
 static int check_counters(const struct catalog_core *core, const char *name,
                           const struct catalog_entry *entry, struct problem *problem) {
     uint64_t present = (1ULL << MIN(core->general_counters_smt, core->general_counters_no_smt)) - 1;
@@ -196,7 +161,7 @@ int catalog_core_read(struct arena *arena, const struct yml_node *root,
     if (r >= 0)
         r = read_signals(arena, root, core, problem);
     if (r >= 0 && presets)
-        r = read_presets(arena, presets, all_presets, &core->presets, problem);
+        r = presets_read_own(arena, presets, all_presets, &core->presets, problem);
     for (int id = 0; r >= 0 && id < SIGNAL_COUNT; id++)
         r = check_counters(core, signal_definitions[id].name, &core->entries[id], problem);
     for (size_t i = 0; r >= 0 && i < core->presets.n; i++)

@@ -1,21 +1,7 @@
 /* One core type of the catalog, and the reading of its file. */
 #pragma once
 
-#include "collector/perf/catalog/entry.h"
-
-/* A PAPI preset, such as PAPI_L3_LDM. */
-struct catalog_preset {
-    const char *name;
-    int signal; /* the one of our signals that it is, or -1 */
-    /* NULL if there is a signal. It has events, or is unsupported with a note that says what to use
-     * instead. Presets and core types may share it. */
-    const struct catalog_entry *entry;
-};
-
-struct catalog_presets {
-    struct catalog_preset *at;
-    size_t n;
-};
+#include "collector/perf/catalog/presets.h"
 
 /* Linux confines events with a code in this range, and this unit mask, to `counters`. */
 struct catalog_constraint {
@@ -37,7 +23,7 @@ struct catalog_core {
     size_t n_products;
     bool is_server;
     const char *example_id; /* a CPU identity that selects it */
-    const char *pmu;        /* "cpu", "cpu_core", "cpu_atom" or "armv8_pmuv3" */
+    const char *pmu;        /* such as "cpu", "cpu_atom" or "armv8_pmuv3" */
     const char *libpfm_pmu; /* libpfm4's name for it, or NULL */
     unsigned general_counters_smt, general_counters_no_smt;
     /* With SMT, Linux leaves a thread half of them while events 0xd0 to 0xd3 are in use. */
@@ -59,8 +45,9 @@ int catalog_core_read(struct arena *arena, const struct yml_node *root,
                       const struct catalog_core *base, const struct catalog_presets *all_presets,
                       struct catalog_core *core, struct problem *problem);
 
-/* Ignores case. NULL if there is none. */
-struct catalog_preset *presets_find(const struct catalog_presets *presets, const char *name);
+/* Reads one row of `linux_constraints` into a zeroed `constraint`. */
+int catalog_constraint_read(const struct yml_node *node, struct catalog_constraint *constraint,
+                            struct problem *problem);
 
 /* The general counters that a kernel which knows `core` lets an event take. The vendor may allow
  * fewer. */

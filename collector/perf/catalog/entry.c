@@ -4,15 +4,13 @@
 
 #include "base/cpuset.h"
 
-/* "64" or "1/6". Never negative: a difference of estimates could make a series fall. */
+/* "64", "1/6" or "-1". */
 static int parse_factor(const struct yml_node *node, void *factor, struct problem *problem) {
     char *end;
     long numerator = strtol(node->text, &end, 10);
     long denominator = *end == '/' ? strtol(end + 1, &end, 10) : 1;
-    if (*end || numerator <= 0 || denominator <= 0)
-        return yml_fail(node, problem,
-                        "'%s' is not a positive whole number or a fraction such as 1/6",
-                        node->text);
+    if (*end || numerator == 0 || denominator <= 0)
+        return yml_fail(node, problem, "'%s' is not a factor such as 64, 1/6 or -1", node->text);
     *(double *)factor = (double)numerator / (double)denominator;
     return 0;
 }
@@ -74,6 +72,32 @@ static int read_events(struct arena *arena, const struct yml_node *list,
     return r;
 }
 
+static int read_channels(struct arena *arena, const struct yml_node *list,
+                         struct catalog_entry *entry, struct problem *problem) {
+    entry->n_channels = yml_count(list);
+    if (entry->n_channels > CATALOG_MAX_CHANNELS)
+        return yml_fail(list, problem, "an entry has at most %d channels", CATALOG_MAX_CHANNELS);
+    uint16_t *codes = arena_calloc(arena, entry->n_channels, sizeof(*codes));
+    entry->channels = codes;
+    for (size_t i = 0; codes && i < entry->n_channels; i++) {
+        const struct yml_node *item = yml_at(list, i);
+        uint64_t code;
+        if (!item->text || catalog_parse_number(item, &code, NULL) < 0 || code > UINT16_MAX)
+            return yml_fail(item, problem, "expected an event code");
+        codes[i] = (uint16_t)code;
+    }
+    return codes ? 0 : -ENOMEM;
+}
+
+static int parse_condition(const struct yml_node *node, void *ret, struct problem *problem) {
+    static const char *const names[] = {"one_socket", "several_sockets", "l3_cache", "no_l3_cache",
+                                        NULL};
+    unsigned index = 0;
+    int r = yml_choice(node, names, &index, problem);
+    *(enum catalog_condition *)ret = WITH_ONE_SOCKET + index;
+    return r;
+}
+
 static int parse_fidelity(const struct yml_node *node, void *ret, struct problem *problem) {
     for (enum fidelity fidelity = 0; fidelity < FIDELITY_COUNT; fidelity++)
         if (strcmp(node->text, fidelity_name(fidelity)) == 0) {
@@ -94,6 +118,10 @@ static int check_entry(const struct yml_node *node, enum signal_scope scope,
     if (entry->n_events > 0 && entry->pmu && (!entry->module || !entry->events[0].terms))
         return yml_fail(node, problem,
                         "an entry with a 'pmu' needs a 'module' and events with 'terms'");
+    if (entry->n_events > 0 && entry->events[0].factor < 0)
+        return yml_fail(node, problem, "the first event is added, never subtracted");
+    if ((entry->only_with || entry->only_on) && !entry->otherwise)
+        return yml_fail(node, problem, "an entry for only some hosts needs 'otherwise'");
     return 0;
 }
 
@@ -113,60 +141,11 @@ static int read_addends(const struct yml_node *node, struct catalog_entry *entry
     return MIN(r, 0);
 }
 
-static const char *note_of_sum(struct arena *arena, const struct catalog_entry *first) {
-    char note[512];
-    snprintf(note, sizeof(note), "Reads plus writes, from the same counters as each alone.%s%s",
-             first->fidelity == FIDELITY_DIRECT ? "" : " For reads: ",
-             first->fidelity == FIDELITY_DIRECT ? "" : first->note);
-    return arena_strdup(arena, note);
-}
-
-/* Adds the events of `b` to those of `sum`, and likewise for each of their alternatives. */
-static int add_entry(struct arena *arena, struct catalog_entry *sum,
-                     const struct catalog_entry *b) {
-    for (; b; b = b->otherwise) {
-        if (!b->note || sum->fidelity != b->fidelity || !sum->otherwise != !b->otherwise ||
-            strcmp(sum->pmu ?: "", b->pmu ?: "") != 0 ||
-            sum->n_events + b->n_events > CATALOG_MAX_TERMS)
-            return -EINVAL;
-        for (size_t i = 0; i < b->n_events; i++)
-            sum->events[sum->n_events++] = b->events[i];
-        if (sum->n_events > 0)
-            sum->note = note_of_sum(arena, sum);
-        if (!sum->otherwise)
-            break;
-        struct catalog_entry *next = arena_calloc(arena, 1, sizeof(*next));
-        if (!next)
-            return -ENOMEM;
-        *next = *sum->otherwise;
-        sum->otherwise = next;
-        sum = next;
-    }
-    return 0;
-}
-
-int catalog_entry_add_up(struct arena *arena, const struct yml_node *node,
-                         struct catalog_entry entries[SIGNAL_COUNT], int id,
-                         struct problem *problem) {
-    struct catalog_entry *sum = &entries[id];
-    int a = sum->addends[0], b = sum->addends[1];
-    *sum = entries[a];
-    sum->is_sum = true;
-    sum->addends[0] = a;
-    sum->addends[1] = b;
-    int r = sum->note ? add_entry(arena, sum, &entries[b]) : -EINVAL;
-    if (r == -EINVAL)
-        return yml_fail(node, problem,
-                        "the parts of '%s' need one fidelity, one PMU and at most %d events",
-                        signal_definitions[id].name, CATALOG_MAX_TERMS);
-    return r;
-}
-
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the file nests `otherwise` */
 int catalog_entry_read(struct arena *arena, const struct yml_node *node, enum signal_scope scope,
                        struct catalog_entry *entry, struct problem *problem) {
-    const struct yml_node *events = NULL, *otherwise = NULL;
-    const char *note = NULL, *pmu = NULL, *module = NULL;
+    const struct yml_node *events = NULL, *channels = NULL, *otherwise = NULL;
+    const char *note = NULL, *pmu = NULL, *module = NULL, *only_on = NULL;
     if (yml_get(node, "sum_of"))
         return read_addends(node, entry, problem);
     if (yml_get(node, "fidelity") || entry->is_sum)
@@ -175,16 +154,22 @@ int catalog_entry_read(struct arena *arena, const struct yml_node *node, enum si
         {"fidelity", .is_required = !entry->note, .parse = parse_fidelity, .to = &entry->fidelity},
         {"events", .node = &events},
         {"note", .text = &note},
+        {"only_with", .parse = parse_condition, .to = &entry->only_with},
+        {"only_on", .text = &only_on},
+        {"otherwise", .node = &otherwise},
         {scope == SCOPE_CPU ? NULL : "pmu", .text = &pmu}, /* the rest is for the uncore */
         {"module", .text = &module},
         {"pmu_counters", .number = &entry->pmu_counters, .max = CATALOG_MAX_COUNTERS},
-        {"otherwise", .node = &otherwise},
+        {"channels", .node = &channels},
         {0},
     };
     int r = yml_read(node, fields, problem);
     entry->note = arena_strdup(arena, note) ?: entry->note;
     entry->pmu = arena_strdup(arena, pmu) ?: entry->pmu;
     entry->module = arena_strdup(arena, module) ?: entry->module;
+    entry->only_on = arena_strdup(arena, only_on) ?: entry->only_on;
+    if (r >= 0 && channels)
+        r = read_channels(arena, channels, entry, problem);
     if (r >= 0 && events)
         r = read_events(arena, events, entry, problem);
     if (r >= 0 && otherwise) {
@@ -200,4 +185,17 @@ int catalog_find_signal(const struct yml_node *node, const char *name, struct pr
     if (id < 0 || signal_is_software(id))
         return yml_fail(node, problem, "'%s' is not a hardware signal", name);
     return id;
+}
+
+int catalog_entries_read(struct arena *arena, const struct yml_node *mapping,
+                         struct catalog_entry entries[SIGNAL_COUNT], struct problem *problem) {
+    int r = yml_mapping(mapping, NULL, problem);
+    for (size_t i = 0; r >= 0 && mapping && i < mapping->n_children; i++) {
+        const struct yml_node *member = mapping->children[i];
+        int id = catalog_find_signal(member, member->key, problem);
+        if (id < 0)
+            return id;
+        r = catalog_entry_read(arena, member, signal_definitions[id].scope, &entries[id], problem);
+    }
+    return r;
 }

@@ -7,6 +7,16 @@
 
 #define CATALOG_MAX_TERMS 4
 #define CATALOG_MAX_COUNTERS 32
+#define CATALOG_MAX_CHANNELS 16
+
+/* What a host must have for an entry to hold there. */
+enum catalog_condition {
+    ON_ANY_HOST,
+    WITH_ONE_SOCKET,
+    WITH_SEVERAL_SOCKETS,
+    WITH_L3_CACHE,
+    WITHOUT_L3_CACHE,
+};
 
 struct catalog_event {
     const char *name; /* the vendor's */
@@ -35,7 +45,14 @@ struct catalog_entry {
                            which are opened on the core's PMU, on one CPU of each node */
     const char *module; /* the kernel module that provides `pmu` */
     unsigned pmu_counters;
-    const struct catalog_entry *otherwise; /* to try if the host lacks `pmu` */
+    /* If there are any, the events are counted once for each memory channel, with these codes. */
+    const uint16_t *channels;
+    size_t n_channels;
+
+    enum catalog_condition only_with;
+    const char *only_on; /* a glob over CPU identities, or NULL */
+    /* To try if the host fails those two, or lacks `pmu` or one of the events. */
+    const struct catalog_entry *otherwise;
 
     bool is_sum; /* it has the events of the two signals in `addends` */
     int addends[2];
@@ -46,10 +63,9 @@ struct catalog_entry {
 int catalog_entry_read(struct arena *arena, const struct yml_node *node, enum signal_scope scope,
                        struct catalog_entry *entry, struct problem *problem);
 
-/* Makes entries[id], which `is_sum`, of its addends as they now stand. Errors point at `node`. */
-int catalog_entry_add_up(struct arena *arena, const struct yml_node *node,
-                         struct catalog_entry entries[SIGNAL_COUNT], int id,
-                         struct problem *problem);
+/* The same for each signal that `mapping`, which may be NULL, has as a key. */
+int catalog_entries_read(struct arena *arena, const struct yml_node *mapping,
+                         struct catalog_entry entries[SIGNAL_COUNT], struct problem *problem);
 
 /* Two yml_read_fn: from "60" or "0x3c" to a uint64_t, and from "2" or "0-3" to a uint32_t mask. */
 int catalog_parse_number(const struct yml_node *node, void *number, struct problem *problem);

@@ -136,6 +136,9 @@ static void find_faults_of_set(struct event_history *history, const struct plan 
         for (size_t t = 0; t < formula->n_terms; t++) {
             const struct plan_event *e =
                 &set->groups[formula->group].events[formula->terms[t].event];
+            /* What is subtracted is the remote part of a whole, and can truly be zero. */
+            if (formula->terms[t].factor < 0)
+                continue;
             enum signal_fault fault =
                 fault_of_event(record_of(history, set, e), id < 0 || local_twin(id) >= 0);
             faults[i] = MAX(faults[i], fault);

@@ -9,7 +9,7 @@ static uint64_t event_code(uint64_t config) {
 }
 
 static uint64_t unit_mask(uint64_t config) {
-    return config >> 8 & 0xff;
+    return (config >> 8 & 0xff) | (config >> 32 & 0xff00);
 }
 
 /* A hypervisor hides the SMT of the cores that it runs on. */
@@ -87,15 +87,16 @@ static void add_linux_needs(const struct resolver *resolver, const struct plan_e
 
 static void add_intel_needs(const struct plan_event *event, struct counter_need *need) {
     uint64_t code = event_code(event->config), mask = unit_mask(event->config);
-    /* The kernel's names for what only a fixed counter counts: reference cycles and slots. */
-    if (code == 0 && (mask == 3 || mask == 4))
+    /* The kernel's names for what only a fixed counter counts: precise instructions, reference
+     * cycles and slots. */
+    if (code == 0 && (mask == 1 || mask == 3 || mask == 4))
         *need = (struct counter_need){0, (int)mask - 1};
     if (event->config1 == 0)
         return;
     need->extra_value = event->config1;
-    need->extra = code == 0xcd || code == 0xd0 ? EXTRA_LATENCY
-                  : code == 0xc6               ? EXTRA_FRONTEND
-                                               : EXTRA_OFFCORE;
+    need->extra = code == 0xcd || code == 0xd0                   ? EXTRA_LATENCY
+                  : code == 0xc6 || code == 0xad || code == 0xc2 ? EXTRA_FRONTEND
+                                                                 : EXTRA_OFFCORE;
 }
 
 static struct counter_need find_need(const struct resolver *resolver,
@@ -112,6 +113,8 @@ static struct counter_need find_need(const struct resolver *resolver,
     }
     if (resolver->known)
         need = need_from_catalog(resolver, event);
+    if (event->counters)
+        need.general = event->counters;
     if (resolver->known && intel)
         add_linux_needs(resolver, event, &need);
     if (intel)

@@ -53,13 +53,6 @@ static bool check_fits_alone(struct grouping *g, size_t signal) {
     return false;
 }
 
-/* Where a signal does not fit beside the base events, the kernel can multiplex it with them, at a
- * cost to every ratio. That is too dear for l2_fills, for which l2_misses can stand in. */
-static bool may_be_multiplexed(const struct grouping *g, size_t signal) {
-    return g->plan->signals[signal].id != SIGNAL_L2_FILLS &&
-           core_counters_fit_without_base(g->counters, g->events[signal]);
-}
-
 static size_t find_ungrouped(const struct grouping *g, enum signal_id id) {
     size_t signal = plan_find_signal(g->plan, id);
     return signal != PLAN_NO_SIGNAL && g->events[signal] ? signal : PLAN_NO_SIGNAL;
@@ -233,7 +226,7 @@ void groups_make(struct plan *plan, size_t core_type, struct resolution *signals
     group_base(&g);
     group_counterless(&g);
     for (size_t i = 0; i < g.plan->n_signals; i++)
-        if (g.events[i] && !may_be_multiplexed(&g, i))
+        if (g.events[i] && !core_counters_fit_without_base(g.counters, g.events[i]))
             check_fits_alone(&g, i);
     join_compared(&g, ratios);
     group_rotating(&g);

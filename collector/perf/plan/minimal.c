@@ -60,11 +60,13 @@ static int add_if_fits(struct minimal_choice *choice, const struct ratio *ratio,
     return 0;
 }
 
-/* Northbridge events go through a core's counters, and so would make it multiplex. */
+/* Northbridge events go through a core's counters, and so would make it multiplex. Memory
+ * channels are multiplexed on their own PMU. */
 static bool takes_no_core_counter(const struct catalog_core *known, enum signal_id id) {
     if (signal_definitions[id].scope == SCOPE_CPU)
         return id == SIGNAL_PAGE_FAULTS || id == SIGNAL_CONTEXT_SWITCHES;
-    return signal_definitions[id].in_default && known && known->entries[id].pmu;
+    return signal_definitions[id].in_default && known && known->entries[id].pmu &&
+           known->entries[id].n_channels == 0;
 }
 
 int minimal_choose(const struct resolver *resolvers, const struct config *config,

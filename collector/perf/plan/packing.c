@@ -3,7 +3,7 @@
 #include "base/macros.h"
 
 #define FIRST_FIXED 32      /* in a mask of counters of both kinds */
-#define CHOICES_LCM 840     /* divides evenly by any number of counters up to 8 */
+#define CHOICES_LCM 2520    /* divides evenly by any number of counters up to 10 */
 #define SEARCH_EFFORT 20000 /* choices tried: a few milliseconds */
 
 static uint64_t usable_counters(const struct counter_pool *pool, size_t event) {

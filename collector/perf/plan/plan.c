@@ -147,13 +147,25 @@ static int make_core_set(struct planner *p, size_t core_type) {
     return 0;
 }
 
-static int make_plan(struct planner *p, struct kernel *kernel, const struct catalog *catalog) {
+static int make_resolver(struct planner *p, struct kernel *kernel, struct catalog *catalog,
+                         size_t core_type) {
+    struct resolver *resolver = &p->resolvers[core_type];
+    int r = catalog_read_cpu(catalog, p->host->core_types[core_type].id, NULL);
+    if (r >= 0)
+        r = resolver_init(resolver, kernel, p->host, catalog, core_type);
+    resolver->tables = p->config->event_tables;
+    if (r >= 0 && resolver->known && resolver->is_named_model)
+        r = catalog_read_successors(catalog, resolver->known, NULL);
+    return r;
+}
+
+static int make_plan(struct planner *p, struct kernel *kernel, struct catalog *catalog) {
     size_t n_types = p->host->n_core_types;
     p->signals = calloc(n_types, sizeof(*p->signals));
     p->plan->core_types = calloc(n_types, sizeof(*p->plan->core_types));
     int r = p->signals && p->plan->core_types ? 0 : -ENOMEM;
     for (size_t i = 0; r >= 0 && i < n_types; i++)
-        r = resolver_init(&p->resolvers[i], kernel, p->host, catalog, i);
+        r = make_resolver(p, kernel, catalog, i);
     if (r >= 0)
         r = list_signals(p);
     for (size_t i = 0; r >= 0 && i < n_types; i++)
@@ -165,7 +177,7 @@ static int make_plan(struct planner *p, struct kernel *kernel, const struct cata
     return r;
 }
 
-int plan_build(struct kernel *kernel, const struct host *host, const struct catalog *catalog,
+int plan_build(struct kernel *kernel, const struct host *host, struct catalog *catalog,
                const struct config *config, const struct plan_limits *limits, struct plan **ret,
                struct problem *problem) {
     static const struct plan_limits no_limits;
@@ -225,7 +237,7 @@ static int check_event(const char *event, struct catalog **catalog, struct probl
     int r = event_spec_parse(event, &spec, problem);
     if (r < 0 || spec.form != EVENT_PRESET)
         return r;
-    if (!*catalog && (r = catalog_load(catalog, problem)) < 0)
+    if (!*catalog && (r = catalog_open(catalog, problem)) < 0)
         return r;
     if (!catalog_find_preset(*catalog, NULL, spec.text))
         return problem_set(problem, -EINVAL, "%s is not a PAPI preset", spec.text);

@@ -5,8 +5,8 @@
 
 /* Signals and core types keep their indices from one plan to the next, whatever the limits, but
  * `minimal` depends on the PMUs' sizes. An event that this host lacks is a status, not a failure.
- * The plan points into `catalog`, and into none of the other arguments. */
-int plan_build(struct kernel *kernel, const struct host *host, const struct catalog *catalog,
+ * It has `catalog` read the host's core types, and points into it, but into no other argument. */
+int plan_build(struct kernel *kernel, const struct host *host, struct catalog *catalog,
                const struct config *config, const struct plan_limits *limits, struct plan **ret,
                struct problem *problem);
 void plan_free(struct plan *plan);

@@ -23,6 +23,7 @@ struct plan_event {
     uint32_t type; /* these six go into perf_event_attr */
     uint64_t config, config1, config2;
     bool exclude_user, exclude_kernel;
+    uint32_t counters; /* the general counters that an event table allows it; 0 if none says */
 };
 
 /* Whether hardware events count while a CPU runs one of this host's virtual machines. */
@@ -57,7 +58,7 @@ struct formula {
     size_t n_terms;
     struct {
         size_t event;  /* in the group */
-        double factor; /* above zero */
+        double factor; /* below zero for an event that is subtracted */
     } terms[CATALOG_MAX_TERMS];
 };
 
@@ -100,7 +101,8 @@ struct plan {
     struct group_set *core_types;
     size_t n_core_types;
 
-    /* One for each instance of an uncore PMU and each CPU of its cpumask. Nothing rotates there. */
+    /* One for each instance of an uncore PMU, each CPU of its cpumask and, where the catalog lists
+     * them, each memory channel. Nothing rotates there. */
     struct group_set *uncore;
     size_t n_uncore;
 };

@@ -17,6 +17,7 @@ struct resolved_term {
 
 struct resolved_instance {
     const struct host_pmu *pmu;
+    size_t channel; /* where one PMU counts each memory channel by events of its own; else 0 */
     struct resolved_term terms[CATALOG_MAX_TERMS];
 };
 
@@ -36,6 +37,13 @@ struct resolution {
 };
 
 void resolution_done(struct resolution *resolution);
+
+void resolution_add_term(struct resolution *res, const char *name, uint32_t type, uint64_t config,
+                         double factor);
+
+/* Takes the fidelity, note and core events of `entry`. */
+void resolve_entry(const struct resolver *resolver, const struct catalog_entry *entry,
+                   struct resolution *resolution);
 
 /* Gives the resolution a status other than STATUS_COUNTING, and its reason. Returns 0. */
 int resolution_reject(struct resolution *resolution, enum signal_status status, const char *format,

@@ -5,6 +5,7 @@
 #define ARM_L1D_CACHE_REFILL 0x03
 #define ARM_L1D_CACHE 0x04
 #define ARM_LISTED_RANGES 0x403fULL /* a PMU can advertise only events made of these bits */
+#define INTEL_UMASK_HIGH_BITS (0xffULL << 40)
 
 /* The brand strings of QEMU's named CPU models. No real CPU has one of them. */
 static const char *const named_models[] = {"Intel Core Processor (*", "Intel Xeon Processor (*",
@@ -22,11 +23,26 @@ static int detect_named_model(struct resolver *r) {
     return 0;
 }
 
-static int detect_generic_driver(struct resolver *r) {
-    _cleanup_free_ char *name = NULL;
-    int error = host_pmu_read(r->kernel, r->type->pmu, "caps", "pmu_name", &name);
-    r->has_generic_driver = error >= 0 && starts_with(name, "generic_arch");
-    return error == -ENOENT ? 0 : error;
+/* Whether a file of the core's PMU has `wanted` in it. One that is absent has not. */
+static int detect_text(const struct resolver *r, const char *folder, const char *file,
+                       const char *wanted, bool *ret) {
+    _cleanup_free_ char *text = NULL;
+    int error = host_pmu_read(r->kernel, r->type->pmu, folder, file, &text);
+    *ret = error >= 0 && strstr(text, wanted);
+    return error == -ENOENT ? 0 : MIN(error, 0);
+}
+
+/* Linux lists an architectural event only if CPUID has it: intel_arch_events_quirk(). */
+static int detect_intel_features(struct resolver *r) {
+    bool references = false, misses = false;
+    int error = detect_text(r, "format", "umask", ",40-47", &r->has_wide_umask);
+    if (error >= 0 && !r->known)
+        error = detect_text(r, "events", "cache-references", "event=0x2e,umask=0x4f", &references)
+                    ?: detect_text(r, "events", "cache-misses", "event=0x2e,umask=0x41", &misses);
+    r->has_llc_events = references && misses;
+    if (error >= 0 && r->known)
+        error = detect_text(r, "caps", "pmu_name", "generic_arch", &r->has_generic_driver);
+    return error;
 }
 
 static const struct catalog_core *identify(const struct catalog *catalog,
@@ -68,17 +84,36 @@ int resolver_init(struct resolver *resolver, struct kernel *kernel, const struct
     name_microarch(resolver, core_type);
     if (type->pmu && host_core_is_arm(type))
         return host_pmu_list_events(kernel, type->pmu, add_advertised, resolver->advertised);
-    if (!resolver->known || !type->pmu || host->imagined)
+    if (!type->pmu || host->imagined)
         return 0;
-    int r = host_core_is_intel(type) ? detect_generic_driver(resolver) : 0;
-    return r >= 0 && host->under_hypervisor ? detect_named_model(resolver) : r;
+    int r = host_core_is_intel(type) ? detect_intel_features(resolver) : 0;
+    return r >= 0 && resolver->known && host->under_hypervisor ? detect_named_model(resolver) : r;
 }
 
-/* A PMU has no way to advertise most event numbers. Those are taken to work where it advertises
- * cache events, as real cores do and emulators do not. */
-bool resolver_arm_has_event(const struct resolver *resolver, uint64_t code) {
+/* Real Arm cores advertise cache events. Emulators do not, and count zero for some others. */
+static bool advertises_cache_events(const struct resolver *resolver) {
     const uint64_t cache_events = 1U << ARM_L1D_CACHE | 1U << ARM_L1D_CACHE_REFILL;
+    return (resolver->advertised[0] & cache_events) == cache_events;
+}
+
+/* A PMU has no way to advertise most event numbers. Those are taken to work on a real core. */
+static bool arm_has_event(const struct resolver *resolver, uint64_t code) {
     if (code & ~ARM_LISTED_RANGES)
-        return (resolver->advertised[0] & cache_events) == cache_events;
+        return advertises_cache_events(resolver);
     return resolver->advertised[code > 63] >> code % 64 & 1;
+}
+
+bool resolver_lacks_event(const struct resolver *resolver, uint64_t config) {
+    if (resolver->host->imagined || !resolver->type->pmu)
+        return false;
+    if (host_core_is_arm(resolver->type))
+        return !arm_has_event(resolver, config);
+    return host_core_is_intel(resolver->type) && (config & INTEL_UMASK_HIGH_BITS) &&
+           !resolver->has_wide_umask;
+}
+
+bool resolver_has_architectural_events(const struct resolver *resolver) {
+    if (host_core_is_arm(resolver->type))
+        return resolver->host->imagined || advertises_cache_events(resolver);
+    return resolver->host->imagined ? host_core_is_intel(resolver->type) : resolver->has_llc_events;
 }

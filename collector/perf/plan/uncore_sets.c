@@ -79,11 +79,11 @@ static void check_northbridge(const struct uncore_planner *u, const struct cpuse
 }
 
 static const struct resolved_term *terms_on(const struct resolution *res,
-                                            const struct host_pmu *pmu) {
+                                            const struct host_pmu *pmu, size_t channel) {
     if (pmu->kind == PMU_CORE)
-        return is_planned_on(res, ON_NORTHBRIDGE) ? res->terms : NULL;
+        return is_planned_on(res, ON_NORTHBRIDGE) && channel == 0 ? res->terms : NULL;
     for (size_t i = 0; is_planned_on(res, ON_UNCORE) && i < res->n_instances; i++)
-        if (res->instances[i].pmu == pmu)
+        if (res->instances[i].pmu == pmu && res->instances[i].channel == channel)
             return res->instances[i].terms;
     return NULL;
 }
@@ -102,13 +102,13 @@ static size_t choose_group(const struct uncore_planner *u, const struct group_se
     return n - joins;
 }
 
-static int add_set(const struct uncore_planner *u, const struct host_pmu *pmu,
+static int add_set(const struct uncore_planner *u, const struct host_pmu *pmu, size_t channel,
                    enum signal_scope scope, int cpu) {
     struct plan *plan = u->plan;
     const struct resolution *signals = u->signals;
     size_t n_here = 0;
     for (size_t i = 0; i < plan->n_signals; i++)
-        n_here += signals[i].scope == scope && terms_on(&signals[i], pmu);
+        n_here += signals[i].scope == scope && terms_on(&signals[i], pmu, channel);
     if (n_here == 0 || !cpuset_has(&u->host->online, cpu))
         return 0;
 
@@ -127,21 +127,32 @@ static int add_set(const struct uncore_planner *u, const struct host_pmu *pmu,
 
     /* Too few signals have these scopes to fill a group set. */
     for (size_t i = 0; r >= 0 && i < plan->n_signals; i++) {
-        const struct resolved_term *terms = terms_on(&signals[i], pmu);
+        const struct resolved_term *terms = terms_on(&signals[i], pmu, channel);
         if (terms && signals[i].scope == scope)
             group_set_add_signal(set, choose_group(u, set, i, terms), i, &signals[i], terms);
     }
     return r;
 }
 
+static bool counts_channel(const struct uncore_planner *u, const struct host_pmu *pmu,
+                           size_t channel) {
+    for (size_t i = 0; i < u->plan->n_signals; i++)
+        if (terms_on(&u->signals[i], pmu, channel))
+            return true;
+    return false;
+}
+
+/* Each channel is a group set of its own, which is scaled by its own running time. So the kernel
+ * may multiplex the channels where they outnumber the counters. */
 static int add_sets(const struct uncore_planner *u, const struct host_pmu *pmu,
                     const struct cpuset *readers) {
-    for (enum signal_scope scope = SCOPE_SOCKET; scope < SCOPE_COUNT; scope++)
-        CPUSET_FOREACH (cpu, readers) {
-            int r = add_set(u, pmu, scope, cpu);
-            if (r < 0)
-                return r;
-        }
+    for (size_t channel = 0; counts_channel(u, pmu, channel); channel++)
+        for (enum signal_scope scope = SCOPE_SOCKET; scope < SCOPE_COUNT; scope++)
+            CPUSET_FOREACH (cpu, readers) {
+                int r = add_set(u, pmu, channel, scope, cpu);
+                if (r < 0)
+                    return r;
+            }
     return 0;
 }
 

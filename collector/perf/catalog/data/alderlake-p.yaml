@@ -39,3 +39,17 @@ signals:
     note: >-
       64-byte write requests at the memory controller, whoever asked: cores, prefetchers, graphics
       or devices.
+  dram_local_requests:
+    fidelity: unsupported
+    note: This CPU comes in one socket only, so every request is local. Use dram_bytes.
+  dram_remote_requests:
+    fidelity: unsupported
+    note: This CPU comes in one socket only, so every request is local. Use dram_bytes.
+  shared_l3_accesses:
+    fidelity: unsupported
+    note: >-
+      The catalog has no confirmed encoding for the uncore L3 slices. Use l3_accesses and l3_misses.
+  shared_l3_misses:
+    fidelity: unsupported
+    note: >-
+      The catalog has no confirmed encoding for the uncore L3 slices. Use l3_accesses and l3_misses.

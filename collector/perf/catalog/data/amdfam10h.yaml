@@ -1,7 +1,7 @@
 title: AMD family 10h (Opteron, Phenom)
 products: [Magny-Cours, Istanbul]
 server: true
-successor: amdzen2
+successor: amdzen1
 cpus:
   cpu:
     - "AuthenticAMD-16-*"

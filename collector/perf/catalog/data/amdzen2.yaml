@@ -65,11 +65,10 @@ signals:
     fidelity: approximate
     events:
       - {name: l2_cache_req_stat.ic_dc_miss_in_l2, config: 0x964}
-      - {name: l2_pf_miss_l2_hit_l3, config: 0xff71}
       - {name: l2_pf_miss_l2_l3, config: 0xff72}
     note: >-
-      Requests from L1 and from L2's prefetcher that missed L2, which is AMD's own sum for all L2
-      misses. No event counts the fills themselves.
+      Requests from L1 that missed L2, plus L2's own prefetches that missed L3 too. Those that hit
+      L3 are left out: a third event would take the counter that is kept free for other programs.
   l3_accesses:
     fidelity: approximate
     events:
@@ -106,10 +105,14 @@ signals:
       - {name: bp_l1_tlb_miss_l2_tlb_miss, config: 0xff85}
     note: Instruction fetches that missed both TLBs, speculative ones too.
   dispatch_stall_cycles:
-    fidelity: unsupported
+    fidelity: approximate
+    events:
+      - {name: "de_dis_dispatch_token_stalls1:umask=0xff:cmask=1", config: 0x100ffae}
+      - {name: "de_dis_dispatch_token_stalls0:umask=0x7f:cmask=1", config: 0x1007faf}
     note: >-
-      Stalls are counted for each resource, they overlap, and there is no total before Zen 4. Use a
-      custom event for one resource, such as cpu/event=0xae,umask=0x02/ for the load queue.
+      Cycles in which dispatch waited for a queue or registers, plus those in which it waited for a
+      scheduler or the retire queue. A cycle with both counts twice, so this is an upper bound, and
+      its share can pass 100%.
   dispatch_cycles:
     fidelity: direct
     events:
@@ -162,25 +165,36 @@ signals:
     note: No event counts the cycles with every miss buffer taken.
   dram_read_bytes:
     fidelity: unsupported
-    note: >-
-      The data fabric's channel events do not tell reads from writes. A custom signal on amd_df,
-      such as event=0x07,umask=0x38, counts one channel's 64-byte transfers.
+    note: The data fabric's channel events do not tell reads from writes. Use dram_bytes.
   dram_write_bytes:
     fidelity: unsupported
-    note: >-
-      The data fabric's channel events do not tell reads from writes. A custom signal on amd_df,
-      such as event=0x07,umask=0x38, counts one channel's 64-byte transfers.
+    note: The data fabric's channel events do not tell reads from writes. Use dram_bytes.
   dram_bytes:
-    sum_of: [dram_read_bytes, dram_write_bytes]
+    fidelity: approximate
+    pmu: amd_df
+    module: amd_uncore
+    pmu_counters: 4
+    channels: [0x7, 0x47, 0x87, 0xc7, 0x107, 0x147, 0x187, 0x1c7]
+    only_on: "AuthenticAMD-23-31-?"
+    events:
+      - {name: "dram_channel_data_controller_#", terms: "umask=0x38", config: 0x3807, factor: 64}
+    note: >-
+      64-byte transfers of the eight memory channels, reads and writes alike; AMD calls the sum
+      approximate. The channels take turns on four counters, so each is counted half of the time.
+    otherwise:
+      fidelity: unsupported
+      note: >-
+        AMD's channel events are known only for its server dies. On this chip the same codes may
+        count other traffic.
   dram_local_requests:
     fidelity: unsupported
     note: >-
-      Only the northbridge of AMD family 10h is read for this. Use l3_local_dram_loads and
+      No confirmed event counts the requests between nodes. Use l3_local_dram_loads and
       l3_remote_dram_loads where the core has them.
   dram_remote_requests:
     fidelity: unsupported
     note: >-
-      Only the northbridge of AMD family 10h is read for this. Use l3_local_dram_loads and
+      No confirmed event counts the requests between nodes. Use l3_local_dram_loads and
       l3_remote_dram_loads where the core has them.
   shared_l3_accesses:
     fidelity: direct

@@ -39,6 +39,10 @@ signals:
     note: >-
       Lines that demand loads and stores, speculative ones too, brought into L1 from outside this
       core complex (CCX): DRAM or another CCX's cache.
+  dispatch_stall_cycles:
+    events:
+      - {name: "de_dis_dispatch_token_stalls1:umask=0xff:cmask=1", config: 0x100ffae}
+      - {name: "de_dis_dispatch_token_stalls2:umask=0x3f:cmask=1", config: 0x1003faf}
   l3_local_dram_loads:
     events:
       - {name: ls_dmnd_fills_from_sys.mem_io_local, config: 0x843}
@@ -65,3 +69,5 @@ signals:
     note: >-
       Unless it is paired with a merge counter, which Linux does not do for it, ls_alloc_mab_count
       divides by four and rounds down. It would miss up to three outstanding misses.
+  dram_bytes:
+    only_on: "AuthenticAMD-25-?-?"

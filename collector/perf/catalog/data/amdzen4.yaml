@@ -14,14 +14,13 @@ general_counters_no_smt: 6
 signals:
   l1d_misses:
     events:
-      - {name: ls_dmnd_fills_from_sys.all, config: 0xff43}
+      - {name: "ls_dmnd_fills_from_sys:umask=0xdf", config: 0xdf43}
   l2_misses:
     events:
       - {name: "ls_dmnd_fills_from_sys:umask=0xde", config: 0xde43}
   l2_fills:
     events:
       - {name: l2_cache_req_stat.ic_dc_miss_in_l2, config: 0x964}
-      - {name: l2_pf_miss_l2_hit_l3.all, config: 0xff71}
       - {name: l2_pf_miss_l2_l3.all, config: 0xff72}
   l3_accesses:
     events:
@@ -83,7 +82,24 @@ signals:
       - {name: umc_cas_cmd.rd, terms: "event=0xa,rdwrmask=0x1", config: 0x10a, factor: 64}
     note: >-
       64-byte read commands of every memory channel, whoever asked: cores, prefetchers or devices.
-      It needs Linux 6.7.
+    otherwise:
+      fidelity: approximate
+      pmu: amd_df
+      module: amd_uncore
+      pmu_counters: 16
+      channels: [0x1f, 0x5f, 0x9f, 0xdf, 0x11f, 0x15f, 0x19f, 0x1df, 0x21f, 0x25f, 0x29f, 0x2df]
+      only_on: "AuthenticAMD-25-[1A]?-?"
+      events:
+        - {name: "local_processor_read_data_beats_cs#", terms: "umask=0x7fe", config: 0x700fe1f,
+           factor: 64}
+        - {name: "remote_processor_read_data_beats_cs#", terms: "umask=0xbfe", config: 0xb00fe1f,
+           factor: 64}
+      note: >-
+        Before Linux 6.7: the processors' 64-byte reads at each memory channel, without those of
+        devices. The channels take turns on the data fabric's counters.
+      otherwise:
+        fidelity: unsupported
+        note: It needs Linux 6.7.
   dram_write_bytes:
     fidelity: direct
     pmu: amd_umc
@@ -93,7 +109,26 @@ signals:
       - {name: umc_cas_cmd.wr, terms: "event=0xa,rdwrmask=0x2", config: 0x20a, factor: 64}
     note: >-
       64-byte write commands of every memory channel, whoever asked: cores, prefetchers or devices.
-      It needs Linux 6.7.
+    otherwise:
+      fidelity: approximate
+      pmu: amd_df
+      module: amd_uncore
+      pmu_counters: 16
+      channels: [0x1f, 0x5f, 0x9f, 0xdf, 0x11f, 0x15f, 0x19f, 0x1df, 0x21f, 0x25f, 0x29f, 0x2df]
+      only_on: "AuthenticAMD-25-[1A]?-?"
+      events:
+        - {name: "local_processor_write_data_beats_cs#", terms: "umask=0x7ff", config: 0x700ff1f,
+           factor: 64}
+        - {name: "remote_processor_write_data_beats_cs#", terms: "umask=0xbff", config: 0xb00ff1f,
+           factor: 64}
+      note: >-
+        Before Linux 6.7: the processors' 64-byte writes at each memory channel, without those of
+        devices. The channels take turns on the data fabric's counters.
+      otherwise:
+        fidelity: unsupported
+        note: It needs Linux 6.7.
+  dram_bytes:
+    sum_of: [dram_read_bytes, dram_write_bytes]
   shared_l3_accesses:
     events:
       - {name: l3_lookup_state.all_coherent_accesses_to_l3, terms: "event=0x4,umask=0xff",

@@ -31,3 +31,8 @@ signals:
     note: >-
       64-byte write commands of both halves of every memory channel, whoever asked: cores,
       prefetchers or devices.
+  shared_l3_accesses:
+    fidelity: unsupported
+    note: >-
+      Intel lists the event for all of the cores' requests as experimental on this CPU. Use
+      l2_fills, or shared_l3_misses.

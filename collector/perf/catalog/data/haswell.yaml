@@ -208,14 +208,10 @@ signals:
     sum_of: [dram_read_bytes, dram_write_bytes]
   dram_local_requests:
     fidelity: unsupported
-    note: >-
-      Only the northbridge of AMD family 10h is read for this. Use l3_local_dram_loads and
-      l3_remote_dram_loads where the core has them.
+    note: This CPU comes in one socket only, so every request is local. Use dram_bytes.
   dram_remote_requests:
     fidelity: unsupported
-    note: >-
-      Only the northbridge of AMD family 10h is read for this. Use l3_local_dram_loads and
-      l3_remote_dram_loads where the core has them.
+    note: This CPU comes in one socket only, so every request is local. Use dram_bytes.
   shared_l3_accesses:
     fidelity: unsupported
     note: >-

@@ -93,6 +93,28 @@ signals:
   dram_write_bytes:
     events:
       - {name: cas_count_write, terms: cas_count_write, config: 0x3004, scale: 64}
+  shared_l3_accesses:
+    fidelity: approximate
+    pmu: uncore_cha
+    module: intel_uncore
+    pmu_counters: 4
+    events:
+      - {name: UNC_CHA_TOR_INSERTS.IA, terms: "event=0x35,umask=0xc001ff01",
+         config: 0xc001ff00000135}
+    note: >-
+      Requests from the socket's cores to L3: loads, stores, code and prefetches, and also
+      write-backs from L2.
+  shared_l3_misses:
+    fidelity: approximate
+    pmu: uncore_cha
+    module: intel_uncore
+    pmu_counters: 4
+    events:
+      - {name: UNC_CHA_TOR_INSERTS.IA_MISS, terms: "event=0x35,umask=0xc001fe01",
+         config: 0xc001fe00000135}
+    note: >-
+      Requests from the socket's cores that missed L3: loads, stores, code and prefetches, and also
+      write-backs from L2.
 
 presets:
   PAPI_BR_INS:

@@ -125,20 +125,33 @@ signals:
     fidelity: unsupported
     note: No event ties a stall to this cache level.
   l3_local_dram_loads:
-    fidelity: unsupported
+    fidelity: approximate
+    only_with: one_socket
+    events:
+      - {name: LL_CACHE_MISS_RD, config: 0x37}
     note: >-
-      No event names the source of a line. The custom event REMOTE_ACCESS counts data from another
-      chip, DRAM and caches alike.
+      The same count as l3_misses, since there is one socket and no event names the source. It
+      depends on the firmware as l3_misses does.
+    otherwise:
+      fidelity: approximate
+      events:
+        - {name: LL_CACHE_MISS_RD, config: 0x37}
+        - {name: REMOTE_ACCESS, config: 0x31, factor: -1}
+      note: >-
+        Reads that the last-level cache did not answer, less the accesses that another chip did. It
+        depends on the firmware as l3_misses does.
   l3_remote_dram_loads:
-    fidelity: unsupported
-    note: >-
-      No event names the source of a line. The custom event REMOTE_ACCESS counts data from another
-      chip, DRAM and caches alike.
+    fidelity: approximate
+    only_with: several_sockets
+    events:
+      - {name: REMOTE_ACCESS, config: 0x31}
+    note: Accesses that another chip answered, from its DRAM or its caches; speculative ones too.
+    otherwise:
+      fidelity: unsupported
+      note: This host has one socket, so nothing is remote.
   l3_remote_cache_loads:
     fidelity: unsupported
-    note: >-
-      No event names the source of a line. The custom event REMOTE_ACCESS counts data from another
-      chip, DRAM and caches alike.
+    note: No event tells another chip's caches from its DRAM. l3_remote_dram_loads counts both.
   fill_buffer_occupancy_cycles:
     fidelity: unsupported
     note: No event counts the miss buffers in use.

@@ -21,3 +21,10 @@ signals:
       Slots lost to back-end stalls, over the pipeline width of 5. Arm's own back-end figure also
       takes off three cycles for each mispredicted branch; this one does not. The slot erratum of
       revisions before r0p3 concerns other events.
+    otherwise:
+      fidelity: approximate
+      events:
+        - {name: STALL_BACKEND, config: 0x24}
+      note: >-
+        Cycles in which the back end took no operation at all, since KVM hides the slot events from
+        its guests. Cycles that were only partly stalled do not count.

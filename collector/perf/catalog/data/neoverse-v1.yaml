@@ -16,6 +16,13 @@ signals:
     events:
       - {name: STALL_SLOT_BACKEND, config: 0x3d, factor: 1/8}
     note: Slots lost to back-end stalls, over the pipeline width of 8.
+    otherwise:
+      fidelity: approximate
+      events:
+        - {name: STALL_BACKEND, config: 0x24}
+      note: >-
+        Cycles in which the back end took no operation at all, since KVM hides the slot events from
+        its guests. Cycles that were only partly stalled do not count.
   dispatch_cycles:
     note: All dispatch slots over the pipeline width. On this core that is the same count as cycles.
   memory_stall_cycles:

@@ -2,6 +2,7 @@ title: Intel Sierra Forest
 products: [Sierra Forest]
 server: true
 based_on: alderlake-e
+successor: clearwaterforest
 cpus:
   cpu:
     - "GenuineIntel-6-AF-?"
@@ -95,6 +96,42 @@ signals:
     note: >-
       64-byte write commands of both halves of every memory channel, whoever asked: cores,
       prefetchers or devices.
+  dram_local_requests:
+    fidelity: approximate
+    pmu: uncore_cha
+    module: intel_uncore
+    pmu_counters: 4
+    events:
+      - {name: UNC_CHA_REQUESTS.READS_LOCAL, terms: "event=0x50,umask=0x1", config: 0x150}
+    note: >-
+      Reads of this socket's memory by its own cores and devices, prefetches included. Writes do not
+      count.
+  dram_remote_requests:
+    fidelity: approximate
+    pmu: uncore_cha
+    module: intel_uncore
+    pmu_counters: 4
+    events:
+      - {name: UNC_CHA_REQUESTS.READS_REMOTE, terms: "event=0x50,umask=0x2", config: 0x250}
+    note: >-
+      Reads of this socket's memory by other sockets, prefetches included. They count at the socket
+      that has the memory, not at the one that asked. Writes do not count.
+  shared_l3_accesses:
+    fidelity: unsupported
+    note: >-
+      Intel lists the event for all of the cores' requests as experimental on this CPU. Use
+      l2_fills, or shared_l3_misses.
+  shared_l3_misses:
+    fidelity: approximate
+    pmu: uncore_cha
+    module: intel_uncore
+    pmu_counters: 4
+    events:
+      - {name: UNC_CHA_TOR_INSERTS.IA_MISS, terms: "event=0x35,umask=0xc001fe01",
+         config: 0xc001fe00000135}
+    note: >-
+      Requests from the socket's cores that missed L3: loads, stores, code and prefetches, and also
+      write-backs from L2.
 
 presets:
   PAPI_BR_INS:

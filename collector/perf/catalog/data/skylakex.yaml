@@ -45,3 +45,23 @@ signals:
       - {name: cas_count_write, terms: cas_count_write, config: 0xc04, scale: 64}
     note: >-
       64-byte write commands of every memory channel, whoever asked: cores, prefetchers or devices.
+  dram_local_requests:
+    fidelity: approximate
+    pmu: uncore_cha
+    module: intel_uncore
+    pmu_counters: 4
+    events:
+      - {name: UNC_CHA_REQUESTS.READS_LOCAL, terms: "event=0x50,umask=0x1", config: 0x150}
+    note: >-
+      Reads of this socket's memory by its own cores and devices, prefetches included. Writes do not
+      count.
+  dram_remote_requests:
+    fidelity: approximate
+    pmu: uncore_cha
+    module: intel_uncore
+    pmu_counters: 4
+    events:
+      - {name: UNC_CHA_REQUESTS.READS_REMOTE, terms: "event=0x50,umask=0x2", config: 0x250}
+    note: >-
+      Reads of this socket's memory by other sockets, prefetches included. They count at the socket
+      that has the memory, not at the one that asked. Writes do not count.
