@@ -44,8 +44,10 @@ struct contention {
     double queue_ns[MAX_NODES];
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `r` is being declared */
 #define CONTENDER_FOREACH(r, c)                                                                    \
     for (struct contender *r = (c)->contenders; r < (c)->contenders + (c)->n_contenders; r++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 struct contention *contention_new(struct sim *sim, const struct contention_limits *limits) {
     if (sim->machine.sockets * sim->machine.nodes > MAX_NODES)

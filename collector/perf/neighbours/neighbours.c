@@ -141,11 +141,11 @@ static double meet_neighbours(struct neighbours *n, const struct exposure *row) 
 
 static void update_shares(struct neighbours *n, struct exposure *row, double fills) {
     const struct leader *leaders = (const void *)n->leaders.data;
-    struct part *parts = (void *)n->parts.data;
+    struct contribution *parts = (void *)n->parts.data;
     size_t n_parts = n->leaders.size / sizeof(*leaders);
     for (size_t i = 0; i < n_parts; i++) {
         struct tenant *tenant = leaders[i].tenant;
-        parts[i] = (struct part){tenant->link.by_key.key, tenant->fills};
+        parts[i] = (struct contribution){tenant->link.by_key.key, tenant->fills};
         tenant->fills = 0;
     }
     shares_update(&row->shares, n->now_ns, fills, parts, n_parts);
@@ -174,7 +174,7 @@ static int add_stays(struct neighbours *n, const struct stay *stays, size_t n_st
     size_t most_leaders = n->caches.n * CACHE_LEADERS;
     if (!reserve(&n->visits, n_stays * sizeof(struct visit)) ||
         !reserve(&n->leaders, most_leaders * sizeof(struct leader)) ||
-        !reserve(&n->parts, most_leaders * sizeof(struct part)))
+        !reserve(&n->parts, most_leaders * sizeof(struct contribution)))
         return -ENOMEM;
     struct visit *visits = (void *)n->visits.data;
     int r = 0;

@@ -36,7 +36,8 @@ static size_t place_of(const struct shares *s, uint64_t workload) {
 
 /* A place's standing is the greater of its shares of the recent past and of this period. The second
  * keeps a newcomer in until it has a past. */
-static void admit(struct shares *s, double *standings, const struct part *part, double standing) {
+static void admit(struct shares *s, double *standings, const struct contribution *part,
+                  double standing) {
     size_t least = 0;
     for (size_t i = 1; i < SHARES_FOLLOWED; i++)
         if (standings[i] < standings[least])
@@ -47,9 +48,9 @@ static void admit(struct shares *s, double *standings, const struct part *part, 
     }
 }
 
-static void add_parts(struct shares *s, double fills, const struct part *parts, size_t n) {
+static void add_parts(struct shares *s, double fills, const struct contribution *parts, size_t n) {
     double standings[SHARES_FOLLOWED + 1] = {0};
-    for (const struct part *part = parts; part < parts + n; part++) {
+    for (const struct contribution *part = parts; part < parts + n; part++) {
         size_t i = place_of(s, part->workload);
         standings[i] = part->fills / fills;
         if (i < SHARES_FOLLOWED)
@@ -57,7 +58,7 @@ static void add_parts(struct shares *s, double fills, const struct part *parts, 
     }
     for (size_t i = 0; i < SHARES_FOLLOWED; i++)
         standings[i] = MAX(standings[i], s->of[i].fills / s->fills);
-    for (const struct part *part = parts; part < parts + n; part++)
+    for (const struct contribution *part = parts; part < parts + n; part++)
         if (part->fills >= LEAST_FOLLOWED * fills && place_of(s, part->workload) == SHARES_FOLLOWED)
             admit(s, standings, part, part->fills / fills);
 }
@@ -90,8 +91,8 @@ static bool name_another(struct shares *s) {
     return true;
 }
 
-void shares_update(struct shares *s, uint64_t now_ns, double fills, const struct part *parts,
-                   size_t n_parts) {
+void shares_update(struct shares *s, uint64_t now_ns, double fills,
+                   const struct contribution *parts, size_t n_parts) {
     age(s, now_ns);
     s->fills += (float)fills;
     if (fills >= 1)

@@ -8,7 +8,7 @@
 #define SHARES_MEMORY_NS (30 * NS_PER_S) /* the past counts for 1/e after this long */
 
 /* What one workload added in a period. */
-struct part {
+struct contribution {
     uint64_t workload; /* the hash of its name */
     double fills;
 };
@@ -29,8 +29,8 @@ struct shares {
 };
 
 /* Takes in a period in which neighbours made `fills`, of which `parts` are the largest. */
-void shares_update(struct shares *s, uint64_t now_ns, double fills, const struct part *parts,
-                   size_t n_parts);
+void shares_update(struct shares *s, uint64_t now_ns, double fills,
+                   const struct contribution *parts, size_t n_parts);
 
 /* From 0.1 to 1; NaN for a place that has no series. At most three have one. */
 double shares_value(const struct shares *s, size_t place, uint64_t now_ns);
