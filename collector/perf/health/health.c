@@ -6,6 +6,8 @@
 
 /* The kernel multiplexes every few milliseconds, so mere sharing never looks like this. */
 #define STARVED_AFTER_NS (80 * NS_PER_MS)
+/* The kernel multiplexes cgroup events with ours, so a group may miss several slices by chance. */
+#define STARVED_BESIDE_CGROUPS_AFTER_NS (240 * NS_PER_MS)
 #define STARVED_BELOW 100 /* one part in so many of the enabled time */
 
 /* The slowest real core does a thousand times this; broken virtual PMUs report a few thousand. */
@@ -36,6 +38,7 @@ struct cpu_health {
     struct group_health groups[PLAN_MAX_GROUPS];
     bool starved[PLAN_MAX_SIGNALS]; /* this outlasts the splitting of a group */
     bool barely_counts;
+    bool is_beside_cgroups;     /* cgroup events compete for its counters now */
     bool had_cgroup_events;     /* since it was opened, so that its events may be misplaced */
     unsigned misplaced_periods; /* in a row */
     bool has_hidden_guest;      /* it has lately run a virtual machine whose work is not counted */
@@ -78,7 +81,9 @@ void health_forget_signals(struct health *health) {
 }
 
 bool health_group_is_starved(const struct cpu_counters *cpu, size_t group) {
-    return cpu->health->groups[group].waited_ns >= STARVED_AFTER_NS;
+    const struct group_health *h = &cpu->health->groups[group];
+    bool takes_turns = h->has_run && cpu->health->is_beside_cgroups;
+    return h->waited_ns >= (takes_turns ? STARVED_BESIDE_CGROUPS_AFTER_NS : STARVED_AFTER_NS);
 }
 
 static void check_starvation(struct cpu_counters *cpu) {
@@ -146,6 +151,7 @@ static void check_misplaced(const struct plan *plan, struct cpu_counters *cpu) {
 /* Cgroup events are copies of the CPU's groups, and so misplace its events as another program's
  * would. That lasts until the CPU's are reopened without them. */
 static void note_cgroup_events(struct cpu_counters *cpu, bool has_cgroup_events) {
+    cpu->health->is_beside_cgroups = has_cgroup_events;
     if (!has_cgroup_events)
         cpu->needs_reopening |= cpu->health->had_cgroup_events;
     for (size_t i = 0; has_cgroup_events && i < cpu->n_signals; i++)
