@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 
 #define DIGITS "0123456789"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define HEX_DIGITS DIGITS "abcdefABCDEF"
 
 /* A part of a string, which need not end in a NUL. */
@@ -26,6 +27,12 @@ static inline bool ends_with(const char *text, const char *suffix) {
 static inline bool consists_of(const char *text, const char *alphabet) {
     return text && *text && !text[strspn(text, alphabet)];
 }
+
+/* Cuts the white space off the end, and returns what follows that at the start. */
+char *text_trim(char *text);
+
+/* Whether `word` is one of `words`, which have a space between them. */
+bool text_is_among(const char *word, const char *words);
 
 /* Bytes in the printable UTF-8 character at `text`; 0 for a control or a malformed one. */
 size_t text_printable_length(const char *text);

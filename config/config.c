@@ -1,7 +1,10 @@
 #include "config/config.h"
 
+#include <limits.h>
+
 #include "base/text.h"
 #include "config/duration.h"
+#include "config/event_tables/event_tables.h"
 #include "config/listen_address.h"
 #include "config/signal_names.h"
 #include "config/yaml.h"
@@ -12,6 +15,7 @@ void config_free(struct config *config) {
     if (!config)
         return;
     cgroup_config_done(&config->cgroups);
+    event_tables_free(config->event_tables);
     yml_free(config->tree);
     free(config);
 }
@@ -88,6 +92,22 @@ bool config_describe_alias(const struct config *config, int id, char text[CONFIG
     return config->signal_aliases[id];
 }
 
+/* A relative path starts at the configuration file's folder, as in Prometheus. */
+static int parse_event_tables(const struct yml_node *node, void *to, struct problem *problem) {
+    struct config *config = to;
+    const char *slash = node->text[0] == '/' ? NULL : strrchr(config->path, '/');
+    char path[PATH_MAX];
+    if (!node->text[0])
+        return 0;
+    if (node->text[0] == '~' || strstr(node->text, "://"))
+        return yml_fail(node, problem,
+                        "\"%.80s\" is not a path; name a folder on this host in full", node->text);
+    if (snprintf(path, sizeof(path), "%.*s%s", slash ? (int)(slash + 1 - config->path) : 0,
+                 config->path, node->text) >= PATH_MAX)
+        return yml_fail(node, problem, "longer than %d bytes", PATH_MAX - 1);
+    return (config->event_tables = event_tables_new(path)) ? 0 : -ENOMEM;
+}
+
 static int parse_max_counters(const struct yml_node *node, void *to, struct problem *problem) {
     int *max_counters = to;
     unsigned number = 0;
@@ -130,6 +150,7 @@ static int read_root(const struct yml_node *root, struct config *config, struct 
         {"listen", .parse = parse_listen, .to = &config->listen},
         {"signals", .node = &signals}, /* read later, since it may name custom signals */
         {"custom_signals", YML_EACH, .read = add_custom_signal, .to = config},
+        {"event_tables", .parse = parse_event_tables, .to = config},
         {"max_counters", .parse = parse_max_counters, .to = &config->max_counters},
         {"cpus", .read = read_cpus, .to = config},
         {"cgroups", .node = &cgroups},
@@ -141,8 +162,16 @@ static int read_root(const struct yml_node *root, struct config *config, struct 
     return r < 0 ? r : cgroup_config_read(cgroups, &config->cgroups, problem);
 }
 
+static int check_event_tables(const struct config *config, struct problem *problem) {
+    struct problem cause;
+    if (config->event_tables && event_tables_check(config->event_tables, &cause) < 0)
+        return yml_fail(yml_get(config->tree, "event_tables"), problem, "%s", cause.text);
+    return 0;
+}
+
 /* Takes over `tree`, which is NULL for the defaults. */
-static int config_from_tree(struct yml_node *tree, struct config **ret, struct problem *problem) {
+static int config_from_tree(struct yml_node *tree, bool checks_files, struct config **ret,
+                            struct problem *problem) {
     _cleanup_(config_freep) struct config *config = calloc(1, sizeof(*config));
     int r = -ENOMEM;
     if (config) {
@@ -151,6 +180,8 @@ static int config_from_tree(struct yml_node *tree, struct config **ret, struct p
         config->interval_ns = NS_PER_S;
         config->listen = CONFIG_DEFAULT_LISTEN;
         r = read_root(tree, config, problem);
+        if (r >= 0 && checks_files)
+            r = check_event_tables(config, problem);
     } else {
         yml_free(tree);
     }
@@ -163,12 +194,12 @@ static int config_from_tree(struct yml_node *tree, struct config **ret, struct p
 int config_load(const char *path, struct config **ret, struct problem *problem) {
     struct yml_node *tree = NULL;
     int r = path ? yml_load(path, &tree, problem) : 0;
-    return r < 0 ? r : config_from_tree(tree, ret, problem);
+    return r < 0 ? r : config_from_tree(tree, true, ret, problem);
 }
 
 int config_parse(const char *name, const char *text, size_t size, struct config **ret,
                  struct problem *problem) {
     struct yml_node *tree = NULL;
     int r = yml_parse(name, text, size, &tree, problem);
-    return r < 0 ? r : config_from_tree(tree, ret, problem);
+    return r < 0 ? r : config_from_tree(tree, false, ret, problem);
 }

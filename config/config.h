@@ -35,7 +35,8 @@ struct config {
  * "file:line: key: what is wrong". */
 int config_load(const char *path, struct config **ret, struct problem *problem);
 
-/* The same for text in memory; `name` stands for the file in messages. */
+/* The same for text in memory; `name` stands for the file. It does not check event_tables' files.
+ */
 int config_parse(const char *name, const char *text, size_t size, struct config **ret,
                  struct problem *problem);
 

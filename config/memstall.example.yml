@@ -14,11 +14,15 @@ listen: 127.0.0.1:10064
 signals: [default]
 
 # Further events, always counted, and exported as memstall_cpu_custom_<name>_total.
-# An event is in perf's pmu/terms/ syntax, or a libpfm4 name, or a PAPI preset.
+# An event is written as for perf, or is a libpfm4 name or a PAPI preset.
 custom_signals:
 #  - name: minor_faults
 #    event: software/config=5/
 #    help: Page faults served without I/O.
+
+# Linux's tools/perf/pmu-events or Intel's perfmon, or one CPU's folder of them. With it, a custom
+# signal can name any of the vendor's events.
+event_tables:
 
 # General counters in use at once: a number, all, or auto, which leaves one free for other tools.
 max_counters: auto

@@ -7,7 +7,8 @@
 int events_format_table(const struct survey *survey, struct buffer *b);
 int events_format_json(const struct survey *survey, struct buffer *b);
 
-/* The events that custom signals can name: sysfs's, libpfm4's and the catalog's. `pattern` is a
- * glob, or text within a name or description, in any case. Returns how many match. */
+/* The events that custom signals can name: sysfs's, the catalog's, the event tables' and
+ * libpfm4's. `pattern` is a glob, or text within a name or description, in any case. Returns how
+ * many match. */
 int events_format_native(const struct survey *survey, const char *pattern, bool json,
                          struct buffer *b);

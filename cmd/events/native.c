@@ -1,12 +1,14 @@
 /* Searching the events that a custom signal can name. */
 #include <fnmatch.h>
 
+#include "base/log.h"
 #include "base/text.h"
 #include "cmd/events/events.h"
 #include "cmd/survey/json_output.h"
 #include "cmd/survey/prose.h"
-#include "collector/perf/plan/event_syntax.h"
+#include "collector/perf/plan/event_terms.h"
 #include "collector/perf/plan/libpfm.h"
+#include "collector/perf/plan/resolve_table.h"
 
 struct event_search {
     const char *pattern;
@@ -101,6 +103,20 @@ static void list_catalog(const struct catalog_core *core, struct event_search *s
         }
 }
 
+/* A hybrid's core types have the same uncore events, so only the first lists those. */
+static void list_table(const struct resolver *resolver, struct event_search *search) {
+    const struct event_table *table = resolver_table(resolver);
+    char origin[64];
+    snprintf(origin, sizeof(origin), "event_tables (%s)", resolver->microarch);
+    if (table && table->n_events == 0)
+        log_warning("event_tables: %s", table->problem.text);
+    for (size_t i = 0; table && i < table->n_events; i++) {
+        const struct table_event *event = &table->events[i];
+        if (!event->obstacle[0] && (!event->pmu[0] || resolver->type == resolver->host->core_types))
+            show(search, origin, event->name, event->description);
+    }
+}
+
 int events_format_native(const struct survey *survey, const char *pattern, bool json,
                          struct buffer *b) {
     struct event_search search = {pattern ?: "", json, b, json ? json_array() : NULL};
@@ -110,6 +126,8 @@ int events_format_native(const struct survey *survey, const char *pattern, bool 
         r = resolver_init(&resolver, survey->kernel, survey->host, survey->catalog, i);
         if (resolver.known)
             list_catalog(resolver.known, &search);
+        resolver.tables = survey->config->event_tables;
+        list_table(&resolver, &search);
         libpfm_list(&resolver, show_libpfm_event, &search);
     }
     if (!survey->host->imagined)

@@ -28,6 +28,7 @@ int rows_new(const struct survey *survey, size_t core_type, struct signal_rows *
     rows->n = SIGNAL_COUNT + survey->config->n_custom;
     int r =
         resolver_init(&rows->resolver, survey->kernel, survey->host, survey->catalog, core_type);
+    rows->resolver.tables = survey->config->event_tables;
     for (size_t i = 0; r >= 0 && i < rows->n; i++) {
         struct signal_row *row = &rows->at[i];
         bool is_custom = i >= SIGNAL_COUNT;

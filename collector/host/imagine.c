@@ -1,10 +1,14 @@
 #include "collector/host/host.h"
 
-/* The terms that every core PMU of each vendor has, so that custom signals can be planned too. */
+/* The terms of each vendor's core PMUs, so that custom signals can be planned too. */
 /* clang-format off */
-static const char *const intel_formats[] = {
-    "event", "config:0-7", "umask", "config:8-15", "edge", "config:18", "inv", "config:23",
-    "cmask", "config:24-31", "offcore_rsp", "config1:0-63", NULL,
+#define INTEL_FORMATS \
+    "event", "config:0-7", "edge", "config:18", "any", "config:21", "inv", "config:23", \
+    "cmask", "config:24-31", "offcore_rsp", "config1:0-63", "ldlat", "config1:0-15", \
+    "frontend", "config1:0-23"
+static const char *const intel_formats[] = {INTEL_FORMATS, "umask", "config:8-15", NULL};
+static const char *const later_intel_formats[] = {
+    INTEL_FORMATS, "umask", "config:8-15,40-47", "eq", "config:36", NULL,
 };
 static const char *const amd_formats[] = {
     "event", "config:0-7,32-35", "umask", "config:8-15", "edge", "config:18", "inv", "config:23",
@@ -13,6 +17,13 @@ static const char *const amd_formats[] = {
 static const char *const arm_formats[] = {"event", "config:0-15", "long", "config1:0", NULL};
 static const char *const no_formats[] = {NULL};
 /* clang-format on */
+
+/* Unit masks have 16 bits from Lunar Lake, model 0xbd, on. Three older CPUs have higher numbers. */
+static bool has_wide_unit_mask(const char *id) {
+    const char *model = starts_with(id, "GenuineIntel-6-");
+    unsigned long number = model ? strtoul(model, NULL, 16) : 0;
+    return !model || (number >= 0xbd && number != 0xbe && number != 0xbf && number != 0xcf);
+}
 
 static void add_core_type(struct host *host, const char *id, const char *pmu_name) {
     int cpu = (int)host->n_core_types;
@@ -26,9 +37,10 @@ static void add_core_type(struct host *host, const char *id, const char *pmu_nam
     pmu->cpus = type->cpus;
     pmu->kind = PMU_CORE;
     pmu->type = cpu == 0 ? PERF_TYPE_RAW : PERF_TYPE_MAX + (uint32_t)cpu;
-    pmu->formats = host_core_is_arm(type)     ? arm_formats
-                   : host_core_is_intel(type) ? intel_formats
-                                              : amd_formats;
+    pmu->formats = host_core_is_arm(type)      ? arm_formats
+                   : !host_core_is_intel(type) ? amd_formats
+                   : has_wide_unit_mask(id)    ? later_intel_formats
+                                               : intel_formats;
 }
 
 int host_imagine(const char *id, const char *const *pmus, size_t n_pmus, struct host **ret) {

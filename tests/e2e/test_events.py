@@ -198,7 +198,7 @@ def test_without_libpfm4_only_its_own_names_fail_and_the_remedy_is_given(tmp_pat
     (tmp_path / "libpfm.so.4").touch()
     broken = {"sim": "model=skylakex,cgroups=0", "prefix": ["env", f"LD_LIBRARY_PATH={tmp_path}"]}
     remedy = "install it (on Debian, as libpfm4)"
-    config = "custom_signals: [{name: a, event: minor-faults}, {name: c, event: PAPI_L3_TCM}]"
+    config = "custom_signals: [{name: a, event: l2_rqsts.miss}, {name: c, event: PAPI_L3_TCM}]"
     signals = by_name(events("--json", config=config, folder=tmp_path, **broken)["pmus"][0])
     assert signals["custom_a"]["status"] == "unsupported"
     assert remedy in signals["custom_a"]["reason"]

@@ -181,6 +181,8 @@ static const char *const complaints[][2] = {
     {"signals: llc-load-misses", "nothing on Zen; write l3_misses"},
     {"signals: dTLB-load-misses", "write dtlb_misses"},
     {"signals: mem_load_retired.l3_miss", "If it is an event, count it under custom_signals"},
+    {"event_tables: ~/perfmon", "f.yml:1: event_tables: \"~/perfmon\" is not a path"},
+    {"event_tables: [/a, /b]", "expected one value, not a list"},
     {"port: 80", "port: unknown key; valid here: interval, listen"},
     {"cgroups: {mode: fast}", "; valid here: auto, bpf, perf, off"},
     {"cgroups: {kernel_stats_interval: 999ms}",

@@ -30,6 +30,13 @@ static void assert_refused(struct planned *p, const char *event, const char *rea
     assert_int_equal(planned_source(p, "page_faults")->status, STATUS_COUNTING);
 }
 
+static void need_x86_tables(void) {
+    if (!libpfm_has_table("skx")) {
+        print_message("this build of libpfm4 has no x86 tables\n");
+        skip();
+    }
+}
+
 UNIT_TEST(terms_are_encoded_by_the_pmus_formats) {
     PLANNED(intel, "skylakex");
     assert_int_equal(encoded(&intel, "cpu/event=0x48,umask=1,cmask=6,inv/")->config, 0x6800148);
@@ -100,10 +107,7 @@ UNIT_TEST(what_counts_for_a_cache_or_a_node_is_never_planned_on_each_cpu) {
 }
 
 UNIT_TEST(libpfm4s_names_take_their_modifiers) {
-    if (!libpfm_has_table("skx")) {
-        print_message("this build of libpfm4 has no x86 tables\n");
-        skip();
-    }
+    need_x86_tables();
     PLANNED(p, "skylakex");
     assert_int_equal(encoded(&p, "L1D_PEND_MISS:PENDING:c=6")->config, 0x6000148);
     assert_int_equal(encoded(&p, "skx::l1d_pend_miss:pending:c=6:i:e")->config, 0x6840148);
@@ -116,6 +120,48 @@ UNIT_TEST(libpfm4s_names_take_their_modifiers) {
     assert_refused(&p, "BR_MISP_RETIRED:NOTHING", "libpfm4 refuses");
     assert_refused(&p, "NOTHING", "knows no event NOTHING");
     assert_refused(&p, "icx::L2_RQSTS:MISS", "table icx is not for this CPU");
+}
+
+UNIT_TEST(what_libpfm4_has_wrong_is_intels_event_under_each_of_its_names) {
+    need_x86_tables();
+    PLANNED(spr, "sapphirerapids");
+    assert_int_equal(encoded(&spr, "topdown.memory_bound_slots")->config, 0x10a4);
+    assert_int_equal(encoded(&spr, "spr::TOPDOWN:u:BAD_SPEC_SLOTS:c=2")->config, 0x20004a4);
+    assert_int_equal(encoded(&spr, "TOPDOWN:SLOTS")->config, 0x400);
+    assert_int_equal(encoded(&spr, "uops_retired.ms")->config1, 8);
+    assert_refused(&spr, "UOPS_RETIRED:MS:intx", "libpfm4 has UOPS_RETIRED.MS wrong");
+    PLANNED(icx, "icelakex");
+    assert_int_equal(encoded(&icx, "mem_load_misc_retired.uc")->config, 0x4d4);
+    assert_int_equal(encoded(&icx, "MEM_LOAD_MISC_RETIRED")->config, 0x4d4);
+    PLANNED(hsw, "haswellx");
+    assert_int_equal(encoded(&hsw, "L2_RQSTS:PF_MISS")->config, 0x3024);
+    assert_int_equal(encoded(&hsw, "UOPS_RETIRED:ALL")->config, 0x1c2);
+}
+
+UNIT_TEST(a_letter_after_a_name_is_a_unit_mask_a_modifier_or_refused) {
+    need_x86_tables();
+    PLANNED(p, "haswellx");
+    assert_int_equal(encoded(&p, "L2_LINES_IN:I")->config, 0x1f1);
+    assert_int_equal(encoded(&p, "l2_lines_in.e:S")->config, 0x4f1);
+    assert_int_equal(encoded(&p, "l2_lines_in.s:c1:i")->config, 0x18002f1);
+    assert_int_equal(encoded(&p, "l2_lines_in.s:e=1")->config, 0x402f1);
+    assert_int_equal(encoded(&p, "L1D")->config, 0x151);
+    assert_refused(&p, "l2_lines_in.s:e", "may be perf's \"exclusive\"");
+    assert_refused(&p, "cycle_activity.cycles_no_execute:I", "\"not idle\" to perf");
+    assert_refused(&p, "cache-misses:mg", "guests and their host alike");
+    assert_refused(&p, "PERF_COUNT_HW_CACHE_MISSES:mh", "guests and their host alike");
+    assert_refused(&p, "cycles:H", "guests and their host alike");
+}
+
+UNIT_TEST(what_would_open_but_count_something_else_is_refused) {
+    PLANNED(p, "skylakex");
+    assert_refused(&p, "cache-misses:c=2", "cannot be set on a generic event");
+    assert_refused(&p, "cpu/LLC-misses,cmask=2/", "cannot be set on a generic event");
+    assert_refused(&p, "L2-load-misses", "for the last level, not for L2");
+    assert_refused(&p, "r0300:c1", "only a fixed counter counts this event");
+    assert_refused(&p, "cpu/event=0xcd,umask=1,ldlat=30/pp", "load-latency");
+    assert_refused(&p, "cpu/minor-faults/", "not an event of the core's PMU");
+    assert_refused(&p, "ocr.demand_data_rd.l3_miss", "set event_tables");
 }
 
 UNIT_TEST(a_cpu_that_libpfm4_lacks_has_the_catalogs_names_and_no_other_cpus) {
@@ -182,6 +228,8 @@ UNIT_TEST(on_a_hybrid_each_kind_of_core_gets_its_own_pmu) {
     assert_int_not_equal(planned_event(&p.plan->core_types[1], x)->type, event->type);
     assert_refused(&p, "cpu_atom/event=0xc5/", "has the PMU cpu_core, not cpu_atom");
     assert_int_equal(planned_event(&p.plan->core_types[1], x)->config, 0xc5);
+    assert_int_equal(encoded(&p, "cpu_core/mem_load_retired.l3_miss/")->config, 0x20d1);
+    assert_int_equal(p.plan->core_types[1].formulas[x].status, STATUS_UNSUPPORTED);
 }
 
 UNIT_TEST(on_arm_a_custom_event_must_be_advertised_too) {
@@ -207,6 +255,9 @@ int main(void) {
         cmocka_unit_test(a_shared_pmu_goes_by_its_name_its_family_or_a_pattern),
         cmocka_unit_test(what_counts_for_a_cache_or_a_node_is_never_planned_on_each_cpu),
         cmocka_unit_test(libpfm4s_names_take_their_modifiers),
+        cmocka_unit_test(what_libpfm4_has_wrong_is_intels_event_under_each_of_its_names),
+        cmocka_unit_test(a_letter_after_a_name_is_a_unit_mask_a_modifier_or_refused),
+        cmocka_unit_test(what_would_open_but_count_something_else_is_refused),
         cmocka_unit_test(a_cpu_that_libpfm4_lacks_has_the_catalogs_names_and_no_other_cpus),
         cmocka_unit_test(a_generic_cache_event_is_approximate_and_says_what_it_counts),
         cmocka_unit_test(a_preset_is_our_signal_on_every_core_or_says_what_to_use),

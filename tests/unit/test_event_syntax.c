@@ -5,33 +5,78 @@
 #include "tests/support/planned.h"
 #include "tests/support/unit.h"
 
+/* `expected` is the modes that are counted, and then the terms. */
+static void assert_modifiers(const struct event_modifiers *m, const char *expected) {
+    _cleanup_(buffer_done) struct buffer b = {0};
+    buffer_printf(&b, "%s%s", m->exclude_user ? "" : "u", m->exclude_kernel ? "" : "k");
+    for (size_t i = 0; i < m->terms.n; i++)
+        buffer_printf(&b, " %s=%u", m->terms.at[i].name, (unsigned)m->terms.at[i].value);
+    assert_string_equal(b.data, expected);
+}
+
 UNIT_TEST(each_form_is_told_apart_and_gives_its_modifiers) {
     static const struct {
         const char *written;
-        struct event_spec spec;
+        enum event_form form;
+        const char *pmu, *text, *modifiers;
     } cases[] = {
-        {"cpu/event=0x48,umask=1/", {EVENT_TERMS, "cpu", "event=0x48,umask=1"}},
-        {" msr / tsc / \r\n", {EVENT_TERMS, "msr", "tsc"}},
-        {"cpu/event=1/u", {EVENT_TERMS, "cpu", "event=1", {.exclude_kernel = true}}},
-        {"cpu/event=1/:k", {EVENT_TERMS, "cpu", "event=1", {.exclude_user = true}}},
-        {"cpu/event=1/uk", {EVENT_TERMS, "cpu", "event=1"}},
-        {"uncore_imc_[0-2]/clockticks/", {EVENT_TERMS, "uncore_imc_[0-2]", "clockticks"}},
-        {"papi_ld_ins", {EVENT_PRESET, "", "PAPI_LD_INS"}},
-        {"PAPI_LD_INS:u:c=0x10", {EVENT_PRESET, "", "PAPI_LD_INS", {false, true, 16}}},
-        {"PAPI_LD_INS:cmask=255", {EVENT_PRESET, "", "PAPI_LD_INS", {.counter_mask = 255}}},
-        {"skx::L1D_PEND_MISS:PENDING:c=6", {EVENT_NAMED, "", "skx::L1D_PEND_MISS:PENDING:c=6"}},
+        {"cpu/event=0x48,umask=1/", EVENT_TERMS, "cpu", "event=0x48,umask=1", "uk"},
+        {" msr / tsc / \r\n", EVENT_TERMS, "msr", "tsc", "uk"},
+        {"cpu/event=1/u", EVENT_TERMS, "cpu", "event=1", "u"},
+        {"cpu/event=1/:k", EVENT_TERMS, "cpu", "event=1", "k"},
+        {"cpu/event=1,name='a/b,c'/uk", EVENT_TERMS, "cpu", "event=1,name='_____'", "uk"},
+        {"uncore_imc_[0-2]/clockticks/", EVENT_TERMS, "uncore_imc_[0-2]", "clockticks", "uk"},
+        {"cycles/period=1000/pp", EVENT_TERMS, "cycles", "period=1000", "uk"},
+        {"papi_ld_ins", EVENT_PRESET, "", "PAPI_LD_INS", "uk"},
+        {"PAPI_LD_INS:u:c=0x10", EVENT_PRESET, "", "PAPI_LD_INS", "u cmask=16"},
+        {"skx::L1D_PEND_MISS:PENDING:c=6", EVENT_NAMED, "", "skx::L1D_PEND_MISS:PENDING:c=6", "uk"},
     };
     for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-        const struct event_spec *expected = &cases[i].spec;
         struct event_spec spec;
         assert_int_equal(event_spec_parse(cases[i].written, &spec, NULL), 0);
-        assert_int_equal(spec.form, expected->form);
-        assert_string_equal(spec.pmu, expected->pmu);
-        assert_string_equal(spec.text, expected->text);
-        assert_int_equal(spec.modifiers.exclude_user, expected->modifiers.exclude_user);
-        assert_int_equal(spec.modifiers.exclude_kernel, expected->modifiers.exclude_kernel);
-        assert_int_equal(spec.modifiers.counter_mask, expected->modifiers.counter_mask);
+        assert_int_equal(spec.form, cases[i].form);
+        assert_string_equal(spec.pmu, cases[i].pmu);
+        assert_string_equal(spec.text, cases[i].text);
+        assert_modifiers(&spec.modifiers, cases[i].modifiers);
     }
+}
+
+/* From perf-list(1), libpfm4's attribute tables, and the formulas in Intel's perfmon. */
+UNIT_TEST(modifiers_mean_what_they_do_where_they_come_from) {
+    static const char *const cases[][2] = {
+        {"upp", "u"},
+        {":kPSWb", "k"},
+        {"ukh", "uk"},
+        {"GH", "uk"},
+        {"uc=6", "u cmask=6"},
+        {":U:C=6:E:I=1", "u cmask=6 edge=1 inv=1"},
+        {":u=0:k=1", "k"},
+        {":mg:mh", "uk"},
+        {":t:i:e=0", "uk any=1 inv=1 edge=0"},
+        {":period=1000:precise=2:excl=0", "uk"},
+        {":c6:e1:i1:SUP", "k cmask=6 edge=1 inv=1"},
+        {":USER:u0x80", "u umask=128"},
+        {":c8:eq1", "uk cmask=8 eq=1"},
+        {":ocr_msr_val=0x10001", "uk offcore_rsp=65537"},
+    };
+    for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+        struct event_modifiers modifiers;
+        assert_int_equal(event_modifiers_parse(cases[i][0], &modifiers, NULL), 0);
+        assert_modifiers(&modifiers, cases[i][1]);
+    }
+}
+
+UNIT_TEST(no_modifier_that_changes_a_count_is_dropped) {
+    static const char *const refused[] = {
+        "G",   "H",       "uH",  "mg", "mh", "mg=0:mh=1", "g",        "h",       "hv",
+        "I",   "uI",      "D",   "ue", "R",  "excl",      "pinned=1", "percore", "retire_latency",
+        "u=0", "u=0:k=0", "c256"};
+    static const char *const unknown[] = {"z", "c", "c=", "u1", "ui", "cpu=3", "PENDING", "c6x"};
+    struct event_modifiers modifiers;
+    for (size_t i = 0; i < ARRAY_SIZE(refused); i++)
+        assert_int_equal(event_modifiers_parse(refused[i], &modifiers, NULL), -EOPNOTSUPP);
+    for (size_t i = 0; i < ARRAY_SIZE(unknown); i++)
+        assert_int_equal(event_modifiers_parse(unknown[i], &modifiers, NULL), -EINVAL);
 }
 
 UNIT_TEST(a_mistake_is_named) {
@@ -53,7 +98,9 @@ UNIT_TEST(a_mistake_is_named) {
         {"cpu/event=0x/", "must be a number"},
         {"cpu/config=0x10000000000000000/", "at most 64 bits"},
         {"cpu/event=?/", "needs a number"},
-        {"cpu/event=1/p", "unknown modifier"},
+        {"cpu/event=1/z", "unknown modifier"},
+        {"cpu/event=1,cmask=1/e", "perf's \"exclusive\""},
+        {"cpu/event=1/H", "guests and their host alike"},
         {"PAPI_LD_INS:c=256", "from 0 to 255"},
         {"cpu/a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q/", "more than 16 terms"},
     };
@@ -102,6 +149,8 @@ UNIT_TEST(a_value_is_spread_over_the_bits_of_its_format) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_form_is_told_apart_and_gives_its_modifiers),
+        cmocka_unit_test(modifiers_mean_what_they_do_where_they_come_from),
+        cmocka_unit_test(no_modifier_that_changes_a_count_is_dropped),
         cmocka_unit_test(a_mistake_is_named),
         cmocka_unit_test(the_longest_event_is_taken_and_one_more_character_is_not),
         cmocka_unit_test(a_leading_zero_is_not_octal_and_a_bare_term_is_one),

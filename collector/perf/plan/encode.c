@@ -3,8 +3,6 @@
 #include <ctype.h>
 #include <math.h>
 
-#include "collector/perf/plan/event_syntax.h"
-
 struct encoder {
     struct kernel *kernel;
     const struct host_pmu *pmu;
@@ -22,11 +20,16 @@ static int read_format(const struct encoder *e, const char *name, char **ret) {
 static int apply_term(struct encoder *e, const struct event_term *term) {
     _cleanup_free_ char *format = NULL;
     int r = read_format(e, term->name, &format);
+    if (r == -ENOENT && term->value == 0 && strcmp(term->name, "any") == 0)
+        return 0; /* libpfm4's tools print t=0, also for a PMU that lacks it */
     if (r == -ENOENT)
-        return problem_set(e->problem, -EINVAL,
-                           "the PMU %s has no %s \"%s\"; `memstall events --native` lists its "
-                           "events, and its format folder in sysfs its terms",
-                           e->pmu->name, term->kind == TERM_BARE ? "event" : "term", term->name);
+        return problem_set(
+            e->problem, -EINVAL,
+            term->kind == TERM_BARE
+                ? "the PMU %s has no event \"%s\"; `memstall events --native` lists "
+                  "its events, and event_tables adds the vendor's"
+                : "the PMU %s has no term \"%s\"; its format folder in sysfs lists them",
+            e->pmu->name, term->name);
     if (r < 0)
         return r;
     r = event_format_apply(format, term->value, e->config);
@@ -42,7 +45,7 @@ static int apply_term(struct encoder *e, const struct event_term *term) {
 /* Leaves *ret NULL if the event has no such file. */
 static int read_attribute(const struct encoder *e, const char *event, const char *suffix,
                           char **ret) {
-    char name[96];
+    char name[EVENT_MAX_NAME + sizeof(".snapshot")];
     snprintf(name, sizeof(name), "%s%s", event, suffix);
     int r = host_pmu_read(e->kernel, e->pmu, "events", name, ret);
     return r == -ENOENT ? 0 : r;
@@ -80,23 +83,23 @@ static int apply_scale(struct encoder *e, const char *event) {
     return 0;
 }
 
-static bool has_term(const struct event_terms *terms, const char *name) {
-    for (size_t i = 0; i < terms->n; i++)
-        if (strcmp(terms->at[i].name, name) == 0)
-            return true;
-    return false;
+/* Leaves *ret NULL if the PMU has no event of the term's name, which it may put in lower case. */
+static int read_event(const struct encoder *e, struct event_term *term, char **ret) {
+    if (strchr(term->name, '.')) /* such a file is an event's scale or unit */
+        return 0;
+    int r = read_attribute(e, term->name, "", ret);
+    if (r < 0 || *ret)
+        return r;
+    for (char *c = term->name; *c; c++)
+        *c = (char)tolower((unsigned char)*c);
+    return read_attribute(e, term->name, "", ret);
 }
 
 /* Returns 1 if `term` names one of the PMU's events, whose terms it has then applied. */
 static int apply_named_event(struct encoder *e, struct event_term *term,
                              const struct event_terms *given) {
     _cleanup_free_ char *text = NULL;
-    int r = read_attribute(e, term->name, "", &text);
-    if (r >= 0 && !text) {
-        for (char *c = term->name; *c; c++)
-            *c = (char)tolower((unsigned char)*c);
-        r = read_attribute(e, term->name, "", &text);
-    }
+    int r = read_event(e, term, &text);
     if (r < 0 || !text)
         return r;
 
@@ -105,7 +108,7 @@ static int apply_named_event(struct encoder *e, struct event_term *term,
     for (size_t i = 0; r >= 0 && i < own.n; i++)
         if (own.at[i].kind != TERM_BLANK)
             r = apply_term(e, &own.at[i]);
-        else if (!has_term(given, own.at[i].name))
+        else if (!event_terms_find(given, own.at[i].name))
             r = problem_set(e->problem, -EINVAL, "%s/%s/ needs a value for the term %s",
                             e->pmu->name, term->name, own.at[i].name);
     if (r >= 0)
@@ -135,19 +138,51 @@ static int apply_terms(struct encoder *e, struct event_terms *terms) {
     return 0;
 }
 
+static void store_config(const struct encoder *e, struct plan_event *event) {
+    event->config = e->config[0];
+    event->config1 = e->config[1];
+    event->config2 = e->config[2];
+}
+
 int encode_terms(struct kernel *kernel, const struct host_pmu *pmu, const char *terms,
                  struct plan_event *event, double *scale, struct problem *problem) {
     struct encoder e = {kernel, pmu, problem, .scale = 1};
     struct event_terms parsed;
     int r = event_terms_parse(terms, &parsed, problem);
+    if (r >= 0 && parsed.n == 0)
+        return problem_set(problem, -EINVAL, "no term says what to count");
     if (r >= 0)
         r = apply_terms(&e, &parsed);
     if (r < 0)
         return r;
     event->type = pmu->type;
-    event->config = e.config[0];
-    event->config1 = e.config[1];
-    event->config2 = e.config[2];
+    store_config(&e, event);
     *scale = e.scale;
     return 0;
+}
+
+int encode_amend(struct kernel *kernel, const struct host_pmu *pmu, const struct event_terms *terms,
+                 struct plan_event *event, struct problem *problem) {
+    struct encoder e = {kernel, pmu, problem, {event->config, event->config1, event->config2}};
+    for (size_t i = 0; i < terms->n; i++) {
+        int r = apply_term(&e, &terms->at[i]);
+        if (r < 0)
+            return r;
+    }
+    store_config(&e, event);
+    return 0;
+}
+
+int encode_lists_event(struct kernel *kernel, const struct host_pmu *pmu, const char *name) {
+    struct event_term term = {0};
+    snprintf(term.name, sizeof(term.name), "%s", name);
+    _cleanup_free_ char *text = NULL;
+    int r = read_event(&(struct encoder){kernel, pmu}, &term, &text);
+    return r < 0 ? r : text != NULL;
+}
+
+int encode_has_format(struct kernel *kernel, const struct host_pmu *pmu, const char *name) {
+    _cleanup_free_ char *format = NULL;
+    int r = read_format(&(struct encoder){kernel, pmu}, name, &format);
+    return r == -ENOENT ? 0 : r < 0 ? r : 1;
 }

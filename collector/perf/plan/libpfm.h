@@ -1,11 +1,18 @@
 /* Native event names, through libpfm4, which is loaded only when one is asked for. */
 #pragma once
 
+#include "collector/perf/plan/event_terms.h"
 #include "collector/perf/plan/resolver.h"
 
-/* Encodes `name`, with its unit masks and modifiers, for the resolver's core type. -ENOENT if there
- * is no such event or no libpfm4, and -EINVAL if the rest is wrong; `problem` describes both. */
-int libpfm_encode(const struct resolver *resolver, const char *name, struct plan_event *event,
+struct libpfm_event {
+    uint32_t type;
+    uint64_t config, config1;
+    char modifiers[EVENT_MAX_TEXT + 1]; /* those of the name, for the caller to apply */
+};
+
+/* Encodes `name`, with its unit masks, for the resolver's core type. -ENOENT if there is no such
+ * event or no libpfm4, and -EINVAL if the rest is wrong; `problem` describes both. */
+int libpfm_encode(const struct resolver *resolver, const char *name, struct libpfm_event *event,
                   struct problem *problem);
 
 /* Loads the library, which the other functions do by themselves. */
