@@ -35,7 +35,7 @@ static int longest_name(const struct table *t, const struct layout *layout) {
 static const char *text_of(const struct table_row *row, enum text_column column, bool plain,
                            struct buffer *scratch) {
     if (column == TEXT_NEIGHBOURS)
-        standing_put_neighbours(scratch, &row->standing, plain);
+        neighbourhood_put(scratch, row->standing.focus->details.neighbourhood, plain);
     else if (plain)
         buffer_puts(scratch, standing_pod(&row->standing));
     else

@@ -69,7 +69,7 @@ static void put_whereabouts(struct remark_writer *w, const struct standing *stan
         buffer_printf(&text, "pod %s", standing_pod(standing));
     if (standing->trouble == TROUBLE_RISEN && standing_has_neighbours(standing)) {
         buffer_puts(&text, text.size ? "; neighbours " : "neighbours ");
-        standing_put_neighbours(&text, standing, false);
+        neighbourhood_put(&text, standing->focus->details.neighbourhood, false);
     }
     if (text.size && begin_line(w))
         put_wrapped(w, &text);

@@ -55,7 +55,7 @@ static int fill_table(struct table *t, const struct table_source *source) {
     _cleanup_(details_freep) struct details *earlier = details_new(source->before, NULL, 0);
     if (clock && earlier)
         t->details = details_new(source->after, earlier, baseline_age(clock, source->after));
-    if (!t->details)
+    if (!t->details || !details_add_neighbours(t->details, source->after))
         return -ENOMEM;
     columns_choose(&t->columns, source->after, t->details, source->ratios, view->level,
                    source->order);

@@ -10,8 +10,9 @@ struct saved_column {
 
 struct saved_level {
     struct saved_column *columns;
-    char *rows; /* in order of key */
-    size_t n_columns, n_rows, row_size;
+    char *rows;
+    const struct saved_row **slots; /* a hash table by key, with linear probing */
+    size_t n_columns, n_slots, row_size;
 };
 
 struct baseline {
@@ -28,9 +29,12 @@ static uint64_t column_key(const struct metric_block *block, int index) {
     return key_add(key_of(column.family.name), label_set_get(column.labels, "group"));
 }
 
-static int compare_keys(const void *a, const void *b) {
-    uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;
-    return (x > y) - (x < y);
+/* The slot that has the key, or else the empty one where it belongs. */
+static const struct saved_row **find_slot(const struct saved_level *saved, uint64_t key) {
+    size_t i = key_mix(key, 0) % saved->n_slots;
+    while (saved->slots[i] && saved->slots[i]->key != key)
+        i = (i + 1) % saved->n_slots;
+    return &saved->slots[i];
 }
 
 static bool is_named(struct span name, const char *signal) {
@@ -56,9 +60,8 @@ static void save_rows(struct saved_level *saved, const struct metric_block *bloc
         copy->seconds = block_value(block, row, seconds_column);
         for (size_t i = 0; i < saved->n_columns; i++)
             copy->values[i] = block_value(block, row, saved->columns[i].index);
+        *find_slot(saved, copy->key) = copy;
     }
-    saved->n_rows = block->n_rows;
-    qsort(saved->rows, saved->n_rows, saved->row_size, compare_keys);
 }
 
 static bool save_level(struct saved_level *saved, const struct metrics *m, enum level level,
@@ -70,7 +73,9 @@ static bool save_level(struct saved_level *saved, const struct metrics *m, enum 
             saved->columns[saved->n_columns++] = (struct saved_column){column_key(&block, i), i};
     saved->row_size = sizeof(struct saved_row) + saved->n_columns * sizeof(double);
     saved->rows = calloc(block.n_rows + 1, saved->row_size);
-    if (!saved->columns || !saved->rows)
+    saved->n_slots = 2 * block.n_rows + 1;
+    saved->slots = calloc(saved->n_slots, sizeof(const struct saved_row *));
+    if (!saved->columns || !saved->rows || !saved->slots)
         return false;
     save_rows(saved, &block, level);
     return true;
@@ -88,14 +93,14 @@ void baseline_free(struct baseline *baseline) {
     for (enum level level = 0; baseline && level < LEVEL_COUNT; level++) {
         free(baseline->levels[level].columns);
         free(baseline->levels[level].rows);
+        free(baseline->levels[level].slots);
     }
     free(baseline);
 }
 
 const struct saved_row *baseline_find_row(const struct baseline *baseline, enum level level,
                                           uint64_t key) {
-    const struct saved_level *saved = &baseline->levels[level];
-    return bsearch(&key, saved->rows, saved->n_rows, saved->row_size, compare_keys);
+    return *find_slot(&baseline->levels[level], key);
 }
 
 int baseline_find_column(const struct baseline *baseline, enum level level,

@@ -32,14 +32,17 @@ static struct details_entry *find(const struct details *details, uint64_t key) {
     return CONTAINER_OF(hash_table_find(&details->by_key, key), struct details_entry, link);
 }
 
-struct cgroup_details details_find(const struct details *details, struct label_set labels) {
+const struct neighbourhood *details_neighbourhood(const struct details *details, uint64_t key) {
+    return &(find(details, key) ?: &absent)->neighbourhood;
+}
+
+struct cgroup_details details_find(const struct details *details, struct label_set labels,
+                                   uint64_t key) {
     if (!details || !details->first)
         return (struct cgroup_details){absent.digest, &absent.neighbourhood};
-    uint64_t key = key_of(label_set_get(labels, "cgroup"));
-    const struct details_entry *whole = find(details, key_add(key, ""));
-    const struct details_entry *part =
-        find(details, key_add(key, label_set_get(labels, "microarch")));
-    return (struct cgroup_details){(whole ?: &absent)->digest, &(part ?: &absent)->neighbourhood};
+    const struct details_entry *whole =
+        find(details, key_add(key_of(label_set_get(labels, "cgroup")), ""));
+    return (struct cgroup_details){(whole ?: &absent)->digest, details_neighbourhood(details, key)};
 }
 
 static struct details_entry *add(struct details *details, uint64_t key) {
@@ -65,15 +68,16 @@ struct detail_columns {
     int digest[DIGEST_COUNT], fills, share;
 };
 
-static bool find_columns(const struct metric_block *block, struct detail_columns *ret) {
+static bool find_columns(const struct metric_block *block, bool is_for_shares,
+                         struct detail_columns *ret) {
     ret->fills = block_find_column(block, NEIGHBOUR_FILLS_FAMILY, NULL);
-    ret->share = block_find_column(block, NEIGHBOUR_SHARE_FAMILY, NULL);
-    int last = MAX(ret->fills, ret->share);
+    ret->share = is_for_shares ? block_find_column(block, NEIGHBOUR_SHARE_FAMILY, NULL) : -ENOENT;
+    int last = ret->fills;
     for (size_t i = 0; i < DIGEST_COUNT; i++) {
         ret->digest[i] = block_find_column(block, digest_families[i].name, NULL);
         last = MAX(last, ret->digest[i]);
     }
-    return last >= 0;
+    return (is_for_shares ? ret->share : last) >= 0;
 }
 
 /* Like a scrape, it passes over values that are negative or not finite. */
@@ -96,9 +100,10 @@ static void read_row(struct details_entry *entry, const struct metric_block *blo
                       (struct cache_neighbour){block_label(block, row, "neighbour"), share});
 }
 
-static bool read_block(struct details *details, const struct metric_block *block) {
+static bool read_block(struct details *details, const struct metric_block *block,
+                       bool is_for_shares) {
     struct detail_columns columns;
-    if (block->n_rows == 0 || !find_columns(block, &columns))
+    if (block->n_rows == 0 || !find_columns(block, is_for_shares, &columns))
         return true;
     for (size_t row = 0; row < block->n_rows; row++) {
         uint64_t key = baseline_row_key(block_labels(block, row), LEVEL_CGROUP);
@@ -108,6 +113,28 @@ static bool read_block(struct details *details, const struct metric_block *block
         read_row(entry, block, row, &columns);
     }
     return true;
+}
+
+static bool read_table(struct details *details, const struct metrics *m, bool is_for_shares) {
+    for (size_t i = 0; i < metrics_block_count(m); i++) {
+        struct metric_block block = metrics_block(m, i);
+        if (!read_block(details, &block, is_for_shares))
+            return false;
+    }
+    return true;
+}
+
+bool details_add_neighbours(struct details *details, const struct metrics *m) {
+    return read_table(details, m, true);
+}
+
+void neighbourhood_put(struct buffer *out, const struct neighbourhood *all, bool as_word) {
+    for (size_t i = 0; i < MAX_NEIGHBOURS && all->neighbours[i].name; i++)
+        buffer_printf(out, as_word ? "%s%s:%.0f%%" : "%s%s %.0f%%",
+                      i == 0    ? ""
+                      : as_word ? ","
+                                : ", ",
+                      all->neighbours[i].name, 100 * all->neighbours[i].share);
 }
 
 static void take_rates(struct details *details, const struct details *earlier, double seconds) {
@@ -122,13 +149,8 @@ static void take_rates(struct details *details, const struct details *earlier, d
 struct details *details_new(const struct metrics *m, const struct details *earlier,
                             double seconds) {
     _cleanup_(details_freep) struct details *details = calloc(1, sizeof(*details));
-    if (!details)
+    if (!details || !read_table(details, m, false))
         return NULL;
-    for (size_t i = 0; i < metrics_block_count(m); i++) {
-        struct metric_block block = metrics_block(m, i);
-        if (!read_block(details, &block))
-            return NULL;
-    }
     if (earlier && seconds > 0)
         take_rates(details, earlier, seconds);
     return TAKE_PTR(details);

@@ -22,3 +22,7 @@ static inline uint64_t key_add(uint64_t key, const char *name) {
 static inline uint64_t key_of(const char *name) {
     return key_add(HASH_START, name);
 }
+
+static inline int key_compare(uint64_t a, uint64_t b) {
+    return (a > b) - (a < b);
+}

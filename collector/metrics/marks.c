@@ -5,8 +5,6 @@
 #include "base/hash_table.h"
 #include "collector/metrics/key.h"
 
-/* Just under two seconds, for timer jitter. Over less, rotating groups give mostly noise. */
-#define MIN_STEP_S 1.9
 #define MIN_CPUS 0.05 /* as for the alerts */
 #define MAX_FOLLOWED 8192
 
@@ -21,7 +19,8 @@ struct followed {
 struct marks {
     const struct ratio *ratios[RATIOS_MAX];
     size_t n_ratios;
-    struct measure measures[RATIOS_MAX + 1]; /* those ratios, then the CPU time */
+    struct measure measures[RATIOS_MAX + 1]; /* the CPU time, then those ratios */
+    size_t columns[RATIOS_MAX];              /* where each ratio is in the rates being added */
     struct baseline *baseline;               /* of the last point */
     double start_time;                       /* of the daemon */
     struct hash_table by_key;
@@ -36,10 +35,11 @@ struct marks *marks_new(const struct ratios *ratios) {
         return NULL;
     for (size_t i = 0, n = ratios_ranked(ratios, RANKING_TOP, ranked); i < n; i++)
         if (ranked[i]->min_rise > 0) {
-            marks->measures[marks->n_ratios] = measure_of_ratio(ranked[i], ranked[i]->top_title);
+            marks->measures[marks->n_ratios + 1] =
+                measure_of_ratio(ranked[i], ranked[i]->top_title);
             marks->ratios[marks->n_ratios++] = ranked[i];
         }
-    marks->measures[marks->n_ratios] = (struct measure){"", MEASURE_CPU_TIME};
+    marks->measures[0] = (struct measure){"", MEASURE_CPU_TIME};
     return marks;
 }
 
@@ -83,7 +83,7 @@ static struct followed *follow(struct marks *marks, uint64_t key) {
 
 static bool has_a_ratio(const struct marks *marks, const double *values) {
     for (size_t i = 0; i < marks->n_ratios; i++)
-        if (!isnan(values[i]))
+        if (!isnan(values[marks->columns[i]]))
             return true;
     return false;
 }
@@ -91,7 +91,7 @@ static bool has_a_ratio(const struct marks *marks, const double *values) {
 /* Without memory or room, the workload or cgroup is only followed later. */
 static void add_point(struct marks *marks, uint64_t key, const double *values,
                       struct rise_point point) {
-    bool is_busy = values[marks->n_ratios] >= MIN_CPUS;
+    bool is_busy = values[0] >= MIN_CPUS;
     struct followed *f = find(marks, key);
     if (!f && is_busy && marks->by_key.size < MAX_FOLLOWED && has_a_ratio(marks, values))
         f = follow(marks, key);
@@ -100,26 +100,26 @@ static void add_point(struct marks *marks, uint64_t key, const double *values,
     f->is_current = true;
     for (size_t i = 0; i < marks->n_ratios; i++) {
         const struct ratio *ratio = marks->ratios[i];
-        point.value = is_busy ? values[i] : NAN;
+        point.value = is_busy ? values[marks->columns[i]] : NAN;
         rise_add(&f->rises[i], &point, ratio->min_rise * (ratio->is_share ? 100 : 1));
         marks->has_mark |= f->rises[i].is_marked;
     }
 }
 
-/* A workload may have the name of a cgroup, so its key starts differently. */
+/* A workload may have the name of a cgroup, so its key is made differently. */
 static uint64_t workload_key(const struct rates_member *member) {
-    return key_add(key_add(0, member->name), member->microarch);
+    return key_mix(member->name_key, member->microarch_key);
 }
 
-static int add_points(struct marks *marks, const struct metrics *m) {
-    const struct rates_query query = {LEVEL_CGROUP, "workload", marks->measures,
-                                      marks->n_ratios + 1, .has_member_values = true};
-    _cleanup_free_ struct rates *rates = rates_evaluate(marks->baseline, m, &query);
-    if (!rates)
-        return -ENOMEM;
-    const struct rise_point point = {
-        .seconds = rates->seconds,
-        .ended_at = metrics_value(m, "memstall_last_sample_timestamp_seconds")};
+void marks_add_rates(struct marks *marks, const struct rates_query *query,
+                     const struct rates *rates, double time) {
+    const struct rise_point point = {.seconds = rates->seconds, .ended_at = time};
+    if (!(isfinite(rates->seconds) && rates->seconds > 0))
+        return;
+    for (size_t i = 0; i < marks->n_ratios; i++)
+        for (size_t column = 0; column < query->n_measures; column++)
+            if (query->measures[column].ratio == marks->ratios[i])
+                marks->columns[i] = column;
     marks->has_mark = false;
     for (const struct rates_row *row = rates->rows; row < rates->rows + rates->n_rows; row++) {
         add_point(marks, workload_key(row->members), row->values, point);
@@ -127,6 +127,16 @@ static int add_points(struct marks *marks, const struct metrics *m) {
             add_point(marks, row->members[i].key, row->members[i].values, point);
     }
     sweep(marks);
+}
+
+static int add_table(struct marks *marks, const struct metrics *m) {
+    const struct rates_query query = {LEVEL_CGROUP, "workload", marks->measures,
+                                      marks->n_ratios + 1, .has_member_values = true};
+    _cleanup_free_ struct rates *rates = rates_evaluate(marks->baseline, m, &query);
+    if (!rates)
+        return -ENOMEM;
+    marks_add_rates(marks, &query, rates,
+                    metrics_value(m, "memstall_last_sample_timestamp_seconds"));
     return 0;
 }
 
@@ -135,11 +145,11 @@ int marks_update(struct marks *marks, const struct metrics *m) {
     if (islessgreater(TAKE(marks->start_time, start_time), start_time))
         forget_all(marks);
     double step = marks->baseline ? baseline_age(marks->baseline, m) : NAN;
-    if (step < MIN_STEP_S)
+    if (step < MARKS_MIN_STEP_S)
         return 0;
     _cleanup_(baseline_freep) struct baseline *next =
-        baseline_new(m, marks->measures, marks->n_ratios);
-    if (!next || (isfinite(step) && add_points(marks, m) < 0))
+        baseline_new(m, marks->measures, marks->n_ratios + 1);
+    if (!next || (marks->baseline && add_table(marks, m) < 0))
         return -ENOMEM;
     next = TAKE(marks->baseline, next);
     return 0;

@@ -11,9 +11,18 @@ struct marks *marks_new(const struct ratios *ratios);
 void marks_free(struct marks *marks);
 DEFINE_CLEANUP(struct marks *, marks_free)
 
+/* Just under two seconds, for timer jitter. Over less, rotating groups give mostly noise. */
+#define MARKS_MIN_STEP_S 1.9
+
 /* Adds a point, unless the last one is too recent. It starts afresh if the daemon has. It keeps no
  * pointer into `m`, and -ENOMEM is the only failure. */
 int marks_update(struct marks *marks, const struct metrics *m);
+
+/* The same for a caller that takes rates anyway, at such steps and of one run of the daemon. The
+ * query sums by `workload` and has members' values. Its first measure is the CPU time, and it has
+ * one for each marked ratio. `time` is the Unix time of the later table. */
+void marks_add_rates(struct marks *marks, const struct rates_query *query,
+                     const struct rates *rates, double time);
 
 struct marked_ratio {
     const struct ratio *ratio;

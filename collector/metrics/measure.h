@@ -21,7 +21,7 @@ enum measure_kind {
 };
 
 struct measure {
-    const char *title;
+    const char *title; /* NULL for one that has no column */
     enum measure_kind kind;
     const char *signal, *other;
     double scale;

@@ -1,5 +1,6 @@
 #include "collector/metrics/rates.h"
 
+#include "collector/metrics/key.h"
 #include "collector/metrics/signal_reports.h"
 
 /* What goes with a column of the later table. Each is negative if there is none. */
@@ -33,12 +34,14 @@ struct evaluation {
 static void link_groups(struct evaluation *e, const struct metrics *m, const char *microarch) {
     for (size_t i = 0; i < e->block.n_columns; i++)
         e->links[i].counted = -1;
-    for (size_t i = 0, n = signal_report_count(m); i < n; i++) {
-        struct signal_report report = signal_report_at(m, i);
-        int column = level_total_column(&e->block, e->query->level, report.signal);
-        if (column >= 0 && (!*microarch || strcmp(report.microarch, microarch) == 0))
+    struct metric_block reports = signal_reports_info(m);
+    for (size_t i = 0; i < reports.n_rows; i++) {
+        int column =
+            level_total_column(&e->block, e->query->level, block_label(&reports, i, "signal"));
+        if (column >= 0 &&
+            (!*microarch || strcmp(block_label(&reports, i, "microarch"), microarch) == 0))
             e->links[column].counted =
-                level_counted_column(&e->block, e->query->level, report.group);
+                level_counted_column(&e->block, e->query->level, block_label(&reports, i, "group"));
     }
 }
 
@@ -85,6 +88,8 @@ static struct measure_parts measure_row(const struct evaluation *e, const struct
         return (struct measure_parts){measure->signal ? counted_seconds(e, sum->signal)
                                                       : least_counted_seconds(e),
                                       e->member->seconds};
+    if (sum->signal < 0)
+        return (struct measure_parts){NAN, NAN};
     double signal = count(e, sum->signal);
     if (measure_is_rate(measure))
         return per_second(e, signal);
@@ -118,7 +123,7 @@ static void begin_member(struct evaluation *e, struct rates_member *member) {
     const struct saved_row *then = baseline_find_row(e->before, level, member->key);
     member->seconds = counter_increase(block_value(&e->block, member->row, e->seconds_column),
                                        then ? then->seconds : NAN);
-    member->details = details_find(e->query->details, member->labels);
+    member->details = details_find(e->query->details, member->labels, member->key);
     e->member = member;
     e->then = isnan(member->seconds) ? NULL : then;
 }
@@ -162,16 +167,22 @@ static void find_columns(struct evaluation *e) {
 
 static int compare_members(const void *a, const void *b) {
     const struct rates_member *x = a, *y = b;
-    return strcmp(x->microarch, y->microarch) ?: strcmp(x->name, y->name);
+    return key_compare(x->microarch_key, y->microarch_key) ?: key_compare(x->name_key, y->name_key);
 }
 
 /* Lists the block's rows, with those of one sum adjacent. `values` is NULL, or has room for all. */
 static void list_members(const struct evaluation *e, struct rates_member *members, double *values) {
     for (size_t row = 0; row < e->block.n_rows; row++) {
         struct label_set labels = block_labels(&e->block, row);
+        const char *microarch = label_set_get(labels, "microarch");
+        const char *name = e->query->by ? label_set_get(labels, e->query->by) : "";
         members[row] =
-            (struct rates_member){labels, label_set_get(labels, "microarch"),
-                                  e->query->by ? label_set_get(labels, e->query->by) : "", row,
+            (struct rates_member){labels,
+                                  microarch,
+                                  name,
+                                  key_of(microarch),
+                                  key_of(name),
+                                  row,
                                   .values = values ? values + row * e->query->n_measures : NULL};
     }
     qsort(members, e->block.n_rows, sizeof(*members), compare_members);
@@ -181,7 +192,7 @@ static void sum_members(struct evaluation *e, const struct metrics *after,
                         struct rates_member *members, double *values, struct rates *rates) {
     size_t n = e->block.n_rows;
     for (size_t first = 0, next = 0; first < n; first = next, values += e->query->n_measures) {
-        if (first == 0 || strcmp(members[first].microarch, members[first - 1].microarch) != 0)
+        if (first == 0 || members[first].microarch_key != members[first - 1].microarch_key)
             link_groups(e, after, members[first].microarch);
         do
             add_member(e, &members[next++]);

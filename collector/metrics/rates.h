@@ -23,6 +23,7 @@ struct rates_query {
 struct rates_member {
     struct label_set labels;
     const char *microarch, *name; /* these say which sum it is part of */
+    uint64_t microarch_key, name_key;
     size_t row;
     uint64_t key;   /* its baseline_row_key() */
     double seconds; /* for a cgroup, of CPU time */

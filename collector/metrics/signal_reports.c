@@ -57,8 +57,12 @@ void signal_reports_add(struct metrics *m, const struct signal_report *reports, 
                            r->awaits_work);
 }
 
+struct metric_block signal_reports_info(const struct metrics *m) {
+    return metrics_find_block(m, info.name);
+}
+
 size_t signal_report_count(const struct metrics *m) {
-    return metrics_find_block(m, info.name).n_rows;
+    return signal_reports_info(m).n_rows;
 }
 
 static struct label_set labels_at(const struct metrics *m, const struct metric_family *family,

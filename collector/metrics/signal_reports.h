@@ -55,3 +55,6 @@ struct signal_report signal_report_at(const struct metrics *m, size_t index);
 /* An empty `microarch` stands for the first core type. */
 bool signal_report_find(const struct metrics *m, const char *signal, const char *microarch,
                         struct signal_report *ret);
+
+/* The block of memstall_signal_info, with a row for each report. It is quicker to read. */
+struct metric_block signal_reports_info(const struct metrics *m);

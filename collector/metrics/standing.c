@@ -137,14 +137,3 @@ void standing_put_pods(struct buffer *out, const struct standing *s) {
 bool standing_has_neighbours(const struct standing *s) {
     return s->focus->details.neighbourhood->neighbours[0].name;
 }
-
-void standing_put_neighbours(struct buffer *out, const struct standing *s, bool as_word) {
-    for (size_t i = 0; i < MAX_NEIGHBOURS; i++) {
-        const struct cache_neighbour *neighbour = &s->focus->details.neighbourhood->neighbours[i];
-        if (i > 0 && neighbour->name)
-            buffer_puts(out, as_word ? "," : ", ");
-        if (neighbour->name)
-            buffer_printf(out, "%s%c%.0f%%", neighbour->name, as_word ? ':' : ' ',
-                          100 * neighbour->share);
-    }
-}

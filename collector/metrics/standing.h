@@ -42,5 +42,3 @@ const char *standing_pod(const struct standing *s);
 void standing_put_pods(struct buffer *out, const struct standing *s);
 
 bool standing_has_neighbours(const struct standing *s);
-/* "db 45%, web 20%", or as one word, "db:45%,web:20%". */
-void standing_put_neighbours(struct buffer *out, const struct standing *s, bool as_word);

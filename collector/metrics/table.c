@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 
 /* The table is four arrays that refer to each other by offsets, and so may be copied as bytes. */
-enum part {
+enum table_part {
     BLOCKS,  /* of struct stored_block */
     COLUMNS, /* of struct stored_column */
     ROWS,    /* each is the offset of its labels in TEXT, then a double for each column */
@@ -144,10 +144,17 @@ bool label_set_next(struct label_set *set, struct label *ret) {
     return true;
 }
 
+/* It is called several times for each cgroup. Names are short, so a loop beats strcmp(). */
 const char *label_set_get(struct label_set set, const char *name) {
-    for (struct label label; label_set_next(&set, &label);)
-        if (strcmp(label.name, name) == 0)
-            return label.value;
+    for (const char *at = set.packed; *at; at = strchr(at + 1, '\0') + 1) {
+        const char *wanted = name;
+        for (; *at && *at == *wanted; at++)
+            wanted++;
+        if (!*at && !*wanted)
+            return at + 1;
+        while (*at)
+            at++;
+    }
     return "";
 }
 

@@ -34,7 +34,6 @@ static void remove_trend(struct history *h, struct trend *trend) {
     free(trend->is_blamed);
     buffer_done(&trend->remark);
     buffer_done(&trend->pods);
-    buffer_done(&trend->neighbours);
     *trend = h->trends[--h->n_trends];
 }
 

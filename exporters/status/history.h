@@ -25,7 +25,8 @@ struct trend {
     size_t subject; /* its index among those of the newest point */
 
     /* For a workload at the newest point, as standing.h gives them. They go with the trend. */
-    struct buffer remark, pods, neighbours;
+    struct buffer remark, pods;
+    uint64_t focus;  /* the key of the cgroup whose neighbours are shown */
     bool *is_blamed; /* for each measure */
 };
 

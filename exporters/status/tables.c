@@ -19,6 +19,8 @@ struct trend_table {
     const struct history *history;
     size_t n_rows; /* of the history's first trends */
     enum measure_set set;
+    const struct details *details; /* for a table of workloads, with the neighbours */
+    bool is_hybrid;
 };
 
 static bool has_data(const struct trend_table *t, size_t measure) {
@@ -52,7 +54,7 @@ static bool has_column(const struct trend_table *t, size_t index) {
     for (size_t i = 0; i < t->history->n_measures; i++)
         if (measure_stands_in_for(&measures[index], &measures[i]) && has_data(t, i))
             return false;
-    return is_in_set(&measures[index], t->set) && has_data(t, index);
+    return measures[index].title && is_in_set(&measures[index], t->set) && has_data(t, index);
 }
 
 /* Whether it has more than the CPU time and the coverage. */
@@ -67,7 +69,7 @@ static bool is_worth_showing(const struct trend_table *t) {
 
 static bool has_neighbours_column(const struct trend_table *t) {
     for (size_t i = 0; t->set == SET_NEIGHBOURS && i < t->n_rows; i++)
-        if (t->history->trends[i].neighbours.size)
+        if (details_neighbourhood(t->details, t->history->trends[i].focus)->neighbours[0].name)
             return true;
     return false;
 }
@@ -86,13 +88,28 @@ static void write_titles(struct buffer *b, const struct trend_table *t, const ch
     buffer_puts(b, TABLE_BODY);
 }
 
+static void write_neighbour_names(struct buffer *b, const struct trend_table *t,
+                                  const struct trend *trend, const char *start, const char *end) {
+    _cleanup_(buffer_done) struct buffer names = {0};
+    neighbourhood_put(&names, details_neighbourhood(t->details, trend->focus), false);
+    b->failed |= names.failed;
+    if (!names.size)
+        return;
+    buffer_puts(b, start);
+    html_text(b, names.data);
+    buffer_puts(b, end);
+}
+
 static void finish_row(struct buffer *b, const struct trend_table *t, const struct trend *trend) {
     buffer_puts(b, "</th>");
     for (size_t i = 0; i < t->history->n_measures; i++)
         if (has_column(t, i))
             html_measure_cell(b, t->history, trend, i);
-    if (has_neighbours_column(t))
-        html_element(b, "td", "class=names", trend->neighbours.size ? trend->neighbours.data : "");
+    if (has_neighbours_column(t)) {
+        buffer_puts(b, "<td class=names>");
+        write_neighbour_names(b, t, trend, "", "");
+        buffer_puts(b, "</td>");
+    }
     buffer_puts(b, "</tr>\n");
 }
 
@@ -112,24 +129,24 @@ static void write_labelled(struct buffer *b, const char *label, const struct buf
     buffer_puts(b, "</small>");
 }
 
-static void write_remark(struct buffer *b, const struct trend *trend) {
+static void write_remark(struct buffer *b, const struct trend_table *t, const struct trend *trend) {
     buffer_printf(b, "<p class=\"alert %s\"><b>", trouble_classes[trend->trouble]);
     write_name(b, trend);
     buffer_puts(b, "</b> ");
     html_text(b, trend->remark.size ? trend->remark.data : "");
     write_labelled(b, "Pod", &trend->pods);
     if (trend->trouble == TROUBLE_RISEN)
-        write_labelled(b, "Neighbours", &trend->neighbours);
+        write_neighbour_names(b, t, trend, "<small>Neighbours ", "</small>");
     buffer_puts(b, "</p>\n");
 }
 
-static void write_workload_table(struct buffer *b, const struct trend_table *t, bool is_hybrid) {
+static void write_workload_table(struct buffer *b, const struct trend_table *t) {
     write_titles(b, t, "Workload");
     for (const struct trend *trend = t->history->trends; trend < t->history->trends + t->n_rows;
          trend++) {
         buffer_printf(b, "<tr class=%s><th>", trouble_classes[trend->trouble]);
         write_name(b, trend);
-        if (is_hybrid)
+        if (t->is_hybrid)
             html_element(b, "small", "", trend->detail);
         if (t->set == SET_HARDWARE || t->set == SET_KERNEL_AND_CPU)
             write_labelled(b, "pod", &trend->pods);
@@ -164,32 +181,36 @@ static void write_kernel_legend(struct buffer *b, const struct trend_table *t) {
         }
 }
 
-static void write_neighbours(struct buffer *b, struct trend_table t, bool is_hybrid) {
+static void write_neighbours(struct buffer *b, struct trend_table t) {
     t.set = SET_NEIGHBOURS;
     if (!is_worth_showing(&t) && !has_neighbours_column(&t))
         return;
     buffer_puts(b, "<h2>Their neighbours</h2>\n<p class=dim>A fill is a line brought into L2. "
                    "Neighbours are the other workloads that ran under the same L3 cache.</p>\n");
-    write_workload_table(b, &t, is_hybrid);
+    write_workload_table(b, &t);
 }
 
-static void write_kernel_figures(struct buffer *b, struct trend_table t, bool is_first,
-                                 bool is_hybrid) {
+static void write_kernel_figures(struct buffer *b, struct trend_table t, bool is_first) {
     t.set = is_first ? SET_KERNEL_AND_CPU : SET_KERNEL;
     if (!is_first && !is_worth_showing(&t))
         return;
     buffer_puts(b, is_first ? "" : "<h2>Their pressure and memory</h2>\n");
     write_kernel_legend(b, &t);
-    write_workload_table(b, &t, is_hybrid);
+    write_workload_table(b, &t);
 }
 
 void tables_write_workloads(struct buffer *b, const struct metrics *m, const struct trends *trends,
                             bool is_hybrid) {
     const struct history *h = trends_history(trends, TRENDS_WORKLOADS);
-    size_t n_troubled = 0;
-    for (; n_troubled < h->n_trends && h->trends[n_troubled].trouble; n_troubled++)
-        write_remark(b, &h->trends[n_troubled]);
-    struct trend_table t = {h, MIN(h->n_trends, MAX(SHOWN_WORKLOADS, n_troubled)), SET_HARDWARE};
+    _cleanup_(details_freep) struct details *details = details_new(m, NULL, 0);
+    if (!details || !details_add_neighbours(details, m)) {
+        b->failed = true;
+        return;
+    }
+    struct trend_table t = {h, 0, SET_HARDWARE, details, is_hybrid};
+    for (; t.n_rows < h->n_trends && h->trends[t.n_rows].trouble; t.n_rows++)
+        write_remark(b, &t, &h->trends[t.n_rows]);
+    t.n_rows = MIN(h->n_trends, MAX(SHOWN_WORKLOADS, t.n_rows));
     buffer_puts(b, "<h2>Busiest workloads</h2>\n");
     if (!has_data(&t, 0)) {
         html_element(b, "p", "class=dim",
@@ -201,9 +222,9 @@ void tables_write_workloads(struct buffer *b, const struct metrics *m, const str
     write_legend(b, &t);
     bool has_hardware = is_worth_showing(&t);
     if (has_hardware)
-        write_workload_table(b, &t, is_hybrid);
-    write_kernel_figures(b, t, !has_hardware, is_hybrid);
-    write_neighbours(b, t, is_hybrid);
+        write_workload_table(b, &t);
+    write_kernel_figures(b, t, !has_hardware);
+    write_neighbours(b, t);
 }
 
 static void write_uncore(struct buffer *b, const struct metrics *m, enum level level,

@@ -4,8 +4,6 @@
 #include "collector/metrics/signal_reports.h"
 
 #define UNWATCHED_STEP_NS (15 * NS_PER_S)
-/* Over less time than this, rotating groups give noise. Just under a second, for timer jitter. */
-#define MIN_STEP_S 0.9
 #define MAX_FIXED 12 /* columns before the ratios, or after them */
 
 #define PERCENT .is_percentage = true
@@ -13,7 +11,8 @@
 
 static const struct measure signal_measures[2] = {{"Whole host", MEASURE_HOST_RATE}, {COVERAGE}};
 
-/* The columns are `first`, the ratios that ask for one, `last`, and the coverage. */
+/* The measures are `first`, the ratios that ask for a column or a mark, `last`, and the coverage.
+ */
 static const struct trend_definition {
     enum level level;
     const char *by;            /* as in struct rates_query */
@@ -69,13 +68,12 @@ static bool describe_workload(const struct history *h, struct trend *trend,
                               const struct standing *standing, double time) {
     buffer_done(&trend->remark);
     buffer_done(&trend->pods);
-    buffer_done(&trend->neighbours);
     standing_put_trouble(&trend->remark, standing, time, false);
     standing_put_pods(&trend->pods, standing);
-    standing_put_neighbours(&trend->neighbours, standing, false);
+    trend->focus = standing->focus->key;
     for (size_t i = 0; i < h->n_measures; i++)
         trend->is_blamed[i] = standing_blames(standing, &h->measures[i]) != TROUBLE_NONE;
-    return !trend->remark.failed && !trend->pods.failed && !trend->neighbours.failed;
+    return !trend->remark.failed && !trend->pods.failed;
 }
 
 static int describe_workloads(struct trends *t, const struct rates *rates, double time) {
@@ -91,14 +89,19 @@ static int describe_workloads(struct trends *t, const struct rates *rates, doubl
 static int record_rows(struct trends *t, enum trend_kind kind, const struct trend_step *step) {
     const struct trend_definition *d = &definitions[kind];
     bool is_workloads = kind == TRENDS_WORKLOADS;
-    const struct rates_query query = {d->level, d->by, t->measures[kind],
+    const struct rates_query query = {d->level,
+                                      d->by,
+                                      t->measures[kind],
                                       t->histories[kind].n_measures,
-                                      is_workloads ? step->details : NULL};
+                                      is_workloads ? step->details : NULL,
+                                      is_workloads};
     _cleanup_free_ struct rates *rates = rates_evaluate(step->before, step->m, &query);
     _cleanup_free_ struct subject *subjects =
         rates ? calloc(rates->n_rows + 1, sizeof(*subjects)) : NULL;
     if (!subjects)
         return -ENOMEM;
+    if (is_workloads)
+        marks_add_rates(t->marks, &query, rates, step->time);
     for (size_t i = 0; i < rates->n_rows; i++) {
         const struct rates_row *row = &rates->rows[i];
         subjects[i] = (struct subject){
@@ -150,7 +153,7 @@ static int record_point(struct trends *t, const struct metrics *m, double time) 
         baseline_new(m, workloads->measures, workloads->n_measures);
     _cleanup_(details_freep) struct details *details =
         details_new(m, t->details, t->baseline ? baseline_age(t->baseline, m) : NAN);
-    if (!baseline || !details || marks_update(t->marks, m) < 0)
+    if (!baseline || !details)
         return -ENOMEM;
     /* The first table is compared with itself, which measures nothing. */
     const struct trend_step step = {t->baseline ?: baseline, m, details, time};
@@ -165,7 +168,7 @@ static int record_point(struct trends *t, const struct metrics *m, double time) 
 int trends_record(struct trends *t, const struct metrics *m) {
     double time = metrics_value(m, "memstall_last_sample_timestamp_seconds");
     double step = time - t->histories[TRENDS_WORKLOADS].times[HISTORY_NEWEST];
-    int r = fabs(step) >= MIN_STEP_S ? record_point(t, m, time) : 0;
+    int r = fabs(step) >= MARKS_MIN_STEP_S ? record_point(t, m, time) : 0;
     if (r == 0)
         t->due_ns = monotonic_ns() + UNWATCHED_STEP_NS;
     return r;
@@ -185,8 +188,9 @@ static size_t list_measures(const struct trend_definition *definition, const str
     for (const struct measure *measure = definition->first; measure->title; measure++)
         ret[n++] = *measure;
     for (const struct ratio *ratio = ratios->items; ratio < ratios->items + ratios->n; ratio++)
-        if (ratio->page_title && signal_definitions[ratio->numerator].scope ==
-                                     level_definitions[definition->level].scope)
+        if ((ratio->page_title || ratio->min_rise > 0) &&
+            signal_definitions[ratio->numerator].scope ==
+                level_definitions[definition->level].scope)
             ret[n++] = measure_of_ratio(ratio, ratio->page_title);
     for (const struct measure *measure = definition->last; measure->title; measure++)
         ret[n++] = *measure;

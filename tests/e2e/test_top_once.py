@@ -308,3 +308,11 @@ def test_hidden_cgroups_are_named_on_standard_error_and_leave_the_table_as_it_is
                      top(daemon.url).stderr)
     assert len(table(daemon.url, "--view=cgroups")) == 1 + 3
     assert "hidden" not in top(daemon.url, "--view=cpus").stderr
+
+
+def test_thrashing_means_the_same_as_in_the_alert():
+    def numbers(path, pattern):
+        return [float(text) for text in re.findall(pattern, (ROOT / path).read_text(), re.M)]
+    marks = numbers("collector/metrics/details.c", r"^#define (?:THRASHING|PAGE)_\w+ ([\d.]+)")
+    alert = numbers("deploy/generate/pressure.py", r"^[A-Z_]+ = ([\d.]+)")
+    assert marks and set(marks) <= set(alert)

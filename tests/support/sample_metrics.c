@@ -87,6 +87,31 @@ void sample_free(struct sample *s) {
     free(s);
 }
 
+static void count_steadily(const struct sample *s, struct count *values, double seconds) {
+    for (size_t i = 0; i < s->n_signals; i++) {
+        values[i].total += floor(1e9 * seconds / (double)(i + 1));
+        values[i].counted_seconds += seconds / 2;
+    }
+}
+
+void sample_pass(struct sample *s, double seconds) {
+    static const double digest[DIGEST_COUNT] = {15, 0.02, 0, 0.01, 3, 4e8, 1e8, 2e8, 6e8, 5e8};
+    static const struct neighbourhood neighbourhood = {
+        1e12, NAN, {{"a.service", 0.3}, {"b.service", 0.2}, {"c.service", 0.1}}};
+    s->health.timestamp_seconds += seconds;
+    for (size_t i = 0; i < s->n_cpus; i++) {
+        s->cpus[i].enabled_seconds += seconds;
+        count_steadily(s, s->cpus[i].values, seconds);
+    }
+    for (size_t i = 0; i < s->n_cgroups; i++) {
+        double used = seconds * (double)s->n_cpus / (double)s->n_cgroups * (i % 10 ? 1.0 / 9 : 9);
+        s->cgroups[i].cpu_seconds += used;
+        s->cgroups[i].digest = digest;
+        s->cgroups[i].neighbourhood = &neighbourhood;
+        count_steadily(s, s->cgroups[i].values, used);
+    }
+}
+
 #define NONE                                                                                       \
     { NAN, NAN }
 

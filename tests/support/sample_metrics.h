@@ -90,6 +90,10 @@ struct sample *sample_new(size_t n_cpus, size_t n_cgroups, size_t n_signals, siz
 void sample_free(struct sample *sample);
 DEFINE_CLEANUP(struct sample *, sample_free)
 
+/* Time passes for such a sample. Every CPU is busy, and a tenth of the cgroups take nine tenths of
+ * that. From the first call, each cgroup has a digest and neighbours. */
+void sample_pass(struct sample *sample, double seconds);
+
 /* A small one, written out, with every kind of row and awkward text. Each call resets it. */
 struct sample *sample_varied(void);
 

@@ -121,7 +121,7 @@ UNIT_TEST(top_and_the_status_page_show_the_same_figures) {
     const struct history *page = trends_history(trends, TRENDS_WORKLOADS);
     for (size_t i = 0; i < ARRAY_SIZE(titles); i++) {
         size_t measure = 0;
-        while (strcmp(page->measures[measure].title, titles[i][1]) != 0)
+        while (strcmp(page->measures[measure].title ?: "", titles[i][1]) != 0)
             measure++;
         assert_near(page->trends[0].points[measure][HISTORY_NEWEST] * (i == 0 ? 100 : 1),
                     top->rows[0].values[table_find_column(top, titles[i][0])], 1e-3);

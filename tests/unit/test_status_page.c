@@ -39,7 +39,7 @@ static double newest(const struct trends *trends, enum trend_kind kind, const ch
     const struct trend *trend = history_find(history, name, microarch);
     assert_non_null(trend);
     for (size_t i = 0; i < history->n_measures; i++)
-        if (strcmp(history->measures[i].title, title) == 0)
+        if (strcmp(history->measures[i].title ?: "", title) == 0)
             return trend->points[i][HISTORY_NEWEST];
     fail_msg("no column %s", title);
     return NAN;
@@ -146,6 +146,27 @@ UNIT_TEST(the_page_explains_and_keeps_users_text_as_text) {
     assert_null(strstr(page.data, "Page faults")); /* no column for what is not counted */
 }
 
+UNIT_TEST(dram_traffic_is_shown_as_a_sum_only_where_reads_are_not_counted) {
+    for (int has_reads = 0; has_reads < 2; has_reads++) {
+        struct sample *s = sample_varied();
+        struct count *values = s->uncore[0].values;
+        s->signals[SHARED_MISSES] = (struct sample_signal){"dram_bytes", "", SCOPE_SOCKET};
+        values[SHARED_MISSES] = values[DRAM_READS] = (struct count){0, NAN};
+        _cleanup_(trends_freep) struct trends *trends = start(s);
+        s->uncore[0].enabled_seconds += 10;
+        values[SHARED_MISSES].total = 3e10;
+        values[DRAM_READS].total = has_reads ? 2e10 : NAN;
+        pass_10_s(trends, s);
+
+        _cleanup_(buffer_done) struct buffer page = {0};
+        _cleanup_(metrics_freep) struct metrics *m = sample_metrics(s);
+        assert_int_equal(page_render(m, trends, &page), 0);
+        assert_int_equal(!strstr(page.data, "DRAM reads and writes"), has_reads);
+        assert_non_null(strstr(page.data, has_reads ? "</th><td class=n>2.00 GB/s"
+                                                    : "</th><td class=n>3.00 GB/s"));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_workload_sums_the_cgroups_that_have_both_parts_of_a_ratio),
@@ -153,6 +174,7 @@ int main(void) {
         cmocka_unit_test(a_cpu_that_comes_back_leaves_a_gap_and_no_spike),
         cmocka_unit_test(the_busiest_of_many_are_kept_as_load_moves),
         cmocka_unit_test(the_page_explains_and_keeps_users_text_as_text),
+        cmocka_unit_test(dram_traffic_is_shown_as_a_sum_only_where_reads_are_not_counted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

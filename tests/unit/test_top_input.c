@@ -6,6 +6,7 @@
 #include "cmd/top/client.h"
 #include "cmd/top/scrape.h"
 #include "cmd/top/terminal.h"
+#include "collector/metrics/levels.h"
 
 UNIT_TEST(a_url_may_be_short_or_whole) {
     static const struct {
@@ -82,6 +83,15 @@ UNIT_TEST(core_types_and_reports_are_limited) {
                  2 * SCRAPE_MAX_SIGNALS * SCRAPE_MAX_CORE_TYPES);
 }
 
+UNIT_TEST(the_counters_of_a_cgroups_files_are_no_signals) {
+    char text[] = "memstall_samples_total 1\n"
+                  "memstall_cgroup_refaults_total{cgroup=\"/a\"} 1\n"
+                  "memstall_cgroup_pressure_seconds_total{cgroup=\"/a\",kind=\"some\"} 1\n";
+    _cleanup_(metrics_freep) struct metrics *scrape = NULL;
+    assert_int_equal(scrape_parse(text, &scrape, NULL), 0);
+    assert_int_equal(level_block(scrape, LEVEL_CGROUP).n_rows, 0);
+}
+
 UNIT_TEST(an_unknown_sequence_is_one_key_that_does_nothing) {
     static const int keys[] = {'r',      KEY_UP,  KEY_DOWN, KEY_PAGE_DOWN,
                                KEY_NONE, KEY_END, 'q',      KEY_NONE};
@@ -97,6 +107,7 @@ int main(void) {
         cmocka_unit_test(labels_are_unescaped),
         cmocka_unit_test(other_text_and_too_much_of_it_are_refused),
         cmocka_unit_test(core_types_and_reports_are_limited),
+        cmocka_unit_test(the_counters_of_a_cgroups_files_are_no_signals),
         cmocka_unit_test(an_unknown_sequence_is_one_key_that_does_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

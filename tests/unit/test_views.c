@@ -240,9 +240,9 @@ UNIT_TEST(a_rise_is_marked_with_its_start_and_only_in_a_busy_workload) {
     assert_has(screen(&w, VIEW_CGROUPS), "L3_MPKI 2.00 \u2192 3.00");
     assert_int_equal(w.table->n_troubled[TROUBLE_RISEN], 1);
 
-    w.sample->process.start_time_seconds++;
+    w.sample->process.start_time_seconds++; /* only top outlives the daemon */
     pass(&w, 4);
-    assert_calm(&w);
+    assert_lacks(screen(&w, VIEW_WORKLOADS), "\u25b2");
 }
 
 UNIT_TEST(one_pods_rise_is_found_among_its_replicas_with_its_own_neighbours) {
