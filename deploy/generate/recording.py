@@ -1,8 +1,11 @@
 """Recording rules: from rates to ratios and coverage, for hosts, workloads and replicas."""
+from .detector.watches import replica_rules
+from .evidence import evidence_group
 from .rates import CPU_TIME, rate_groups, signal_groups
 from .ratios import LEVELS, SETTLED, Ratio, coverage_name, ratios_of
-from .regressions import replica_rules
 from .rulefile import comment, group, groups_of, record, rule_file
+
+__all__ = ["CPU_TIME", "coverage_over_cgroups", "recording_rules"]
 
 
 def ratio_rules(scope: str, level: str) -> list[str]:
@@ -54,4 +57,5 @@ def recording_rules() -> str:
         *groups_of("memstall-uncore-ratios",
                    ratio_rules("socket", "socket") + ratio_rules("cache", "cache")),
         group("memstall-replicas", replica_rules()),
+        evidence_group(),
     ])

@@ -1,145 +1,120 @@
-"""Regression alerts: each busy replica of a workload against a baseline. See docs/alerts.md."""
-from dataclasses import dataclass
+"""Regression alerts: each busy replica of a workload against its baseline. See docs/alerts.md."""
+from textwrap import indent
 
-from .ratios import (DISPATCH_STALL, DTLB, HOST, L3, LEVELS, MEMORY_STALL, REMOTE_DRAM, SETTLED,
-                     Ratio, rate_name)
+from .causes import cause_annotation, cause_groups
+from .detector import baseline, cost, episodes, history, load, rhythm
+from .detector.episodes import GAP, last, raised
+from .detector.watches import ALL_WATCHES, BUSY, IDLE, MIN_CORES, REPLICA, WATCHES, Watch
 from .rulefile import comment, group, mapping, record, rule, rule_file
 from .runbook import runbook_annotations
 
-# The rise over the baseline that keeps an alert firing.
-THRESHOLD = 1.12
-# The daily swing and a pod's own quirks can add up to that much. So to start an alert, the ratio
-# must also have stepped up from its recent level, or be far above the baseline.
-STEP = 1.17
-FAR = 1.25
-# Outlasts a cold start of up to eight minutes, and the five that it stays in the rate.
-PENDING = "14m"
-KEEP_FIRING = "10m"
-MIN_CORES = 0.05
-# These hold whatever has no series of its own, so their history says nothing about their present.
-CATCH_ALLS = "|".join((
-    "/", r".*\\.slice", r"session(-.*)?\\.scope", r"user(@.*)?\\.service",
-    "(.*/)?kubepods(/burstable|/besteffort)?(/pod[^/]+)?", "/(docker|lxc|machine|nomad|ecs)"))
+__all__ = ["BUSY", "MIN_CORES", "WATCHES", "regression_rules"]
 
-BUSY = rate_name("replica", "cpu_seconds")
+ACCEPTED = "MemstallRegressionAccepted"
+WHERE = "{{ $labels.workload }} on {{ $labels.instance }}"
 
 
-@dataclass(frozen=True)
-class History:
-    name: str
-    length: str
-    offset: str  # left out, so that a regression is not compared with itself
-    min_samples: int
+def baseline_rule(watch: Watch) -> str:
+    held = episodes.held_level(watch)
+    return record(watch.own("baseline"), f"""\
+{held} * {rhythm.usual_excess(watch)}
+  unless {last(watch.own("regression"), GAP)}
+or {held}
+or {baseline.level_now(watch)}""")
 
 
-BASELINE = History("baseline", "2h", "1h", 45)
-RECENT = History("recent", "30m", "15m", 15)
+def regression_rule(watch: Watch) -> str:
+    now, level = watch.now, episodes.reference(watch)
+    # A share often starts from zero, which has no relative rise.
+    rise = f"{now} - {level}" if watch.ratio.is_share else f"{now} / {level} - 1"
+    return comment("The rise in percent or points, for the replicas that alert.") + record(
+        watch.own("regression"), f"""\
+100 * ({rise})
+and ln({watch.own("excess")}) > {episodes.MIN_HOLD}
+unless (
+{indent(rhythm.as_usual(watch), "  ")}
+)""")
 
 
-@dataclass(frozen=True)
-class Watch:
-    alert: str
-    ratio: Ratio
-    min_rise: float     # in the ratio's own unit: a smaller rise costs too little to matter
-    min_whole: int = 0  # events a second, below which the ratio is noise
-
-
-WATCHES = (
-    Watch("MemstallCacheMissRegression", L3, 0.02),
-    Watch("MemstallTLBMissRegression", DTLB, 0.02),
-    Watch("MemstallMemoryStallRegression", MEMORY_STALL, 0.02),
-    Watch("MemstallDispatchStallRegression", DISPATCH_STALL, 0.02),
-    Watch("MemstallRemoteDRAMRegression", REMOTE_DRAM, 0.05, min_whole=10_000),
-)
-
-
-def replica_rules() -> list[str]:
-    labels = LEVELS["replica"]
-    return [
-        comment("What the regression alerts watch. Idle replicas have no series here, so idle\n"
-                "time neither raises an alert nor enters a baseline."),
-        record(BUSY, f"sum by ({labels}) (\n"
-                     f'  {rate_name("cgroup", "cpu_seconds")}{{workload!~"{CATCH_ALLS}"}}{SETTLED}\n'
-                     f") >= {MIN_CORES}"),
-        *(record(watch.ratio.series("replica"),
-                 f"{watch.ratio.expression('cgroup', labels, SETTLED, watch.min_whole)}\n"
-                 f"and {BUSY}")
-          for watch in WATCHES),
-    ]
-
-
-def median_of(series: str, history: History) -> str:
-    past = f"{series}[{history.length}] offset {history.offset}"
-    return f"quantile_over_time(0.5, {past})\nand count_over_time({past}) >= {history.min_samples}"
-
-
-def history_rules(ratio: Ratio, history: History) -> list[str]:
-    workload = LEVELS["workload"]
-    on_host = f"{workload}, instance"
-    now, own = ratio.series("replica"), ratio.series("replica", f"median{history.length}")
-    fleet = ratio.series("workload", f"p90_median{history.length}")
-    return [
-        record(own, median_of(now, history)),
-        record(fleet, median_of(ratio.series("workload", "p90"), history)),
-        comment("The replica's own history; for a new one, that of the workload on its host;\n"
-                "on a new host, that of the workload's worse replicas anywhere."),
-        record(ratio.series("replica", history.name), f"""\
-{own} and {now}
-or 0 * {now}
-  + on ({on_host}) group_left
-  max by ({on_host}) ({own})
-or 0 * {now}
-  + on ({workload}) group_left
-  {fleet}"""),
-    ]
-
-
-def baseline_rules(ratio: Ratio) -> list[str]:
-    return [record(ratio.series("workload", "p90"),
-                   f"quantile by ({LEVELS['workload']}) (0.9, {ratio.series('replica')})"),
-            *history_rules(ratio, BASELINE), *history_rules(ratio, RECENT)]
-
-
-def figure(ratio: Ratio, operation: str) -> str:
-    """A template for the value of one of the alerting replica's series."""
-    names = [*HOST.split(", "), "microarch", "workload", "pod"]
-    selector = ratio.series("replica", operation) + "{" + ",".join(f"{n}=%q" for n in names) + "}"
+def figure(series: str, text: str, query: str = "{}") -> str:
+    """A template that shows `text` if the alerting replica has the series. `.` is its value."""
+    names = REPLICA.split(", ")
+    selector = series + "{" + ",".join(f"{name}=%q" for name in names) + "}"
     values = " ".join(f"$labels.{name}" for name in names)
-    shown = "humanizePercentage" if ratio.is_share else 'printf "%.3g"'
-    return ("{{ with printf `" + selector + "` " + values + " | query }}"
-            "{{ . | first | value | " + shown + " }}{{ end }}")
+    return ("{{ range printf `" + query.format(last(selector)) + "` " + values + " | query }}"
+            + text + "{{ end }}")
+
+
+def description(watch: Watch) -> str:
+    function = "humanizePercentage" if watch.ratio.is_share else 'printf "%.3g"'
+    shown = "{{ .Value | " + function + " }}"
+    costs = ('{{ if ge .Value 0.005 }} It costs about {{ printf "%.2f" .Value }} cores.'
+             "{{ else }} It costs no measurable CPU time.{{ end }}")
+    ends = " Unless it is cured, it becomes the baseline at {{ .Value | humanizeTimestamp }}."
+    return (
+        f"{watch.ratio.title}: {figure(watch.now, shown)} against a baseline of "
+        f"{figure(watch.own('baseline'), shown)} on "
+        "{{ $labels.microarch }}{{ with $labels.pod }}, in pod {{ . }}{{ end }}."
+        + (" This host counts no L3 misses, so L2 is watched." if watch.stands_in_for else "")
+        + figure(cost.LOST_CORES, costs)
+        + figure(watch.own("raised_since"), ends, f"floor({{}} + {episodes.ACCEPT_SECONDS})"))
 
 
 def alert_rule(watch: Watch) -> str:
-    ratio = watch.ratio
-    now, baseline = ratio.series("replica"), ratio.series("replica", BASELINE.name)
-    # A share often starts from zero, which has no relative rise.
-    rise = f"100 * ({now} - {baseline})" if ratio.is_share else f"100 * ({now} / {baseline} - 1)"
-    unit = " points" if ratio.is_share else "%"
+    """It has no `for`, so it fires again at once when Prometheus restarts."""
+    regression = watch.own("regression")
+    rise = '{{ printf "%.0f" $value }}' + (" points" if watch.ratio.is_share else "%")
     return rule("alert", watch.alert, f"""\
-{rise}
-and {now} > {THRESHOLD} * {baseline}
-and {now} > {watch.min_rise} + {baseline}
-unless (
-  {now} <= {STEP} * {ratio.series("replica", RECENT.name)}
-  and {now} <= {FAR} * {baseline}
-  unless on ({LEVELS["replica"]})
-    ALERTS{{alertname="{watch.alert}", alertstate="firing"}}
-)""") + (
-        f"  for: {PENDING}\n  keep_firing_for: {KEEP_FIRING}\n"
-        + mapping("labels", {"severity": "warning"})
+({last(regression, GAP)}
+  or {last(regression)} and {IDLE})
+and {raised(watch)}""") + (
+        mapping("labels", {"severity": "warning", **watch.labels})
         + mapping("annotations", {
-            "summary": "{{ $labels.workload }} on {{ $labels.instance }}: "
-                       + ratio.title + ' up {{ printf "%.0f" $value }}' + unit + ".",
-            "description": f"{ratio.title}: {figure(ratio, 'ratio_rate5m')} against a baseline of "
-                           f"{figure(ratio, BASELINE.name)} on "
-                           "{{ $labels.microarch }}"
-                           "{{ with $labels.pod }}, in pod {{ . }}{{ end }}.",
+            "summary": f"{WHERE}: {watch.ratio.title} up {rise}.",
+            "description": description(watch),
+            "cause": cause_annotation(),
             **runbook_annotations(watch.alert),
         }))
 
 
+def accepted_alert_rule() -> str:
+    accepted = (f'label_replace({last(watch.own("accepted"), "1h")},\n'
+                f'  "alert", "{watch.alert}", "", "")' for watch in ALL_WATCHES)
+    return rule("alert", ACCEPTED, "\nor ".join(accepted)) + (
+        mapping("labels", {"severity": "info"})
+        + mapping("annotations", {
+            "summary": WHERE + ": the level that raised {{ $labels.alert }} is now the baseline.",
+            "description": "That alert has ended because it fired for a day. Nothing was cured.",
+            **runbook_annotations(ACCEPTED),
+        }))
+
+
+def watch_groups(watch: Watch) -> list[str]:
+    name = "memstall-" + watch.ratio.name.replace("_", "-")
+    return [
+        group(f"{name}-learning",
+              [*history.learning_rules(watch), *load.learning_rules(watch),
+               *baseline.learning_rules(watch), *rhythm.learning_rules(watch)],
+              history.LEARNING_INTERVAL),
+        group(f"{name}-levels",
+              [*history.level_rules(watch), *baseline.level_rules(watch, raised(watch)),
+               load.covariance_rule(watch, raised(watch))], history.LEVELS_INTERVAL),
+        group(name, [
+            history.p90_rule(watch), *episodes.held_level_rules(watch), baseline_rule(watch),
+            *episodes.evidence_rules(watch), *episodes.state_rules(watch),
+            *rhythm.excess_rules(watch), regression_rule(watch), alert_rule(watch)]),
+    ]
+
+
 def regression_rules() -> str:
-    return rule_file([group("memstall-" + watch.ratio.name.replace("_", "-"),
-                            [*baseline_rules(watch.ratio), alert_rule(watch)])
-                      for watch in WATCHES])
+    return rule_file([
+        group("memstall-learning", [*load.shared_learning_rules(), *cost.learning_rules()],
+              history.LEARNING_INTERVAL),
+        group("memstall-load-levels", load.shared_level_rules(), history.LEVELS_INTERVAL),
+        group("memstall-load", load.change_rules()),
+        *(each for watch in ALL_WATCHES for each in watch_groups(watch)),
+        group("memstall-cost-levels", cost.level_rules(), history.LEVELS_INTERVAL),
+        group("memstall-regressions",
+              [episodes.suspected_rule(), *cost.cost_rules(), accepted_alert_rule()]),
+        *cause_groups(),
+    ])

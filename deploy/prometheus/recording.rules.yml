@@ -1099,13 +1099,18 @@ groups:
   - name: memstall-replicas
     interval: 1m
     rules:
-      # What the regression alerts watch. Idle replicas have no series here, so idle
+      # What the regression alerts watch. Idle replicas have no ratios here, so idle
       # time neither raises an alert nor enters a baseline.
       - record: replica:memstall_cpu_seconds:rate5m
         expr: |-
           sum by (job, cluster, instance, microarch, namespace, workload, pod) (
-            cgroup:memstall_cpu_seconds:rate5m{workload!~"/|.*\\.slice|session(-.*)?\\.scope|user(@.*)?\\.service|(.*/)?kubepods(/burstable|/besteffort)?(/pod[^/]+)?|/(docker|lxc|machine|nomad|ecs)"} offset 1m
+            cgroup:memstall_cpu_seconds:rate5m{workload!~"/|.*\\.slice|session(-.*)?\\.scope|user@.*\\.service|(.*/)?kubepods(/burstable|/besteffort)?(/pod[^/]+)?|/(docker|lxc|machine|nomad|ecs)"} offset 1m
           ) >= 0.05
+      - record: replica:memstall_cpu_seconds:idle_rate5m
+        expr: |-
+          sum by (job, cluster, instance, microarch, namespace, workload, pod) (
+            cgroup:memstall_cpu_seconds:rate5m{workload!~"/|.*\\.slice|session(-.*)?\\.scope|user@.*\\.service|(.*/)?kubepods(/burstable|/besteffort)?(/pod[^/]+)?|/(docker|lxc|machine|nomad|ecs)"} offset 1m
+          ) < 0.05
       - record: replica:memstall_l3_mpki:ratio_rate5m
         expr: |-
           1000 * sum by (job, cluster, instance, microarch, namespace, workload, pod) (
@@ -1151,3 +1156,58 @@ groups:
             cgroup:memstall_l3_local_dram_loads:rate5m offset 1m + cgroup:memstall_l3_remote_dram_loads:rate5m offset 1m
           ) > 10000)
           and replica:memstall_cpu_seconds:rate5m
+      - record: replica:memstall_l2_fallback_mpki:ratio_rate5m
+        expr: |-
+          1000 * sum by (job, cluster, instance, microarch, namespace, workload, pod) (
+            cgroup:memstall_l2_misses:rate5m offset 1m and cgroup:memstall_instructions:rate5m offset 1m
+          )
+          / (sum by (job, cluster, instance, microarch, namespace, workload, pod) (
+            cgroup:memstall_instructions:rate5m offset 1m and cgroup:memstall_l2_misses:rate5m offset 1m
+          ) > 0)
+          and replica:memstall_cpu_seconds:rate5m
+          unless on (job, cluster, instance, microarch) replica:memstall_l3_mpki:ratio_rate5m
+      - record: replica:memstall_ipc:ratio_rate5m
+        expr: |-
+          sum by (job, cluster, instance, microarch, namespace, workload, pod) (
+            cgroup:memstall_instructions:rate5m offset 1m and cgroup:memstall_cycles:rate5m offset 1m
+          )
+          / (sum by (job, cluster, instance, microarch, namespace, workload, pod) (
+            cgroup:memstall_cycles:rate5m offset 1m and cgroup:memstall_instructions:rate5m offset 1m
+          ) > 0)
+          and replica:memstall_cpu_seconds:rate5m
+
+  - name: memstall-evidence
+    interval: 1m
+    rules:
+      - record: replica:memstall_l1d_mpki:ratio_rate5m
+        expr: |-
+          1000 * sum by (job, cluster, instance, microarch, namespace, workload, pod) (
+            cgroup:memstall_l1d_misses:rate5m offset 1m and cgroup:memstall_instructions:rate5m offset 1m
+          )
+          / (sum by (job, cluster, instance, microarch, namespace, workload, pod) (
+            cgroup:memstall_instructions:rate5m offset 1m and cgroup:memstall_l1d_misses:rate5m offset 1m
+          ) > 0)
+          and replica:memstall_cpu_seconds:rate5m
+      - record: replica:memstall_l2_mpki:ratio_rate5m
+        expr: |-
+          1000 * sum by (job, cluster, instance, microarch, namespace, workload, pod) (
+            cgroup:memstall_l2_misses:rate5m offset 1m and cgroup:memstall_instructions:rate5m offset 1m
+          )
+          / (sum by (job, cluster, instance, microarch, namespace, workload, pod) (
+            cgroup:memstall_instructions:rate5m offset 1m and cgroup:memstall_l2_misses:rate5m offset 1m
+          ) > 0)
+          and replica:memstall_cpu_seconds:rate5m
+      # A replica's cgroups meet the same neighbours, so their rates do not add up.
+      - record: replica:memstall_neighbour_fills:rate5m
+        expr: |-
+          max by (job, cluster, instance, microarch, namespace, workload, pod) (rate(memstall_cgroup_neighbour_fills_total[5m])) and replica:memstall_cpu_seconds:rate5m
+      - record: replica:memstall_named_neighbour_fills:rate5m
+        expr: |-
+          max by (job, cluster, instance, microarch, namespace, workload, pod, neighbour) (memstall_cgroup_neighbour_share)
+          * ignoring (neighbour) group_left replica:memstall_neighbour_fills:rate5m
+      - record: replica:memstall_huge_share:ratio
+        expr: |-
+          0 * replica:memstall_cpu_seconds:rate5m + on (job, cluster, instance, namespace, workload, pod) group_left () (
+            sum by (job, cluster, instance, namespace, workload, pod) (memstall_cgroup_memory_bytes{kind="anon_huge"})
+            / (sum by (job, cluster, instance, namespace, workload, pod) (memstall_cgroup_memory_bytes{kind="anon"}) > 0)
+          )

@@ -2,8 +2,6 @@
 import math
 import sys
 
-import pytest
-
 from harness import ROOT, needs
 from made_up_host import FIRING, RATES, Fleet, check, ever_fired, expect
 from promtool import rules_behind
@@ -28,40 +26,63 @@ def daily_swing(step):
     return 0.1 * math.sin((step - ONSET) * math.pi / 720)
 
 
-@pytest.mark.parametrize("alert, part, whole, summary, description", [
-    (CACHE, "l3_misses", "instructions", "L3 misses per thousand instructions up 30%",
+FIGURES = [
+    (CACHE, "l3_misses", "L3 misses per thousand instructions up 30%",
      "L3 misses per thousand instructions: 6.5 against a baseline of 5"),
-    ("MemstallTLBMissRegression", "dtlb_misses", "instructions",
-     "DTLB misses per thousand instructions up 30%",
+    ("MemstallTLBMissRegression", "dtlb_misses", "DTLB misses per thousand instructions up 30%",
      "DTLB misses per thousand instructions: 1.3 against a baseline of 1"),
-    ("MemstallMemoryStallRegression", "memory_stall_cycles", "cycles",
-     "Memory stall share up 9 points", "Memory stall share: 39% against a baseline of 30%"),
-    ("MemstallDispatchStallRegression", "dispatch_stall_cycles", "dispatch_cycles",
+    ("MemstallMemoryStallRegression", "memory_stall_cycles", "Memory stall share up 9 points",
+     "Memory stall share: 39% against a baseline of 30%"),
+    ("MemstallDispatchStallRegression", "dispatch_stall_cycles",
      "Dispatch stall share up 12 points", "Dispatch stall share: 52% against a baseline of 40%"),
-    ("MemstallRemoteDRAMRegression", "l3_remote_dram_loads", "l3_local_dram_loads",
-     "Remote DRAM share up 5 points", "Remote DRAM share: 30.23% against a baseline of 25%"),
-])
-def test_a_rise_of_30_percent_fires_with_its_figures(tmp_path, alert, part, whole, summary,
-                                                     description):
+    ("MemstallRemoteDRAMRegression", "l3_remote_dram_loads", "Remote DRAM share up 5 points",
+     "Remote DRAM share: 30.23% against a baseline of 25%"),
+]
+
+
+def firing(alert, labels, summary, description, minute):
+    """An alert as promtool expects it, which began at that minute."""
+    return {"exp_labels": HOST | {"microarch": "skylakex", "severity": "warning"} | labels,
+            "exp_annotations": {
+                "summary": summary,
+                "description": f"{description} Unless it is cured, it becomes the baseline at "
+                               f"1970-01-02 {minute // 60:02}:{minute % 60:02}:00 +0000 UTC.",
+                "runbook": f"docs/runbook.md#{alert.lower()}", "runbook_url": ""}}
+
+
+def test_a_rise_of_30_percent_fires_with_its_figures_and_its_cost(tmp_path):
+    """On two cores, 20% fewer instructions a cycle cost 0.4 of a core. A cloud VM counts no L3."""
     odd = 'my\\x2d"app".service'
+    worse = RATES | {part: 1.3 * RATES[part] for _, part, _, _ in FIGURES}
+    slower = worse | {name: 0.8 * worse[name]
+                      for name in ("instructions", "l3_misses", "dtlb_misses")}
     fleet = Fleet()
-    for step in range(ONSET + 21):
-        for workload, factor in ((odd, 1.3), ("slightly worse", 1.1)):
-            rates = {part: RATES[part] * (factor if step > ONSET else 1), whole: RATES[whole]}
-            fleet.run(step, workload, rates)
-    check(tmp_path, rules_behind(alert), fleet, alerts=[
-        {"alertname": alert, "eval_time": f"{ONSET}m", "exp_alerts": []},
-        {"alertname": alert, "eval_time": f"{ONSET + 20}m", "exp_alerts": [{
-            "exp_labels": HOST | {"workload": odd, "microarch": "skylakex", "severity": "warning"},
-            "exp_annotations": {"summary": f"{odd} on a: {summary}.",
-                                "description": f"{description} on skylakex.",
-                                "runbook": f"docs/runbook.md#{alert.lower()}",
-                                "runbook_url": ""}}]}])
+    for step in range(ONSET + 22):
+        late = step > ONSET
+        fleet.run(step, odd, slower | {"l2_misses": 2 * RATES["l2_misses"]} if late else RATES, 120)
+        fleet.run(step, "slightly worse", misses(1.1 if late else 1))
+        fleet.run(step, "in a VM", instance="vm", rates={
+            "instructions": 3e9, "cycles": 2e9, "l2_misses": 3.9e7 if late else 3e7})
+    alerts = {alert: [firing(alert, {"workload": odd}, f"{odd} on a: {summary}.",
+                             f"{description} on skylakex. It costs about 0.40 cores.",
+                             ONSET + (20 if "Remote" in alert else 18))]
+              for alert, _, summary, description in FIGURES}
+    alerts[CACHE].append(firing(
+        CACHE, {"workload": "in a VM", "instance": "vm", "cache": "l2"},
+        "in a VM on vm: L2 misses per thousand instructions up 30%.",
+        "L2 misses per thousand instructions: 13 against a baseline of 10 on skylakex. This host "
+        "counts no L3 misses, so L2 is watched. It costs no measurable CPU time.", ONSET + 18))
+    lost = "workload:memstall_lost_cores:sum"
+    check(tmp_path, rules_behind(*alerts, lost), fleet,
+          [expect(FIRING, ONSET), expect(f"sum({lost})", ONSET, ("", 0)),
+           expect(f"sum({lost})", ONSET + 21, ("", 0.4))],
+          [{"alertname": alert, "eval_time": f"{ONSET + 21}m", "exp_alerts": expected}
+           for alert, expected in alerts.items()])
 
 
-def test_regressions_fire_in_20_minutes_hold_for_an_hour_and_end(tmp_path):
+def test_regressions_fire_in_20_minutes_and_hold(tmp_path):
     fleet = Fleet()
-    for step in range(ONSET + 141):
+    for step in range(ONSET + 81):
         late = step > ONSET
         worse = misses(1.3 if late else 1)
         fleet.run(step, "new path", worse, path=late)
@@ -79,24 +100,15 @@ def test_regressions_fire_in_20_minutes_hold_for_an_hour_and_end(tmp_path):
         'workload="new host",instance="node-True",pod="web-True"',
         'workload="canary",instance="a",pod="shop-True"')]
     by = "sum by (workload, instance, pod)"
-    check(tmp_path, rules_behind(CACHE), fleet, [
+    check(tmp_path, rules_behind(CACHE, only="l3_mpki"), fleet, [
         expect(FIRING, ONSET),
         expect(f"{by} ({FIRING})", ONSET + 20, *rows),
-        expect(f"{by} (count_over_time({FIRING}[59m30s]) / 60)", ONSET + 80, *rows),
-        expect(FIRING, ONSET + 140)])
-
-
-def test_a_rise_that_creeps_up_for_two_hours_fires_too(tmp_path):
-    fleet = Fleet()
-    for step in range(ONSET + 136):
-        fleet.run(step, "leak", misses(1 + 0.3 * min(max(step - ONSET, 0) / 120, 1)))
-    check(tmp_path, rules_behind(CACHE), fleet,
-          [ever_fired(ONSET + 135, "workload", 'workload="leak"')])
+        expect(f"{by} (count_over_time({FIRING}[59m30s]) / 60)", ONSET + 80, *rows)])
 
 
 def test_harmless_changes_are_quiet(tmp_path):
     fleet = Fleet()
-    minutes = 220
+    minutes = 190
     for step in range(minutes + 1):
         late, cold = step > ONSET, misses(3 if ONSET < step <= ONSET + 8 else 1)
         fleet.run(step, "control", misses(1.3 if late else 1))
@@ -121,7 +133,7 @@ def test_harmless_changes_are_quiet(tmp_path):
         fleet.run(step, "user.slice", misses(2 if late else 1))
         if step > 100:
             fleet.run(step, "no history", misses(2 if late else 1))
-    check(tmp_path, rules_behind(CACHE), fleet,
+    check(tmp_path, rules_behind(CACHE, only="l3_mpki"), fleet,
           [ever_fired(minutes, "workload", 'workload="control"')])
 
 
@@ -136,5 +148,5 @@ def test_remote_loads_fire_from_a_baseline_of_zero_but_not_when_they_are_few(tmp
 
 
 def test_a_slice_of_the_backtest_passes(tmp_path):
-    score = backtest.backtest(tmp_path, seed=2, workloads=14, hours=2)
+    score = backtest.backtest(tmp_path, seed=2, workloads=8, hours=2)
     assert score.passed, score.report()

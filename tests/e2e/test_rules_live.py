@@ -162,14 +162,29 @@ def test_every_dashboard_query_returns_data(fleet, alerts, name):
             if not has_data(fleet, query, machine_for(query))] == []
 
 
+EVERYWHERE = {"Signal status", "Pressure", "Refaults", "Huge pages", "CPU time", "Page faults",
+              "Major page faults", "Context switches", "Coverage"}
+
+
 @pytest.mark.parametrize("name, titles", [
-    ("fleet", {"Busiest workloads", "Lowest coverage of any host"}),
-    ("host", {"CPU time", "Page faults", "Context switches", "Coverage", "memstall's own cost"}),
-    ("workload", {"CPU time", "Page faults", "Context switches", "Coverage"}),
+    ("fleet", {"Who waits most", "Who misses most", "Busiest workloads", "Most pressure",
+               "Most refaults", "Lowest coverage of any host", "Signal status"}),
+    ("host", EVERYWHERE | {"Who waits", "Who misses", "memstall's own cost"}),
+    ("workload", EVERYWHERE | {"Waiting", "Misses", "Memory on each NUMA node"}),
 ])
 def test_without_a_pmu_the_kernels_panels_have_data_and_no_other(fleet, name, titles):
-    assert {title for title, query in panel_queries(name)
-            if has_data(fleet, query, "vm")} == titles | {"Signal status"}
+    assert {title for title, query in panel_queries(name) if has_data(fleet, query, "vm")} == titles
+
+
+@pytest.mark.parametrize("name", dashboards.NAMES)
+@pytest.mark.parametrize("machine, measures", [
+    ("intel", ["memory stalls", "L3 MPKI"]), ("opteron", ["dispatch stalls", "L2 MPKI"]),
+    ("vm", ["pressure", "refaults"])])
+def test_each_dashboard_leads_with_the_best_that_the_host_has(fleet, name, machine, measures):
+    for (_, query), measure in zip(panel_queries(name), measures):
+        query = dashboards.interpolate(hurried(query), instance=machine)
+        rows = fleet.prometheus.query(query, time=fleet.steady_at)
+        assert {labels["measure"] for labels, _ in rows} == {measure}
 
 
 def test_a_pause_is_a_loss_of_counters_and_never_having_had_any_is_not(fleet, alerts):

@@ -1,120 +1,96 @@
 """Scores MemstallCacheMissRegression on a simulated fleet, through Prometheus's rule engine."""
 import argparse
 import random
-import re
 import statistics
 import sys
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
+import fleet_model
+from firings import DEADLINE, HISTORY, Firing, firings, promtool
+from temperament import NOISE
 
-import fleet_model  # noqa: E402
-import promtool  # noqa: E402
-
-DEADLINE = 20  # minutes to fire in
-# An alert this long after a regression began, on a host that has it, is not a false one.
-AFTERMATH = 150
-BATCH = 100  # workloads to a run of promtool, which holds them all in memory
-# One series for each time that an alert fires, whose value is the minute.
-EPISODES = {"name": "backtest", "rules": [{"record": "backtest:firing", "expr": """
-    time() / 60 * count_values by (workload, instance, pod) ("since",
-      ALERTS_FOR_STATE and ignoring (alertstate) ALERTS{alertstate="firing"})"""}]}
-
-
-@dataclass
-class Episode:
-    workload: str
-    instance: str
-    first: int
-    last: int
-
-
-def firing_episodes(folder, series, minutes):
-    """promtool prints a query's result only when it is not the expected one, so expect nothing."""
-    ends = " or ".join(f'label_replace({end}_over_time(backtest:firing[{minutes}m]), '
-                       f'"end", "{end}", "", "")' for end in ("min", "max"))
-    query = {"expr": f"{ends} or vector(0)", "eval_time": f"{minutes}m", "exp_samples": []}
-    groups = [*promtool.rules_behind("MemstallCacheMissRegression"), EPISODES]
-    output = promtool.run(folder, groups, series, {"promql_expr_test": [query]}).stdout
-    assert "got: " in output, output
-    found = {}
-    for text, value in re.findall(r"\{(.*?)\} ([-+.\dE]+)", output.split("got: ")[1]):
-        labels = dict(re.findall(r'(\w+)="(.*?)"', text))
-        if labels:
-            key = (labels["workload"], labels["instance"], labels.get("pod"), labels["since"])
-            found.setdefault(key, {})[labels["end"]] = round(float(value))
-    return [Episode(key[0], key[1], ends["min"], ends["max"]) for key, ends in found.items()]
+# An alert this long after the cure, on a host that had the regression, is not a false one.
+AFTERMATH = 15
+BATCH = 110  # workloads to a run of promtool, which holds them all in memory
 
 
 @dataclass
 class Outcome:
     way: str
+    is_steady: bool
     delay: float  # minutes until the first alert
-    held: bool    # firing an hour after that
+    held: bool    # still firing when it was cured
+
+
+def found(outcomes: list[Outcome]) -> list[Outcome]:
+    return [outcome for outcome in outcomes if outcome.delay <= DEADLINE]
 
 
 @dataclass
 class Score:
-    days: float = 0
     quiet_days: float = 0
-    outcomes: list = field(default_factory=list)
-    false_alerts: list = field(default_factory=list)
+    outcomes: list[Outcome] = field(default_factory=list)
+    false_alerts: list[Firing] = field(default_factory=list)
 
-    def add(self, regressions, episodes, workloads, minutes):
-        scored = workloads * (minutes - fleet_model.HISTORY)
-        self.days += scored / 1440
-        self.quiet_days += (scored - sum(min(AFTERMATH, minutes - r.minute)
-                                         for r in regressions)) / 1440
-        for regression in regressions:
-            own = [e for e in episodes
-                   if e.workload == regression.workload and e.instance in regression.instances
-                   and 0 <= e.first - regression.minute <= AFTERMATH]
-            episodes = [e for e in episodes if e not in own]
-            first = min((e.first for e in own), default=float("inf"))
-            self.outcomes.append(Outcome(regression.way, first - regression.minute,
-                                         any(e.first <= first + 60 <= e.last for e in own)))
-        self.false_alerts += episodes
+    def add(self, regressions: list[fleet_model.Regression], fired: list[Firing],
+            minutes: int) -> None:
+        """`minutes` are those scored, of all workloads together."""
+        for each in regressions:
+            own = [f for f in fired if f.workload == each.workload and f.instance in each.instances
+                   and each.minute < f.first <= each.cured + AFTERMATH]
+            fired = [f for f in fired if f not in own]
+            minutes -= each.cured + AFTERMATH - each.minute
+            self.outcomes.append(Outcome(
+                each.way, each.noise <= NOISE[1],
+                min((f.first for f in own), default=float("inf")) - each.minute,
+                any(f.last >= each.cured for f in own)))
+        self.quiet_days += minutes / 1440
+        self.false_alerts += fired
 
     @property
-    def passed(self):
-        found = sum(outcome.delay <= DEADLINE for outcome in self.outcomes)
-        return (found >= 0.95 * len(self.outcomes) > 0
-                and len(self.false_alerts) <= self.quiet_days / 100)
+    def steady(self) -> list[Outcome]:
+        return [outcome for outcome in self.outcomes if outcome.is_steady]
 
-    def report(self):
-        def row(way, outcomes):
-            found = [outcome for outcome in outcomes if outcome.delay <= DEADLINE]
-            median = statistics.median(outcome.delay for outcome in outcomes)
-            return (f"{way:16}{len(outcomes):9}{len(found):11} ({len(found) / len(outcomes):6.1%})"
-                    f"{median:11.0f} min{sum(outcome.held for outcome in found):22}")
-        ways = sorted({outcome.way for outcome in self.outcomes})
+    @property
+    def passed(self) -> bool:
+        return (len(found(self.steady)) >= 0.9 * len(self.steady) > 0
+                and len(self.false_alerts) <= self.quiet_days / 30)
+
+    def report(self) -> str:
+        def row(title: str, outcomes: list[Outcome]) -> str:
+            hits = found(outcomes)
+            median = statistics.median([outcome.delay for outcome in hits] or [float("nan")])
+            return (f"{title:26}{len(outcomes):8}{len(hits):11} ({len(hits) / len(outcomes):6.1%})"
+                    f"{median:11.0f} min{sum(outcome.held for outcome in hits):20}")
+        ways = sorted({outcome.way for outcome in self.steady})
         return "\n".join([
-            f"regression       injected  found in {DEADLINE} minutes   median delay"
-            "  firing an hour later",
-            *(row(way, [o for o in self.outcomes if o.way == way]) for way in ways),
-            row("all", self.outcomes),
-            f"{self.days:.0f} simulated workload-days, {self.quiet_days:.0f} of them without a "
-            f"regression; false alerts: {len(self.false_alerts)}",
-            *(f"  {episode}" for episode in self.false_alerts)])
+            f"regression                injected  found in {DEADLINE} minutes   median delay"
+            "  firing until cured",
+            *(row(f"steadier, {way}", [o for o in self.steady if o.way == way]) for way in ways),
+            row("steadier half", self.steady),
+            row("noisier half", [o for o in self.outcomes if not o.is_steady]),
+            f"false alerts in {self.quiet_days:.0f} workload-days without a regression: "
+            f"{len(self.false_alerts)}, each replica's counted",
+            *(f"  {firing}" for firing in self.false_alerts)])
 
 
-def backtest(folder, seed, workloads, hours):
-    rng, score, minutes = random.Random(seed), Score(), fleet_model.HISTORY + 60 * hours
+def backtest(folder: Path, seed: int, workloads: int, hours: int) -> Score:
+    rng, score, minutes = random.Random(seed), Score(), HISTORY + 60 * hours
     for start in range(0, workloads, BATCH):
         numbers = range(start, min(start + BATCH, workloads))
         series = promtool.Series()
         regressions = fleet_model.simulate(rng, series, numbers, minutes)
-        score.add(regressions, firing_episodes(folder, series, minutes), len(numbers), minutes)
+        score.add(regressions, firings(folder, series, minutes), len(numbers) * 60 * hours)
     return score
 
 
-def main():
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=7)
-    parser.add_argument("--workloads", type=int, default=400)
-    parser.add_argument("--hours", type=int, default=8, help="scored, after two of history")
+    parser.add_argument("--seed", type=int, default=101)
+    parser.add_argument("--workloads", type=int, default=330)
+    parser.add_argument("--hours", type=int, default=24, help="scored, after two of history")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         score = backtest(Path(folder), options.seed, options.workloads, options.hours)

@@ -1,5 +1,6 @@
 """Runs the shipped rules on made-up series, in the rule engine of `promtool test rules`."""
 import json
+import os
 import re
 import subprocess
 
@@ -24,19 +25,46 @@ def hurried_rule_files(folder):
 
 
 def rule_groups():
-    return [group for path in RULE_FILES for group in yaml.safe_load(path.read_text())["groups"]]
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    return [group for path in RULE_FILES for group in yaml.load(path.read_text(), loader)["groups"]]
 
 
-def rules_behind(*names):
-    """The shipped groups, less every rule that these alerts or series do not depend on."""
-    groups, wanted = rule_groups(), set(names)
-    for group in reversed(groups):
-        for rule in reversed(list(group["rules"])):
-            if rule.get("record", rule.get("alert")) in wanted:
-                wanted.update(re.findall(r"\w+:\w+:\w+", rule["expr"]))
-            else:
-                group["rules"].remove(rule)
+def name_of(rule):
+    return rule.get("record", rule.get("alert"))
+
+
+def rules_behind(*names, only=None):
+    """The shipped groups, less every rule that these alerts or series do not depend on. `only`
+    names a watched ratio, and leaves out the detector's groups for the others.
+    """
+    groups, wanted, known = rule_groups(), set(names), None
+    if only:
+        watched = [group["name"].removesuffix("-learning") for group in groups
+                   if re.fullmatch("memstall-.+-learning", group["name"])]
+        watched.remove("memstall-" + only.replace("_", "-"))
+        groups = [group for group in groups if not group["name"].startswith(tuple(watched))]
+    rules = [rule for group in groups for rule in group["rules"]]
+    while wanted != known:
+        known = set(wanted)
+        wanted.update(name for rule in rules if name_of(rule) in known
+                      for name in re.findall(r"\w+:\w+:\w+", rule["expr"]))
+    for group in groups:
+        group["rules"] = [rule for rule in group["rules"] if name_of(rule) in wanted]
+        for rule in group["rules"] if "replica:memstall_cause:info" not in names else ():
+            rule.get("annotations", {}).pop("cause", None)  # slow, and of no use without its rules
     return [group for group in groups if group["rules"]]
+
+
+def at_its_interval(group):
+    """promtool evaluates every group each minute. This makes a slower one's rules give a result
+    only as often as in Prometheus, which also spares their cost in between.
+    """
+    interval = group.get("interval", "1m")
+    if interval == "1m":
+        return group
+    return group | {"rules": [
+        rule | {"expr": f"last_over_time(({rule['expr']})[59s:{interval}])"} if "record" in rule
+        else rule for rule in group["rules"]]}
 
 
 class Series:
@@ -76,7 +104,7 @@ def run(folder, groups, series, checks, interval="1m"):
     """`checks` holds alert_rule_test and promql_expr_test. Returns the finished process."""
     folder.mkdir(parents=True, exist_ok=True)
     rules, test = folder / "rules.yml", folder / "test.yml"
-    rules.write_text(yaml.safe_dump({"groups": groups}))
+    rules.write_text(json.dumps({"groups": [at_its_interval(group) for group in groups]}))
     test.write_text(json.dumps({
         "rule_files": [str(rules)],
         "evaluation_interval": "1m",
@@ -84,4 +112,18 @@ def run(folder, groups, series, checks, interval="1m"):
         "tests": [{"interval": interval, "input_series": series.as_input(), **checks}],
     }))
     return subprocess.run(["promtool", "test", "rules", test], text=True, stdout=subprocess.PIPE,
-                          stderr=subprocess.STDOUT)
+                          stderr=subprocess.STDOUT, env={"GOGC": "400"} | os.environ)
+
+
+def query(folder, groups, series, expression, minute):
+    """The result at that minute, as a list of (labels, value).
+
+    promtool prints a result only when it is not the expected one, so this expects nothing."""
+    test = {"expr": f"{expression} or vector(0)", "eval_time": f"{minute}m", "exp_samples": []}
+    output = run(folder, groups, series, {"promql_expr_test": [test]}).stdout
+    assert "got: " in output, output
+    pair = r'(\w+)=("(?:[^"\\]|\\.)*")'
+    rows = re.findall(rf"\{{(?P<labels>(?:{pair}(?:, )?)+)\}} (\S+?),?(?:\s|$)",
+                      output.split("got: ", 1)[1])
+    return [({name: json.loads(value) for name, value in re.findall(pair, row[0])}, float(row[-1]))
+            for row in rows]
