@@ -8,11 +8,12 @@ import subprocess
 import pytest
 
 import perf_comparison
-from event_names import MICROARCHS, catalog, core_events
+from event_names import DATA, MICROARCHS, catalog, core_events
 from harness import BUILD, ROOT
 from reports import run
 
-ARM = [microarch for microarch in MICROARCHS if microarch.startswith("neoverse")]
+ARM = [microarch for microarch in MICROARCHS
+       if "libpfm_pmu: arm_" in (DATA / f"{microarch}.yaml").read_text()]
 EMULATED = ["instructions", "cycles"]
 OPERATIONS = {"counted_loop": 1 << 27}
 

@@ -5,7 +5,8 @@ import subprocess
 
 from harness import BUILD, ROOT
 
-MICROARCHS = sorted(path.stem for path in (ROOT / "collector/perf/catalog/data").glob("*.yaml"))
+DATA = ROOT / "collector/perf/catalog/data"
+MICROARCHS = sorted(path.stem for path in DATA.glob("*.yaml"))
 UMASK = 0xff << 40 | 0xff00  # the high byte is Intel's second unit mask
 # Linux's table for Zen 1 lacks the first, and the unit masks of the second.
 ONLY_IN_LIBPFM = {"DISPATCH_RESOURCE_STALL_CYCLES_1:umask=0xff:cmask=1",

@@ -24,6 +24,8 @@ NOISE = 0.02
 
 
 def case(name):
+    if name == "major_page_faults":  # no workload has any, but minor ones must not pass for them
+        return CASES["page_faults"]
     return CASES.get(name, ("dram_chase", 0.25 if name.endswith("cycles") else 0.15))
 
 
