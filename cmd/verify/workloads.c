@@ -235,8 +235,8 @@ const struct workload workloads[] = {
         EACH(DRAM_WRITE_BYTES, 52, 90),
         EACH(DRAM_BYTES, 104, 240),
         {SIGNAL_DRAM_LOCAL_REQUESTS, PER_OPERATION, 1.5, 3, .needs_direct = true},
-        EACH(SHARED_L3_ACCESSES, 0.7, 3),
-        EACH(SHARED_L3_MISSES, 0.7, 2.5))},
+        EACH(SHARED_L3_ACCESSES, 0.7, 3.5), /* a Xeon sees the read, its eviction and the store */
+        EACH(SHARED_L3_MISSES, 0.7, 3.5))},
     {"page_touches", "page", {JOB_TOUCH, 32 * KI}, NULL, EXPECT(
         EACH(PAGE_FAULTS, 0.99, 1.02),
         EACH(MAJOR_PAGE_FAULTS, 0, 0.01)),

@@ -28,11 +28,19 @@ A signal has one name on every CPU, and the catalog knows which native events co
 
 ## The default signals by product
 
-● is `direct`: the events count what the name says. ○ is `approximate`: the signal's section says how
-they differ. A blank is `unsupported`, and has no series. The last four columns need bare metal.
+● is `direct`: the events count what the name says. ○ is `approximate`: the signal's section says
+how they differ. A blank is `unsupported`, and has no series. The last four columns need bare
+metal.
 
 Every CPU with a PMU has `cycles` and `instructions`. The kernel counts {kernel} on every host; all
 but the last are in the default profile.
+"""
+
+EVENTS = """\
+## Events and notes
+
+A core type without a row lacks the signal. A row that starts with "Else" is for hosts that cannot
+use the core type's first choice. `#` in a name stands for each memory channel.
 """
 
 OUTSIDE = """\
@@ -132,9 +140,7 @@ def page(catalog):
     yield INTRODUCTION.format(count=len(cores), kernel=kernel)
     yield from by_product(cores)
     yield from outside(catalog["architectural"])
-    yield ("## Events and notes\n\nA core type without a row lacks the signal. A row that starts with "
-           "\"Else\" is for hosts that cannot\nuse the core type's first choice. `#` in a name "
-           "stands for each memory channel.\n")
+    yield EVENTS
     for name, signal in signals.items():
         yield f"### {name}\n\n{signal['help']}{' Default.' * signal['default']}\n"
         yield details(name, cores)
