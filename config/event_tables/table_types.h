@@ -24,11 +24,11 @@ static inline bool table_cpu_is_arm(const struct table_cpu *cpu) {
     return starts_with(cpu->id, "0x");
 }
 
-/* A hybrid's family is the name of one of its core types, less the -p or -e. */
+/* A hybrid's family is the name of one of its core types, less the -p, -e or -lp. */
 static inline bool table_cpu_is_of_family(const struct table_cpu *cpu, struct span family) {
     const char *rest = cpu->microarch + MIN(family.size, strlen(cpu->microarch));
     return family.size > 0 && strncasecmp(cpu->microarch, family.data, family.size) == 0 &&
-           (!*rest || text_is_among(rest, "-p -e"));
+           (!*rest || text_is_among(rest, "-p -e -lp"));
 }
 
 /* No string is NULL. */

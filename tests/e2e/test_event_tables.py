@@ -118,6 +118,13 @@ def test_each_core_type_of_a_hybrid_gets_its_own_events(downloads, has_mapfile):
     assert answer(downloads / "perfmon", host, f"cpu_atom/{NAME}/", "cpu_core").reason
 
 
+def test_arrow_lakes_two_kinds_of_e_core_are_told_apart(tmp_path):
+    for code, core in enumerate(("lioncove", "skymont", "crestmont"), 1):
+        write_json(tmp_path / f"tables/arrowlake_{core}_core.json", intel(event(code)))
+    assert [answer(tmp_path / "tables", "GenuineIntel-6-C5-2", core_pmu=pmu).config
+            for pmu in ("cpu_core", "cpu_atom", "cpu_lowpower")] == [0x101, 0x102, 0x103]
+
+
 def test_on_a_hybrid_an_event_that_names_no_pmu_is_nobodys(tmp_path):
     write_json(tmp_path / "alderlake/cache.json", [event(1), event(2, "b", Unit="cpu_atom")])
     answers = resolve([NAME, "b"], [ALDER_LAKE], tmp_path / "alderlake", "cpu_atom")

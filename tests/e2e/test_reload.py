@@ -159,7 +159,7 @@ def test_libpfm4_is_loaded_only_by_a_reload_that_needs_it_and_libcurl_never(star
     daemon = start_daemon(FAST)
     daemon.next_scrape()
     assert libraries(daemon.process.pid) == set()
-    reload(daemon, FAST + "custom_signals: [{name: minor, event: minor-faults}]\n")
+    reload(daemon, FAST + "custom_signals: {name: minor, event: PERF_COUNT_SW_PAGE_FAULTS_MIN}\n")
     assert daemon.next_scrape().status("custom_minor") == "counting"
     assert libraries(daemon.process.pid) == {"libpfm"}
     assert libraries(server_of(daemon.process.pid)) == set()

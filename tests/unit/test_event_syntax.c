@@ -83,6 +83,7 @@ UNIT_TEST(a_mistake_is_named) {
     static const char *const cases[][2] = {
         {"", "expected one event"},
         {"cycles,instructions", "expected one event"},
+        {"name='a/b'", "expected one event"},
         {"{cycles}", "expected one event"},
         {"event=0x3c", "as in cpu/event=0x3c/"},
         {"cpu/event=0x3c", "the closing slash is missing"},

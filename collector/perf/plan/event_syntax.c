@@ -31,7 +31,6 @@ static int parse_terms(const char *text, struct event_spec *spec, struct problem
 }
 
 static int parse_pmu_form(char *text, struct event_spec *spec, struct problem *problem) {
-    blank_quoted_label(text);
     const char *pmu = text_trim(strsep(&text, "/"));
     const char *inside = text_trim(strsep(&text, "/"));
     if (!text)
@@ -76,6 +75,7 @@ int event_spec_parse(const char *text, struct event_spec *ret, struct problem *p
     char copy[EVENT_MAX_TEXT + 1];
     if (snprintf(copy, sizeof(copy), "%s", text) > EVENT_MAX_TEXT)
         return problem_set(problem, -EINVAL, "longer than %d characters", EVENT_MAX_TEXT);
+    blank_quoted_label(copy);
     struct event_spec spec = {0};
     int r = strchr(copy, '/') ? parse_pmu_form(copy, &spec, problem)
                               : parse_name(text_trim(copy), &spec, problem);
