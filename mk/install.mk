@@ -10,7 +10,7 @@ ZSHDIR ?= $(DATADIR)/zsh/site-functions
 EXAMPLE_CONFIG := config/memstall.example.yml
 CONFIG_FILE = $(SYSCONFDIR)/memstall/memstall.yml
 UNIT_FILES := memstall.service memstall.socket
-DEPLOY_FILES := $(sort $(shell find deploy/prometheus deploy/grafana deploy/kubernetes -type f))
+DEPLOY_FILES := $(sort $(shell find $(addprefix deploy/,prometheus alertmanager grafana kubernetes) -type f))
 DOC_FILES := $(wildcard README.md CHANGELOG.md) $(sort $(shell find docs -type f))
 
 # $(call for_each_file,ACTION) runs $(call ACTION,source,destination) for all but the binary.

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from .dashboards import dashboards
 from .health import health_rules
+from .notifications import notification_rules
 from .pressure import pressure_groups
 from .recording import recording_rules
 from .regressions import regression_rules
@@ -25,6 +26,7 @@ def files() -> dict[str, str]:
     }
     return {
         **rules,
+        "alertmanager/notifications.rules.yml": notification_rules(),
         "kubernetes/prometheusrule.yaml": prometheus_rule(list(rules.values())),
         **{f"grafana/dashboards/{board.name}.json": board.text() for board in dashboards()},
     }

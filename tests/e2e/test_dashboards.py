@@ -20,7 +20,7 @@ each_dashboard = pytest.mark.parametrize("name", dashboards.NAMES)
 def test_generated_files_are_current(tmp_path):
     subprocess.run([sys.executable, "-m", "deploy.generate", tmp_path], cwd=ROOT, check=True)
     written = [path.relative_to(tmp_path) for path in tmp_path.rglob("*.*")]
-    assert len(written) == 7
+    assert len(written) == 8
     stale = [str(path) for path in written
              if (tmp_path / path).read_text() != (ROOT / "deploy" / path).read_text()]
     assert not stale, "run `make deploy-files`"

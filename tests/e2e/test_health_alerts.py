@@ -167,7 +167,8 @@ def test_a_stopped_sampler_is_stale_and_not_down_in_a_real_prometheus(tmp_path, 
 
 
 def test_every_alert_has_its_section_in_the_runbook():
-    alerts = {rule["alert"]: rule["annotations"] for group in rule_groups()
+    alerts = {rule["alert"]: rule["annotations"] for path in ROOT.glob("deploy/*/*.rules.yml")
+              for group in yaml.safe_load(path.read_text())["groups"]
               for rule in group["rules"] if "alert" in rule}
     headings = re.findall(r"^## (Memstall\w+)$", (ROOT / "docs/runbook.md").read_text(), re.M)
     assert set(alerts) == set(headings)

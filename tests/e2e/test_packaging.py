@@ -62,6 +62,7 @@ def test_install_honours_destdir_and_prefix_and_uninstall_undoes_it(tmp_path):
         "share/man/man8/memstall.8", "share/bash-completion/completions/memstall"}
     for source, copy in [("docs", "doc/memstall/docs"),
                          ("deploy/prometheus", "memstall/prometheus"),
+                         ("deploy/alertmanager", "memstall/alertmanager"),
                          ("deploy/grafana/dashboards", "memstall/grafana/dashboards"),
                          ("deploy/kubernetes", "memstall/kubernetes")]:
         run("diff", "-r", source, stage / "opt/m/share" / copy)

@@ -9,7 +9,6 @@ from .panels import FILTERS, Graph, Panel, Table, matchers
 HOSTS = matchers(*FILTERS)
 PRESSURE = rate_name("cgroup", "pressure_seconds")
 REFAULTS = rate_name("cgroup", "refaults")
-LOST_CORES = "replica:memstall_lost_cores:estimate"
 
 NO_RULES = "No samples, or the recording rules are not loaded."
 NO_DAEMON = "No memstall is being scraped."

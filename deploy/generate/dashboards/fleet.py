@@ -1,8 +1,10 @@
 """The fleet's dashboard: rankings of workloads and hosts."""
+from ..causes import CAUSE
+from ..detector.cost import LOST_CORES
 from ..ratios import DISPATCH_STALL, L3, LEVELS, Ratio, coverage_name, rate_name
 from ..recording import CPU_TIME
 from ..regressions import MIN_CORES, WATCHES
-from .common import (COVERAGE, HOSTS, LOSS, LOST_CORES, MISSING, NO_BASELINE, NO_FILES, NO_RULES,
+from .common import (COVERAGE, HOSTS, LOSS, MISSING, NO_BASELINE, NO_FILES, NO_RULES,
                      REFAULTS, WAITING, missing, narrowed, pressure, rate_graph, ratio_panel,
                      status_table, waiting, weighted_by_time)
 from .panels import Dashboard, Graph, Panel, Table
@@ -37,7 +39,7 @@ def firing_alerts() -> Panel:
     return Table("Firing alerts", "With a regression's cause. The runbook has a section for each.",
                  "none", "No alert is firing.", {"Alerts": f"""
 count by (alertname, workload, instance, cause, neighbour) (
-  {alerts} * on ({replica}) group_left (cause, neighbour) replica:memstall_cause:info{HOSTS}
+  {alerts} * on ({replica}) group_left (cause, neighbour) {CAUSE}{HOSTS}
   or ignoring (cause, neighbour) {alerts})"""})
 
 

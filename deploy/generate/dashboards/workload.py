@@ -1,9 +1,10 @@
 """One workload's dashboard: each ratio against its own past."""
+from ..detector.cost import LOST_CORES
 from ..ratios import (DISPATCH_STALL, DTLB, FILL_BUFFER_FULL, IPC, L1D, L2, L3, MEMORY_STALL,
                       MISS_LATENCY, PARALLELISM, REMOTE_DRAM, Ratio)
 from ..recording import CPU_TIME, coverage_over_cgroups
 from ..regressions import WATCHES
-from .common import (COVERAGE, LOSS, LOST_CORES, MISSING, NO_BASELINE, NO_FILES, NO_RULES, WAITING,
+from .common import (COVERAGE, LOSS, MISSING, NO_BASELINE, NO_FILES, NO_RULES, WAITING,
                      file_graphs, kernel_graphs, missing, needs, ratio_panel, status_table,
                      waiting, weighted_by_time)
 from .panels import FILTERS, Dashboard, Graph, Panel, matchers
