@@ -3,8 +3,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from textwrap import indent
 
-from .evidence import (BEFORE, DTLB_MPKI, FIGURES, FIRED, HUGE, L1D_MPKI, L2_MPKI, L3_MPKI,
-                       NAMED_TRAFFIC, NOW, REMOTE, REPLICA, TRAFFIC, Figure, suspect_rules)
+from .evidence import (BEFORE, DTLB_MPKI, FIGURES, FIRED, FRESH_SECONDS, HUGE, L1D_MPKI, L2_MPKI,
+                       L3_MPKI, NAMED_TRAFFIC, NOW, REMOTE, REPLICA, TIME, TRAFFIC, WORKLOAD,
+                       Figure, suspect_rules)
 from .ratios import SUSPECTED, rate_name
 from .rulefile import comment, group, record
 
@@ -13,8 +14,8 @@ RISEN = 1.2
 STILL_RISEN = 1.05   # keeps a cause that has been stated
 MORE_TRAFFIC = 1.5
 MORE_WALKS = 1.1     # than the rise in L2 misses would bring
-# Two hours on, the daily swing may have moved the figures as far as a small cause does.
-LATE = "2h"
+# The same, once the figures from before are no longer fresh. A pod that replaces one with a
+# regression of its own is spared this.
 RISEN_LATE = 1.7
 MORE_TRAFFIC_LATE = 3
 # Differences in a share.
@@ -42,18 +43,18 @@ def change_rule() -> str:
     def of(series: str, *figures: Figure) -> str:
         return f'{series}{{figure=~"{"|".join(figure.name for figure in figures)}"}}'
     misses = (L1D_MPKI, L2_MPKI, L3_MPKI, DTLB_MPKI)
-    return comment("A factor for misses and traffic, a difference for shares, and for a neighbour\n"
-                   "its part of the rise in traffic.") + record(CHANGE, f"""\
+    return comment("A factor for misses and traffic, a difference for shares and time, and for a\n"
+                   "neighbour its part of the rise in traffic.") + record(CHANGE, f"""\
 {of(NOW, *misses)} / ({BEFORE} > 0)
 or ({TRAFFIC.of(NOW)} + {HARMLESS_FILLS}) / ({BEFORE} + {HARMLESS_FILLS})
-or {of(NOW, HUGE, REMOTE)} - {BEFORE}
+or {of(NOW, HUGE, REMOTE, TIME)} - {BEFORE}
 or ({NAMED_TRAFFIC.of(NOW)} - ({BEFORE} or 0 * {NOW}))
   / on ({REPLICA}) group_left () ({TRAFFIC.of(NOW)} - {BEFORE} > 0)""")
 
 
 L1D, L2, L3, DTLB = map(change, (L1D_MPKI, L2_MPKI, L3_MPKI, DTLB_MPKI))
 NAMED = change(NAMED_TRAFFIC)
-IS_LATE = f"{SUSPECTED} offset {LATE}"
+IS_LATE = f"{change(TIME)} > {FRESH_SECONDS}"
 CROWDED = f"{L3} / {L2} >= {RISEN}\n  and {change(TRAFFIC)} >= {MORE_TRAFFIC}"
 LOST_HUGE_PAGES = f"""\
 {change(HUGE)} <= -{HUGE_LOST}
@@ -92,7 +93,10 @@ unless (
 unless (
   {LOST_HUGE_PAGES}
 )
-unless ({L2} < {RISEN_LATE} and {IS_LATE})""",
+unless (
+  {L2} < {RISEN_LATE} and {IS_LATE}
+  unless on ({WORKLOAD}) last_over_time({JUDGED}{{cause="workload"}}[30m])
+)""",
           f"{L2} < {STILL_RISEN}",
           "The workload itself: its misses rose at every level.", PERF_RECORD),
     Cause("neighbour", f"""\

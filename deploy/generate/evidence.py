@@ -8,6 +8,8 @@ REPLICA, WORKLOAD = LEVELS["replica"], LEVELS["workload"]
 BUSY = rate_name("replica", "cpu_seconds")
 LATELY = "[10m]"
 HISTORY = "[1h] offset 30m"  # leaves out the time that it takes to suspect a rise
+# After this, the daily swing may have moved the figures as far as a small cause does.
+FRESH_SECONDS = 7200
 
 # One series for each figure, with the label `figure`.
 NOW = "replica:memstall_evidence:now"
@@ -40,6 +42,8 @@ REMOTE = Figure("remote_dram_share", REMOTE_DRAM.series("replica"), "remote DRAM
 FIGURES = (L1D_MPKI, L2_MPKI, L3_MPKI, DTLB_MPKI, TRAFFIC, HUGE, REMOTE)
 # One workload's part of TRAFFIC, with the label `neighbour`.
 NAMED_TRAFFIC = Figure("named_fills", rate_name("replica", "named_neighbour_fills"), "")
+# When the others were taken.
+TIME = Figure("time", BUSY, "")
 
 
 def evidence_group() -> str:
@@ -74,18 +78,23 @@ def now_rule() -> str:
     means[NAMED_TRAFFIC] = f"""\
 sum_over_time({NAMED_TRAFFIC.series}{LATELY})
   / ignoring (neighbour) group_left count_over_time({TRAFFIC.series}{LATELY})"""
+    means[TIME] = f"time() + 0 * {SUSPECTED}"
     return record(NOW, figures(means, REPLICA))
 
 
 def past_rules() -> list[str]:
     means = {figure: f"avg_over_time({figure.series}{HISTORY})"
              for figure in (*FIGURES, NAMED_TRAFFIC)}
+    means[TIME] = f"time() + 0 * last_over_time({TIME.series}{HISTORY})"
     kept = "replica:memstall_evidence:kept"
     return [
         comment("Once a replica is suspected its history fills with the regression, so its\n"
-                "past is kept: through gaps, a rollback, and for the pods that replace it."),
-        record(kept, f"last_over_time({BEFORE}[2h]) and on ({REPLICA}) {FIRED}\n"
-                     f"or last_over_time({BEFORE}[30m])"),
+                "past is kept: through gaps, a rollback, and for the pods that replace it.\n"
+                "Without an alert it is kept only while it is fresh."),
+        record(kept, f"""\
+last_over_time({BEFORE}[2h]) and on ({REPLICA}) {FIRED}
+or last_over_time({BEFORE}[30m])
+  and on ({REPLICA}) last_over_time({TIME.of(BEFORE)}[30m]) > time() - {FRESH_SECONDS}"""),
         record(PAST, f"{kept}\nor on ({REPLICA}) (\n{figures(means, WORKLOAD)}\n)"),
     ]
 

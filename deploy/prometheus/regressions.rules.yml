@@ -1972,12 +1972,19 @@ groups:
             and on (job, cluster, instance, microarch, namespace, workload, pod) replica:memstall_regression:suspected,
             "figure", "named_fills", "", ""
           )
+          or label_replace(
+            time() + 0 * replica:memstall_regression:suspected
+            and on (job, cluster, instance, microarch, namespace, workload, pod) replica:memstall_regression:suspected,
+            "figure", "time", "", ""
+          )
       # Once a replica is suspected its history fills with the regression, so its
       # past is kept: through gaps, a rollback, and for the pods that replace it.
+      # Without an alert it is kept only while it is fresh.
       - record: replica:memstall_evidence:kept
         expr: |-
           last_over_time(replica:memstall_evidence:before[2h]) and on (job, cluster, instance, microarch, namespace, workload, pod) replica:memstall_regression:fired2h
           or last_over_time(replica:memstall_evidence:before[30m])
+            and on (job, cluster, instance, microarch, namespace, workload, pod) last_over_time(replica:memstall_evidence:before{figure="time"}[30m]) > time() - 7200
       - record: replica:memstall_evidence:past
         expr: |-
           replica:memstall_evidence:kept
@@ -2022,6 +2029,11 @@ groups:
             and on (job, cluster, microarch, namespace, workload) replica:memstall_regression:suspected,
             "figure", "named_fills", "", ""
           )
+          or label_replace(
+            time() + 0 * last_over_time(replica:memstall_cpu_seconds:rate5m[1h] offset 30m)
+            and on (job, cluster, microarch, namespace, workload) replica:memstall_regression:suspected,
+            "figure", "time", "", ""
+          )
           )
       # The replica's own past; for a new one, its workload's on the host, or else anywhere.
       - record: replica:memstall_evidence:before
@@ -2035,13 +2047,13 @@ groups:
             0 * replica:memstall_evidence:now{neighbour=""} + on (job, cluster, microarch, namespace, workload, figure) group_left
               quantile by (job, cluster, microarch, namespace, workload, figure) (0.5, replica:memstall_evidence:past)
           )
-      # A factor for misses and traffic, a difference for shares, and for a neighbour
-      # its part of the rise in traffic.
+      # A factor for misses and traffic, a difference for shares and time, and for a
+      # neighbour its part of the rise in traffic.
       - record: replica:memstall_evidence:change
         expr: |-
           replica:memstall_evidence:now{figure=~"l1d_mpki|l2_mpki|l3_mpki|dtlb_mpki"} / (replica:memstall_evidence:before > 0)
           or (replica:memstall_evidence:now{figure="neighbour_fills"} + 1e6) / (replica:memstall_evidence:before + 1e6)
-          or replica:memstall_evidence:now{figure=~"huge_share|remote_dram_share"} - replica:memstall_evidence:before
+          or replica:memstall_evidence:now{figure=~"huge_share|remote_dram_share|time"} - replica:memstall_evidence:before
           or (replica:memstall_evidence:now{figure="named_fills"} - (replica:memstall_evidence:before or 0 * replica:memstall_evidence:now))
             / on (job, cluster, instance, microarch, namespace, workload, pod) group_left () (replica:memstall_evidence:now{figure="neighbour_fills"} - replica:memstall_evidence:before > 0)
       - record: replica:memstall_cause:candidate
@@ -2060,7 +2072,10 @@ groups:
               and max without (figure) (replica:memstall_evidence:change{figure="dtlb_mpki"}) >= 1.2
               unless max without (figure) (replica:memstall_evidence:change{figure="dtlb_mpki"}) < 1.1 * max without (figure) (replica:memstall_evidence:change{figure="l2_mpki"})
             )
-            unless (max without (figure) (replica:memstall_evidence:change{figure="l2_mpki"}) < 1.7 and replica:memstall_regression:suspected offset 2h),
+            unless (
+              max without (figure) (replica:memstall_evidence:change{figure="l2_mpki"}) < 1.7 and max without (figure) (replica:memstall_evidence:change{figure="time"}) > 7200
+              unless on (job, cluster, microarch, namespace, workload) last_over_time(replica:memstall_cause:timestamp_seconds{cause="workload"}[30m])
+            ),
             "cause", "workload", "", ""
           )
           or label_replace(
@@ -2070,7 +2085,7 @@ groups:
               and max without (figure) (replica:memstall_evidence:change{figure="neighbour_fills"}) >= 1.5
               and max without (figure) (replica:memstall_evidence:change{figure="l3_mpki"}) >= 1.2
               unless (max without (figure) (replica:memstall_evidence:change{figure="l2_mpki"}) >= 1.2 and max without (figure) (replica:memstall_evidence:change{figure="l3_mpki"}) < max without (figure) (replica:memstall_evidence:change{figure="l2_mpki"}) ^ 4)
-              unless (max without (figure) (replica:memstall_evidence:change{figure="neighbour_fills"}) < 3 and replica:memstall_regression:suspected offset 2h)
+              unless (max without (figure) (replica:memstall_evidence:change{figure="neighbour_fills"}) < 3 and max without (figure) (replica:memstall_evidence:change{figure="time"}) > 7200)
             ),
             "cause", "neighbour", "", ""
           )
