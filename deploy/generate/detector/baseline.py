@@ -58,6 +58,7 @@ def level_rule(watch: Watch) -> str:
 min without (history) ({watch.own("outgrown")})
 or sqrt({recent} * ({older} > {recent}))
 or {recent}
+or min without (history) ({watch.own("older")}{{history="{HOURS.length}"}})
 or {older}""")
 
 
