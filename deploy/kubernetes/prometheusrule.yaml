@@ -1440,6 +1440,7 @@ spec:
             min without (history) (replica:memstall_l3_mpki:outgrown)
             or sqrt(replica:memstall_l3_mpki:recent * (min without (history) (replica:memstall_l3_mpki:older) > replica:memstall_l3_mpki:recent))
             or replica:memstall_l3_mpki:recent
+            or min without (history) (replica:memstall_l3_mpki:older{history="2h"})
             or min without (history) (replica:memstall_l3_mpki:older)
         - record: replica:memstall_l3_mpki:deviation
           expr: |-
@@ -1735,6 +1736,7 @@ spec:
             min without (history) (replica:memstall_dtlb_mpki:outgrown)
             or sqrt(replica:memstall_dtlb_mpki:recent * (min without (history) (replica:memstall_dtlb_mpki:older) > replica:memstall_dtlb_mpki:recent))
             or replica:memstall_dtlb_mpki:recent
+            or min without (history) (replica:memstall_dtlb_mpki:older{history="2h"})
             or min without (history) (replica:memstall_dtlb_mpki:older)
         - record: replica:memstall_dtlb_mpki:deviation
           expr: |-
@@ -2030,6 +2032,7 @@ spec:
             min without (history) (replica:memstall_memory_stall_share:outgrown)
             or sqrt(replica:memstall_memory_stall_share:recent * (min without (history) (replica:memstall_memory_stall_share:older) > replica:memstall_memory_stall_share:recent))
             or replica:memstall_memory_stall_share:recent
+            or min without (history) (replica:memstall_memory_stall_share:older{history="2h"})
             or min without (history) (replica:memstall_memory_stall_share:older)
         - record: replica:memstall_memory_stall_share:deviation
           expr: |-
@@ -2325,6 +2328,7 @@ spec:
             min without (history) (replica:memstall_dispatch_stall_share:outgrown)
             or sqrt(replica:memstall_dispatch_stall_share:recent * (min without (history) (replica:memstall_dispatch_stall_share:older) > replica:memstall_dispatch_stall_share:recent))
             or replica:memstall_dispatch_stall_share:recent
+            or min without (history) (replica:memstall_dispatch_stall_share:older{history="2h"})
             or min without (history) (replica:memstall_dispatch_stall_share:older)
         - record: replica:memstall_dispatch_stall_share:deviation
           expr: |-
@@ -2620,6 +2624,7 @@ spec:
             min without (history) (replica:memstall_remote_dram_share:outgrown)
             or sqrt(replica:memstall_remote_dram_share:recent * (min without (history) (replica:memstall_remote_dram_share:older) > replica:memstall_remote_dram_share:recent))
             or replica:memstall_remote_dram_share:recent
+            or min without (history) (replica:memstall_remote_dram_share:older{history="2h"})
             or min without (history) (replica:memstall_remote_dram_share:older)
         - record: replica:memstall_remote_dram_share:deviation
           expr: |-
@@ -2915,6 +2920,7 @@ spec:
             min without (history) (replica:memstall_l2_fallback_mpki:outgrown)
             or sqrt(replica:memstall_l2_fallback_mpki:recent * (min without (history) (replica:memstall_l2_fallback_mpki:older) > replica:memstall_l2_fallback_mpki:recent))
             or replica:memstall_l2_fallback_mpki:recent
+            or min without (history) (replica:memstall_l2_fallback_mpki:older{history="2h"})
             or min without (history) (replica:memstall_l2_fallback_mpki:older)
         - record: replica:memstall_l2_fallback_mpki:deviation
           expr: |-
@@ -3112,8 +3118,15 @@ spec:
             )
         - record: replica:memstall_ipc:baseline
           expr: |-
-            last_over_time(replica:memstall_ipc:baseline[2h]) and replica:memstall_regression:suspected
-            or last_over_time(replica:memstall_ipc:level[2h])
+            last_over_time(replica:memstall_ipc:baseline[2h]) and (
+              (last_over_time(replica:memstall_l3_mpki:raised_since[2h]) > 0)
+              or (last_over_time(replica:memstall_dtlb_mpki:raised_since[2h]) > 0)
+              or (last_over_time(replica:memstall_memory_stall_share:raised_since[2h]) > 0)
+              or (last_over_time(replica:memstall_dispatch_stall_share:raised_since[2h]) > 0)
+              or (last_over_time(replica:memstall_remote_dram_share:raised_since[2h]) > 0)
+              or (last_over_time(replica:memstall_l2_fallback_mpki:raised_since[2h]) > 0)
+            )
+            or last_over_time(replica:memstall_ipc:level[2h]) and replica:memstall_ipc:ratio_rate5m
         # Negative where a replica runs better than before, so that noise cancels in sums.
         - record: replica:memstall_lost_cores:estimate
           expr: |-

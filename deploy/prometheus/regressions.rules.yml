@@ -220,6 +220,7 @@ groups:
           min without (history) (replica:memstall_l3_mpki:outgrown)
           or sqrt(replica:memstall_l3_mpki:recent * (min without (history) (replica:memstall_l3_mpki:older) > replica:memstall_l3_mpki:recent))
           or replica:memstall_l3_mpki:recent
+          or min without (history) (replica:memstall_l3_mpki:older{history="2h"})
           or min without (history) (replica:memstall_l3_mpki:older)
       - record: replica:memstall_l3_mpki:deviation
         expr: |-
@@ -515,6 +516,7 @@ groups:
           min without (history) (replica:memstall_dtlb_mpki:outgrown)
           or sqrt(replica:memstall_dtlb_mpki:recent * (min without (history) (replica:memstall_dtlb_mpki:older) > replica:memstall_dtlb_mpki:recent))
           or replica:memstall_dtlb_mpki:recent
+          or min without (history) (replica:memstall_dtlb_mpki:older{history="2h"})
           or min without (history) (replica:memstall_dtlb_mpki:older)
       - record: replica:memstall_dtlb_mpki:deviation
         expr: |-
@@ -810,6 +812,7 @@ groups:
           min without (history) (replica:memstall_memory_stall_share:outgrown)
           or sqrt(replica:memstall_memory_stall_share:recent * (min without (history) (replica:memstall_memory_stall_share:older) > replica:memstall_memory_stall_share:recent))
           or replica:memstall_memory_stall_share:recent
+          or min without (history) (replica:memstall_memory_stall_share:older{history="2h"})
           or min without (history) (replica:memstall_memory_stall_share:older)
       - record: replica:memstall_memory_stall_share:deviation
         expr: |-
@@ -1105,6 +1108,7 @@ groups:
           min without (history) (replica:memstall_dispatch_stall_share:outgrown)
           or sqrt(replica:memstall_dispatch_stall_share:recent * (min without (history) (replica:memstall_dispatch_stall_share:older) > replica:memstall_dispatch_stall_share:recent))
           or replica:memstall_dispatch_stall_share:recent
+          or min without (history) (replica:memstall_dispatch_stall_share:older{history="2h"})
           or min without (history) (replica:memstall_dispatch_stall_share:older)
       - record: replica:memstall_dispatch_stall_share:deviation
         expr: |-
@@ -1400,6 +1404,7 @@ groups:
           min without (history) (replica:memstall_remote_dram_share:outgrown)
           or sqrt(replica:memstall_remote_dram_share:recent * (min without (history) (replica:memstall_remote_dram_share:older) > replica:memstall_remote_dram_share:recent))
           or replica:memstall_remote_dram_share:recent
+          or min without (history) (replica:memstall_remote_dram_share:older{history="2h"})
           or min without (history) (replica:memstall_remote_dram_share:older)
       - record: replica:memstall_remote_dram_share:deviation
         expr: |-
@@ -1695,6 +1700,7 @@ groups:
           min without (history) (replica:memstall_l2_fallback_mpki:outgrown)
           or sqrt(replica:memstall_l2_fallback_mpki:recent * (min without (history) (replica:memstall_l2_fallback_mpki:older) > replica:memstall_l2_fallback_mpki:recent))
           or replica:memstall_l2_fallback_mpki:recent
+          or min without (history) (replica:memstall_l2_fallback_mpki:older{history="2h"})
           or min without (history) (replica:memstall_l2_fallback_mpki:older)
       - record: replica:memstall_l2_fallback_mpki:deviation
         expr: |-
@@ -1892,8 +1898,15 @@ groups:
           )
       - record: replica:memstall_ipc:baseline
         expr: |-
-          last_over_time(replica:memstall_ipc:baseline[2h]) and replica:memstall_regression:suspected
-          or last_over_time(replica:memstall_ipc:level[2h])
+          last_over_time(replica:memstall_ipc:baseline[2h]) and (
+            (last_over_time(replica:memstall_l3_mpki:raised_since[2h]) > 0)
+            or (last_over_time(replica:memstall_dtlb_mpki:raised_since[2h]) > 0)
+            or (last_over_time(replica:memstall_memory_stall_share:raised_since[2h]) > 0)
+            or (last_over_time(replica:memstall_dispatch_stall_share:raised_since[2h]) > 0)
+            or (last_over_time(replica:memstall_remote_dram_share:raised_since[2h]) > 0)
+            or (last_over_time(replica:memstall_l2_fallback_mpki:raised_since[2h]) > 0)
+          )
+          or last_over_time(replica:memstall_ipc:level[2h]) and replica:memstall_ipc:ratio_rate5m
       # Negative where a replica runs better than before, so that noise cancels in sums.
       - record: replica:memstall_lost_cores:estimate
         expr: |-

@@ -106,6 +106,22 @@ def test_regressions_fire_in_20_minutes_and_hold(tmp_path):
         expect(f"{by} (count_over_time({FIRING}[59m30s]) / 60)", ONSET + 80, *rows)])
 
 
+def test_the_cost_is_held_against_the_level_before_the_rise_however_slow_that_was(tmp_path):
+    """A third more cycles an instruction on four cores cost one. Noise in a sum cancels."""
+    fleet, lost = Fleet(), "workload:memstall_lost_cores:sum"
+    for step in range(ONSET + 181):
+        for workload, minutes in (("step", 1), ("creep", 100)):
+            part = min(max(step - ONSET, 0) / minutes, 1)
+            fleet.run(step, workload, seconds=240,
+                      rates=misses(1 + 0.35 * part) | {"cycles": 2e9 * (1 + part / 3)})
+        for pod, cycles in (("slower", 2e9 / 0.9), ("faster", 2e9 / 1.1)):
+            fleet.run(step, "mixed", misses(1) | {"cycles": cycles if step > ONSET + 170 else 2e9},
+                      pod=pod)
+    check(tmp_path, rules_behind(CACHE, lost, only="l3_mpki"), fleet, [
+        expect(f"sum by (workload) (round({lost}, 0.1))", ONSET + 180,
+               ('workload="step"', 1), ('workload="creep"', 1), ('workload="mixed"', 0))])
+
+
 def test_harmless_changes_are_quiet(tmp_path):
     fleet = Fleet()
     minutes = 190

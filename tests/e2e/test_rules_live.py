@@ -9,7 +9,7 @@ import time
 import pytest
 
 import dashboards
-from harness import MEMSTALL_SIM, Daemon, needs
+from harness import MEMSTALL_SIM, Daemon, needs, wait_for
 from prometheus import Prometheus
 from promtool import hurried, hurried_rule_files, rule_groups
 
@@ -193,3 +193,14 @@ def test_a_pause_is_a_loss_of_counters_and_never_having_had_any_is_not(fleet, al
     fleet.daemons["zen"].process.send_signal(signal.SIGUSR2)
     assert [(labels["alertname"], labels["instance"], labels["status"]) for labels, _ in rows] == [
         ("MemstallCountersLost", "zen", "paused")]
+
+
+def test_an_alert_fires_again_as_soon_as_prometheus_is_back(fleet, alerts):
+    fleet.prometheus.stop()
+    fleet.start_prometheus()
+
+    def states():
+        return {(alert["labels"]["workload"], alert["state"])
+                for alert in fleet.prometheus.api("alerts")["alerts"]
+                if alert["labels"]["alertname"] == ALERT}
+    assert wait_for(states, "the alert", timeout=60) == {("shop/checkout/app", "firing")}

@@ -1,7 +1,7 @@
 """The cores that a replica would give back if its instructions took as few cycles as before."""
-from ..ratios import IPC, SUSPECTED
+from ..ratios import IPC
 from ..rulefile import comment, record
-from .episodes import last
+from .episodes import last, raised
 from .history import DAY, HISTORIES, HOURS, RECENT, latest, own_median_rule, typical_level
 from .watches import ALL_WATCHES, BUSY, WORKLOAD
 
@@ -28,8 +28,10 @@ def level_rules() -> list[str]:
 
 
 def cost_rules() -> list[str]:
+    in_episode = "\n  or ".join(map(raised, ALL_WATCHES))
     return [
-        record(BASELINE, f"{last(BASELINE)} and {SUSPECTED}\nor {latest(LEVEL)}"),
+        record(BASELINE, f"{last(BASELINE)} and (\n  {in_episode}\n)\n"
+                         f"or {latest(LEVEL)} and {NOW}"),
         comment("Negative where a replica runs better than before, so that noise cancels in sums."),
         record(LOST_CORES, f"{BUSY} * (1 - {NOW} / ({BASELINE} > 0))"),
         record(WORKLOAD_LOST_CORES, f"sum by ({WORKLOAD}) ({LOST_CORES})"),
