@@ -38,7 +38,7 @@ static void add_columns(const struct memory_nodes *nodes, struct metrics *table)
 
 static bool is_shown(const struct stats_scope *scope, const struct cgroup_series *series) {
     const struct stats_record *r = series->kernel_stats;
-    if (!r || r->is_interrupted || r->read_ns < scope->oldest_ns)
+    if (!r || r->is_interrupted || r->reading.read_ns < scope->oldest_ns)
         return false;
     bool has_values = false;
     for (size_t group = 0; group < STATS_GROUP_COUNT; group++)

@@ -1,12 +1,14 @@
 #include "collector/cgroupfs/members.h"
 
-#include <limits.h>
+#include <math.h>
 
 #include "collector/cgroupfs/parse.h"
+#include "collector/cgroups/path.h"
 
 /* Users make the cgroups below their own, so the walk has a limit. */
 #define MAX_DIRECTORIES 256
 #define MAX_LISTINGS 3
+#define NOTABLE_SHARE_OF_BYTES 0.1
 
 struct members_walk {
     struct kernel *kernel;
@@ -38,7 +40,8 @@ static int add_processes(struct members_walk *w) {
     if (r < 0)
         return r;
     parse_processes(text, w->pids);
-    return w->kernel->ops->list_directory(w->kernel, w->directory, on_entry, w);
+    r = w->kernel->ops->count_subdirectories(w->kernel, w->directory);
+    return r <= 0 ? r : w->kernel->ops->list_directory(w->kernel, w->directory, on_entry, w);
 }
 
 static size_t count(const struct buffer *pids) {
@@ -95,10 +98,33 @@ static enum members compare_once(struct kernel *kernel, const char *directory, c
 
 /* A process that starts or ends between two lists is in only one. It is in neither or both the next
  * time, whereas one that really is elsewhere stays so. */
-enum members members_compare(struct kernel *kernel, const char *directory, const char *other) {
+static enum members compare(struct kernel *kernel, const char *directory, const char *other) {
     _cleanup_(buffer_done) struct buffer suspects = {0};
     enum members result = MEMBERS_DIFFER;
     for (int i = 0; i < MAX_LISTINGS && result == MEMBERS_DIFFER; i++)
         result = compare_once(kernel, directory, other, &suspects);
     return result;
+}
+
+/* A runtime names a container or a pod by its unique id, and puts it there in every hierarchy. */
+static bool is_made_by_runtime(const char *path) {
+    struct cgroup_path parsed;
+    cgroup_path_parse(path, &parsed);
+    return parsed.kind == CGROUP_CONTAINER || parsed.kind == CGROUP_POD;
+}
+
+bool members_check_is_due(const struct members_check *check, const struct members_check *now) {
+    return check->result != MEMBERS_SAME || now->activity - check->activity >= 1 ||
+           fabs(now->bytes - check->bytes) > NOTABLE_SHARE_OF_BYTES * check->bytes;
+}
+
+void members_check_renew(struct members_check *check, const struct members_check *now,
+                         struct kernel *kernel, const char *mount, const char *other_mount,
+                         const char *path) {
+    char directory[PATH_MAX], other[PATH_MAX];
+    snprintf(directory, sizeof(directory), "%s%s", mount, path);
+    snprintf(other, sizeof(other), "%s%s", other_mount, path);
+    enum members result = compare(kernel, directory, other) ?: check->result;
+    *check = *now;
+    check->result = result == MEMBERS_UNKNOWN && is_made_by_runtime(path) ? MEMBERS_SAME : result;
 }

@@ -3,6 +3,8 @@
 
 #include "base/buffer.h"
 
+#define PRESSURE_BYTES 256 /* more than such a file has */
+
 /* From cpu.pressure, memory.pressure or io.pressure: the total of the line `kind`, which is "some"
  * or "full", in microseconds. cpu.pressure has "full" since Linux 5.13. */
 double parse_pressure_us(const char *text, const char *kind);

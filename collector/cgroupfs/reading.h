@@ -2,6 +2,7 @@
  * wherever the memory controller is, so either may be in another hierarchy than the cgroup. */
 #pragma once
 
+#include "collector/cgroupfs/branches.h"
 #include "collector/cgroupfs/members.h"
 #include "collector/cgroups/hierarchy.h"
 
@@ -51,38 +52,44 @@ int memory_nodes_read(struct kernel *kernel, struct memory_nodes *ret);
 enum stats_status {
     STATS_READ,
     STATS_NO_HIERARCHY, /* none that could have the files is mounted */
-    STATS_NO_CGROUP,    /* the path does not exist there */
+    STATS_NO_FILE,      /* or not even the path, there */
     STATS_OTHER_MEMBERS,
     STATS_UNKNOWN_MEMBERS,
-    STATS_NO_FILE,
     STATS_STATUS_COUNT,
 };
 
 /* The directory that has a group of files. */
 struct stats_origin {
     enum stats_status status;
-    int error; /* for STATS_NO_CGROUP and STATS_NO_FILE */
-    uint64_t inode;
-    enum members members; /* as last known for this inode */
+    int error;      /* for STATS_NO_FILE */
+    uint64_t inode; /* of the first file; another one has counters that began at zero */
+    struct members_check check;
 };
 
 /* What could not be read is NaN. */
 struct stats_reading {
+    uint64_t read_ns; /* 0 before the first reading */
     struct stats_origin origins[STATS_GROUP_COUNT];
     double counters[STATS_COUNTER_COUNT];
     double gauges[STATS_GAUGE_COUNT];
 };
 
+/* For one batch of readings. It holds the mounts open, which keeps them from being unmounted. */
 struct stats_reader {
     struct kernel *kernel;
     const struct cgroup_hierarchy *hierarchy;
     const struct memory_nodes *nodes;
+    struct branches *branches; /* may be NULL if every reading is thorough */
+    uint64_t opened_ns;
+    struct kernel_mount mounts[STATS_GROUP_COUNT]; /* an empty path where there is none */
 };
 
-/* The mount that has a group of files; empty if there is none. */
-const char *stats_mount(const struct cgroup_hierarchy *hierarchy, enum stats_group group);
+/* Set the first four fields before this. */
+void stats_reader_open(struct stats_reader *reader);
+void stats_reader_close(struct stats_reader *reader);
 
 /* Reads the cgroup at `path` in the reader's hierarchy. `reading` holds that path's last reading,
- * or zeros. `ret_node_bytes` gets a value for each of the reader's nodes. */
-void stats_read(const struct stats_reader *reader, const char *path, struct stats_reading *reading,
-                double *ret_node_bytes);
+ * or zeros. Unless `is_thorough`, it leaves out what nothing suggests has changed since then.
+ * `ret_node_bytes` gets a value for each of the reader's nodes. */
+void stats_read(const struct stats_reader *reader, const char *path, bool is_thorough,
+                struct stats_reading *reading, double *ret_node_bytes);

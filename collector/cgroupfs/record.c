@@ -50,13 +50,12 @@ static void update_total(struct stats_record *r, enum stats_counter counter,
 }
 
 void stats_record_update(struct stats_record *r, const struct stats_reader *reader,
-                         const char *path) {
+                         const char *path, bool is_thorough) {
     const struct stats_reading before = r->reading;
-    uint64_t now_ns = kernel_now(reader->kernel);
-    stats_read(reader, path, &r->reading, r->node_bytes);
-    r->period_s = r->read_ns && !r->is_interrupted ? (double)(now_ns - r->read_ns) / NS_PER_S : 0;
+    stats_read(reader, path, is_thorough, &r->reading, r->node_bytes);
+    bool continues = before.read_ns && !r->is_interrupted;
+    r->period_s = continues ? (double)(r->reading.read_ns - before.read_ns) / NS_PER_S : 0;
     for (enum stats_counter counter = 0; counter < STATS_COUNTER_COUNT; counter++)
         update_total(r, counter, &before);
-    r->read_ns = now_ns;
     r->is_interrupted = false;
 }

@@ -15,7 +15,6 @@ struct stats_total {
 /* One allocation, so that free() releases it. */
 struct stats_record {
     uint64_t cgroup_id; /* at the last reading */
-    uint64_t read_ns;   /* 0 before the first reading */
     uint64_t sweep_ns;  /* when the sweep that made that reading was due */
     uint64_t phase;     /* places its readings within the interval */
     double period_s;    /* between the last two readings; 0 if no rates span that time */
@@ -33,7 +32,7 @@ int stats_record_reserve(struct stats_record **record, const char *path, size_t 
 
 /* Reads the files, and adds what they have gained to the totals. */
 void stats_record_update(struct stats_record *record, const struct stats_reader *reader,
-                         const char *path);
+                         const char *path, bool is_thorough);
 
 /* Says that another series covers some of this cgroup's work since its last reading. */
 void stats_record_interrupt(struct stats_record *record);

@@ -8,10 +8,11 @@
 #include "collector/cgroupfs/emit.h"
 
 #define LONGEST_SWEEP_PERIOD_NS NS_PER_S
-#define BATCH_NS NS_PER_MS
+#define BATCH_NS (4 * NS_PER_MS)
 /* A pause is at least nine times its batch, so a backlog takes at most a tenth of a CPU. */
 #define PAUSE_FACTOR 9
 #define MIN_PAUSE_NS NS_PER_MS
+#define THOROUGH_EVERY 8 /* readings */
 /* A reading is served for two intervals, and this much more for a sweep that runs late. */
 #define GRACE_NS (10 * NS_PER_S)
 
@@ -26,6 +27,7 @@ struct cgroupfs_source {
     uint64_t sweep_ns; /* when the sweep was due to begin */
     size_t next_series;
 
+    struct branches branches;
     struct memory_nodes nodes;
     unsigned nodes_version;
     uint64_t nodes_due_ns;
@@ -69,22 +71,28 @@ static void follow_nodes(struct cgroupfs_source *s) {
     }
 }
 
+/* Numbers a cgroup's turns to be read. */
+static uint64_t turn_at(const struct cgroupfs_source *s, const struct stats_record *r,
+                        uint64_t ns) {
+    return (ns + r->phase) / s->interval_ns;
+}
+
 static bool is_due(const struct cgroupfs_source *s, const struct cgroup_series *series) {
     const struct stats_record *r = series->kernel_stats;
     return !r || r->is_interrupted || r->cgroup_id != cgroup_series_id(series) ||
-           (s->sweep_ns + r->phase) / s->interval_ns != (r->sweep_ns + r->phase) / s->interval_ns;
+           turn_at(s, r, s->sweep_ns) != turn_at(s, r, r->sweep_ns);
 }
 
 /* A cgroup's files include its descendants. So that sums stay true, no two series may both take
  * what happened in the same span: the one that has had a turn in between keeps it. */
 static void avoid_overlap(struct cgroupfs_source *s, struct cgroup_tree *tree,
                           const struct cgroup_series *series, struct stats_record *record) {
-    bool continues = record->read_ns && record->cgroup_id == cgroup_series_id(series);
+    bool continues = record->reading.read_ns && record->cgroup_id == cgroup_series_id(series);
     for (struct cgroup_series *above = cgroup_tree_parent(tree, series); above;
          above = cgroup_tree_parent(tree, above)) {
         cgroup_view_inherit_totals(s->cgroups, above);
         struct stats_record *ancestor = above->kernel_stats;
-        if (ancestor && continues && ancestor->read_ns > record->read_ns)
+        if (ancestor && continues && ancestor->reading.read_ns > record->reading.read_ns)
             stats_record_interrupt(record);
         if (ancestor)
             stats_record_interrupt(ancestor);
@@ -93,14 +101,15 @@ static void avoid_overlap(struct cgroupfs_source *s, struct cgroup_tree *tree,
 
 /* Without memory, the next sweep tries again. */
 static void read_cgroup(struct cgroupfs_source *s, struct cgroup_tree *tree,
-                        struct cgroup_series *series) {
-    const struct stats_reader reader = {s->kernel, cgroup_view_hierarchy(s->cgroups), &s->nodes};
+                        const struct stats_reader *reader, struct cgroup_series *series) {
     cgroup_view_inherit_totals(s->cgroups, series);
     if (stats_record_reserve(&series->kernel_stats, series->path, s->nodes.n) < 0)
         return;
     struct stats_record *record = series->kernel_stats;
+    bool is_thorough = record->cgroup_id != cgroup_series_id(series) ||
+                       turn_at(s, record, s->sweep_ns) % THOROUGH_EVERY == 0;
     avoid_overlap(s, tree, series, record);
-    stats_record_update(record, &reader, series->path);
+    stats_record_update(record, reader, series->path, is_thorough);
     record->cgroup_id = cgroup_series_id(series);
     record->sweep_ns = s->sweep_ns;
     record->nodes_version = s->nodes_version;
@@ -109,11 +118,14 @@ static void read_cgroup(struct cgroupfs_source *s, struct cgroup_tree *tree,
 /* Reads at least one cgroup that is due, and more until `end_ns`. Says whether the sweep is over.
  * The series may be reordered between batches; one that is passed over is due in the next sweep. */
 static bool read_batch(struct cgroupfs_source *s, struct cgroup_tree *tree, uint64_t end_ns) {
+    _cleanup_(stats_reader_close) struct stats_reader reader = {
+        s->kernel, cgroup_view_hierarchy(s->cgroups), &s->nodes, &s->branches};
+    stats_reader_open(&reader);
     while (s->next_series < cgroup_tree_size(tree)) {
         struct cgroup_series *series = cgroup_tree_at(tree, s->next_series++);
         if (!is_due(s, series) || !cgroup_tree_is_innermost(tree, series))
             continue;
-        read_cgroup(s, tree, series);
+        read_cgroup(s, tree, &reader, series);
         if (kernel_now(s->kernel) >= end_ns)
             return false;
     }

@@ -256,9 +256,13 @@ bool cgroup_tree_serves(const struct cgroup_tree *t, const struct cgroup_series 
 }
 
 bool cgroup_tree_is_innermost(const struct cgroup_tree *t, const struct cgroup_series *public) {
-    const struct series *series = (const struct series *)public;
-    return series->state == SERIES_LIVE &&
-           !node_has_descendant(mirror_find(t->mirror, series->cgroup_id), node_is_exported);
+    struct series *series = (struct series *)public;
+    if (series->innermost_version != series_set_version(t->set))
+        series->is_innermost =
+            series->state == SERIES_LIVE &&
+            !node_has_descendant(mirror_find(t->mirror, series->cgroup_id), node_is_exported);
+    series->innermost_version = series_set_version(t->set);
+    return series->is_innermost;
 }
 
 uint64_t cgroup_series_id(const struct cgroup_series *series) {

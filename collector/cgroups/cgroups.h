@@ -58,7 +58,7 @@ struct cgroup_series *cgroup_tree_at(const struct cgroup_tree *tree, size_t inde
 bool cgroup_tree_serves(const struct cgroup_tree *tree, const struct cgroup_series *series);
 
 /* Whether a series' cgroup exists and has no descendant that exists and has a series. No two such
- * cgroups nest, so their files can be summed. Asking for every series visits each cgroup once. */
+ * cgroups nest, so their files can be summed. The answer is kept until the series change. */
 bool cgroup_tree_is_innermost(const struct cgroup_tree *tree, const struct cgroup_series *series);
 
 /* The id of the last cgroup that had the series' path. */

@@ -32,7 +32,9 @@ struct series {
     struct cgroup_series public; /* first, so that a pointer to it is one to the series */
 
     /* What is known of its cgroup. */
-    uint64_t cgroup_id; /* of the last cgroup that had this path */
+    uint64_t cgroup_id;         /* of the last cgroup that had this path */
+    uint64_t innermost_version; /* the set's, when `is_innermost` was found */
+    bool is_innermost;
     struct cpu_usage usage;
     struct cpu_reading reading;
     bool has_run;

@@ -17,6 +17,7 @@
 struct series_set {
     struct series **all;
     size_t size, capacity, n_lingering, n_hidden;
+    uint64_t version;
     struct hash_table by_path;
     struct hash_table reserved; /* lingering series that still hold a slot, by workload */
     TAILQ_HEAD(, series) lingering;
@@ -39,6 +40,15 @@ struct series_counts series_set_count(const struct series_set *set) {
                                   set->n_lingering,   set->reserved.size,
                                   set->n_hidden,      set->n_slots,
                                   set->hidden_seconds};
+}
+
+uint64_t series_set_version(const struct series_set *set) {
+    return set->version;
+}
+
+static void set_state(struct series_set *set, struct series *series, enum series_state state) {
+    series->state = state;
+    set->version++;
 }
 
 static size_t slots_held(const struct series_set *set) {
@@ -81,7 +91,7 @@ static int add(struct series_set *set, struct series *series) {
     if (set->size == set->capacity && set_capacity(set, MAX(2 * set->size, MIN_CAPACITY)) < 0)
         return -ENOMEM;
     series_set_mark_hidden(set, series, false);
-    series->state = SERIES_LIVE;
+    set_state(set, series, SERIES_LIVE);
     series->index = set->size;
     set->all[set->size++] = series;
     hash_table_add(&set->by_path, &series->by_path, hash_string(HASH_START, series->path));
@@ -128,7 +138,7 @@ static void stop_lingering(struct series_set *set, struct series *series) {
 void series_set_remove(struct series_set *set, struct series *series) {
     if (series->state == SERIES_LINGERING)
         stop_lingering(set, series);
-    series->state = SERIES_CANDIDATE;
+    set_state(set, series, SERIES_CANDIDATE);
     hash_table_remove(&set->by_path, &series->by_path);
     set->all[series->index] = set->all[--set->size];
     set->all[series->index]->index = series->index;
@@ -146,7 +156,7 @@ void series_set_linger(struct series_set *set, struct series *series, uint64_t n
     keep_slot = keep_slot && holds_slot(series);
     if (series->state == SERIES_LINGERING)
         stop_lingering(set, series);
-    series->state = SERIES_LINGERING;
+    set_state(set, series, SERIES_LINGERING);
     series->lingers_since_ns = now_ns;
     TAILQ_INSERT_TAIL(&set->lingering, series, by_age);
     set->n_lingering++;
@@ -163,7 +173,7 @@ void series_set_update_reservation(struct series_set *set, struct series *series
 
 void series_set_resume(struct series_set *set, struct series *series) {
     stop_lingering(set, series);
-    series->state = SERIES_LIVE;
+    set_state(set, series, SERIES_LIVE);
 }
 
 void series_set_expire(struct series_set *set, uint64_t now_ns, uint64_t linger_ns) {

@@ -23,6 +23,8 @@ struct series_counts {
 };
 
 struct series_counts series_set_count(const struct series_set *set);
+/* Changes whenever a series becomes live or ceases to be. Never 0. */
+uint64_t series_set_version(const struct series_set *set);
 bool series_set_is_full(const struct series_set *set);
 
 /* The first is always the root's. */

@@ -20,12 +20,17 @@ struct kernel_dirent {
 /* A negative return stops the listing and becomes its result. */
 typedef int (*kernel_dirent_fn)(void *context, const struct kernel_dirent *entry);
 
-/* A file for read_files(), which fills in `text` and `error`. */
+/* A mount, and unless it is negative a descriptor of it, which saves looking its path up. */
+struct kernel_mount {
+    const char *path;
+    int fd;
+};
+
+/* A file for read_files(), which fills in `text`. */
 struct kernel_file {
     const char *name;
     char *text; /* gets as many whole lines as fit in `size` with a NUL; empty after an error */
     size_t size;
-    int error;
 };
 
 #define KERNEL_ENTRY_BATCH 256U
@@ -48,10 +53,10 @@ struct kernel_ops {
 
     /* A whole regular file, NUL-terminated; returns its size. -EFBIG beyond `limit` bytes. */
     ssize_t (*read_file)(struct kernel *k, const char *path, size_t limit, char **ret);
-    /* Files that the kernel writes in one piece, all from one directory, at far less cost. It fails
-     * if that cannot be opened. Unless the first file has an error, it gives that one's inode. */
-    int (*read_files)(struct kernel *k, const char *directory, struct kernel_file *files, size_t n,
-                      uint64_t *ret_inode);
+    /* Files that the kernel writes in one piece, from a directory such as "/a/b" in a mount, at far
+     * less cost. It returns the first file's error, or else gives that file's inode. */
+    int (*read_files)(struct kernel *k, const struct kernel_mount *mount, const char *directory,
+                      struct kernel_file *files, size_t n, uint64_t *ret_inode);
     /* In a cgroup hierarchy, where the link count tells. */
     int (*count_subdirectories)(struct kernel *k, const char *path);
     /* Every entry but "." and "..". */

@@ -1,6 +1,7 @@
 /* The running kernel's side of the seam. */
 #include <dirent.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <sys/inotify.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
@@ -36,10 +37,10 @@ static ssize_t linux_read_file(UNUSED struct kernel *k, const char *path, size_t
     return file_read_regular(path, limit, ret);
 }
 
-static int read_lines_at(int directory_fd, struct kernel_file *file, uint64_t *ret_inode) {
-    _cleanup_close_ int fd = openat(directory_fd, file->name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+static int read_lines_at(int directory_fd, const char *path, struct kernel_file *file,
+                         uint64_t *ret_inode) {
+    _cleanup_close_ int fd = openat(directory_fd, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat st;
-    *file->text = '\0';
     if (fd < 0 || (ret_inode && fstat(fd, &st) < 0))
         return -errno;
     ssize_t size = read(fd, file->text, file->size - 1);
@@ -52,14 +53,25 @@ static int read_lines_at(int directory_fd, struct kernel_file *file, uint64_t *r
     return 0;
 }
 
-static int linux_read_files(UNUSED struct kernel *k, const char *directory,
-                            struct kernel_file *files, size_t n, uint64_t *ret_inode) {
-    _cleanup_close_ int fd = open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    if (fd < 0)
-        return -errno;
+/* One file is opened by its path. Several share the look-up of their directory, which also keeps
+ * them from coming from two cgroups that have had the path one after the other. */
+static int linux_read_files(UNUSED struct kernel *k, const struct kernel_mount *mount,
+                            const char *directory, struct kernel_file *files, size_t n,
+                            uint64_t *ret_inode) {
+    char path[PATH_MAX];
     for (size_t i = 0; i < n; i++)
-        files[i].error = read_lines_at(fd, &files[i], i == 0 ? ret_inode : NULL);
-    return 0;
+        *files[i].text = '\0';
+    if (snprintf(path, sizeof(path), "%s%s/%s", mount->fd < 0 ? mount->path : ".", directory,
+                 n == 1 ? files->name : "") >= (int)sizeof(path))
+        return -ENAMETOOLONG;
+    int mount_fd = mount->fd < 0 ? AT_FDCWD : mount->fd;
+    if (n == 1)
+        return read_lines_at(mount_fd, path, files, ret_inode);
+    _cleanup_close_ int fd = openat(mount_fd, path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    int r = fd < 0 ? -errno : read_lines_at(fd, files->name, files, ret_inode);
+    for (size_t i = 1; r >= 0 && i < n; i++)
+        read_lines_at(fd, files[i].name, &files[i], NULL);
+    return r;
 }
 
 static int linux_count_subdirectories(UNUSED struct kernel *k, const char *path) {

@@ -10,8 +10,8 @@ struct sim;
 void cgroups_update_file(struct sim *sim, struct node *file);
 
 /* In files.c. */
-int files_read_several(struct kernel *k, const char *directory, struct kernel_file *files, size_t n,
-                       uint64_t *ret_inode);
+int files_read_several(struct kernel *k, const struct kernel_mount *mount, const char *directory,
+                       struct kernel_file *files, size_t n, uint64_t *ret_inode);
 int files_count_subdirectories(struct kernel *k, const char *path);
 
 int sim_trace_mkdirs(struct kernel *k, enum hierarchy_kind hierarchy, struct mkdir_trace **ret);

@@ -136,28 +136,24 @@ static int find_directory(struct kernel *k, const char *path, struct node **ret)
     return !*ret ? -ENOENT : (*ret)->text ? -ENOTDIR : 0;
 }
 
-/* Like the kernel, it takes none of the caller's memory. */
-static int read_lines(struct sim *sim, const struct node *node, struct kernel_file *file) {
-    *file->text = '\0';
-    if (!node || !node->text)
-        return node ? -EISDIR : -ENOENT;
-    _cleanup_free_ char *stats = cgroup_stats_format(sim, node);
-    snprintf(file->text, file->size, "%s", stats ?: node->text);
+static void read_lines(struct sim *sim, const struct node *node, struct kernel_file *file) {
+    _cleanup_free_ char *stats = node ? cgroup_stats_format(sim, node) : NULL;
+    snprintf(file->text, file->size, "%s", stats ?: node ? node->text : "");
     char *last = strrchr(file->text, '\n');
     *(last ? last + 1 : file->text) = '\0';
-    return 0;
 }
 
-int files_read_several(struct kernel *k, const char *directory, struct kernel_file *files, size_t n,
-                       uint64_t *ret_inode) {
-    struct node *folder;
-    int r = find_directory(k, directory, &folder);
-    for (size_t i = 0; r >= 0 && i < n; i++) {
-        const struct node *node =
-            child_find(sim_of(k), folder, files[i].name, strlen(files[i].name));
-        files[i].error = read_lines(sim_of(k), node, &files[i]);
-        if (i == 0 && files[i].error == 0)
+int files_read_several(struct kernel *k, const struct kernel_mount *mount, const char *directory,
+                       struct kernel_file *files, size_t n, uint64_t *ret_inode) {
+    int r = 0;
+    for (size_t i = 0; i < n; i++) {
+        _cleanup_free_ char *path = sim_format("%s%s/%s", mount->path, directory, files[i].name);
+        const struct node *node = r < 0 ? NULL : node_find(sim_of(k), path);
+        read_lines(sim_of(k), node, &files[i]);
+        if (i == 0 && node)
             *ret_inode = node->inode;
+        else if (i == 0)
+            r = -ENOENT;
     }
     return r;
 }

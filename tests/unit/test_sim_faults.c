@@ -25,6 +25,10 @@ static const struct kernel_ops *real_ops;
 
 #define K struct kernel *k
 SEAM(ssize_t, read_file, (K, const char *path, size_t limit, char **ret), (k, path, limit, ret))
+SEAM(int, read_files,
+     (K, const struct kernel_mount *mount, const char *path, struct kernel_file *files, size_t n,
+      uint64_t *ret),
+     (k, mount, path, files, n, ret))
 SEAM(int, inode, (K, const char *path, uint64_t *ret), (k, path, ret))
 SEAM(int, open_directory, (K, const char *path), (k, path))
 SEAM(int, watch_open, (K), (k))
@@ -59,7 +63,7 @@ static void inject_into(struct kernel *k, struct kernel_ops *ops) {
     USE(read_file), USE(list_directory), USE(inode), USE(open_directory), USE(watch_open);
     USE(watch_add), USE(watch_remove), USE(perf_open), USE(perf_enable), USE(read);
     USE(raise_descriptor_limit), USE(hook_load), USE(hook_set_event), USE(hook_set_cpu);
-    USE(hook_get_cpu), USE(hook_command), USE(hook_drain);
+    USE(hook_get_cpu), USE(hook_command), USE(hook_drain), USE(read_files);
 }
 
 /* The simulator catches up first, so that none of its own allocations is the one to fail. */
