@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "cmd/daemon/affinity.h"
+#include "cmd/doctor/cgroup_files.h"
 #include "cmd/doctor/trial.h"
 #include "cmd/options.h"
 #include "collector/cgroups/hierarchy.h"
@@ -221,6 +222,8 @@ static void check_cgroups(const struct survey *survey, struct findings *f) {
                          : "");
     if (mode != CGROUP_MODE_PERF)
         check_bpf(survey, found.kind, f);
+    if (*found.mount)
+        doctor_check_cgroup_files(survey->kernel, &found, &survey->config->cgroups, f);
 }
 
 /* Tries each thing that the daemon needs, and then the collector itself for a moment. */

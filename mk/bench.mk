@@ -7,7 +7,7 @@ $(BUILD)/bench/load $(BUILD)/bench/large_host:
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(BENCH_LIBS)
 
 .PHONY: bench bench-programs
-bench-programs: all $(BUILD)/bench/load $(BUILD)/bench/large_host
+bench-programs: all programs $(BUILD)/bench/load $(BUILD)/bench/large_host
 bench: ## Measure beside perf and node_exporter (root, 20 minutes); $ARGS picks benchmarks
 	@scripts/install-packages test
 	@$(MAKE) $(ALL_CORES) -s bench-programs

@@ -5,6 +5,8 @@
 #include "collector/metrics/digest.h"
 
 #define US_PER_S 1e6
+#define CACHE_LINE_BYTES 64
+#define PREFETCH_DISTANCE 8
 
 /* The columns are the counters, the gauges and the nodes, in that order. */
 enum {
@@ -95,12 +97,23 @@ static void add_digest(const struct stats_scope *scope, const struct cgroup_seri
     digest_add(table, series->labels.cgroup, fields);
 }
 
+/* Records are cold at each sample, and waiting for them was most of the cost of emitting. */
+static void prefetch_record(const struct cgroup_tree *tree, size_t index) {
+    if (index >= cgroup_tree_size(tree))
+        return;
+    const char *record = (const char *)cgroup_tree_at(tree, index)->kernel_stats;
+    for (size_t at = 0; record && at < sizeof(struct stats_record); at += CACHE_LINE_BYTES)
+        __builtin_prefetch(record + at);
+}
+
 void stats_emit(const struct stats_scope *scope, struct metrics *table) {
     metrics_begin_block(table);
     add_columns(scope->nodes, table);
-    for (size_t i = 0; i < cgroup_tree_size(scope->tree); i++)
+    for (size_t i = 0; i < cgroup_tree_size(scope->tree); i++) {
+        prefetch_record(scope->tree, i + PREFETCH_DISTANCE);
         if (is_shown(scope, cgroup_tree_at(scope->tree, i)))
             add_row(scope, cgroup_tree_at(scope->tree, i), table);
+    }
     digest_begin(table);
     for (size_t i = 0; i < cgroup_tree_size(scope->tree); i++)
         if (is_shown(scope, cgroup_tree_at(scope->tree, i)))

@@ -35,9 +35,9 @@ def cgroups(names):
 
 
 @contextlib.contextmanager
-def running(*command, stop=signal.SIGTERM):
+def running(*command, stop=signal.SIGTERM, stdin=None):
     process = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL,
-                               stderr=subprocess.DEVNULL)
+                               stderr=subprocess.DEVNULL, stdin=stdin)
     try:
         yield process
         assert process.poll() is None, f"{command[0]} ended early"
