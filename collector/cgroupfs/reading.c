@@ -37,7 +37,6 @@ int memory_nodes_read(struct kernel *kernel, struct memory_nodes *ret) {
 }
 
 void stats_reader_open(struct stats_reader *reader) {
-    reader->opened_ns = kernel_now(reader->kernel);
     reader->mounts[STATS_PRESSURE].path = reader->hierarchy->pressure_mount;
     reader->mounts[STATS_MEMORY].path = reader->hierarchy->memory_mount;
     for (struct kernel_mount *m = reader->mounts; m < reader->mounts + STATS_GROUP_COUNT; m++)
@@ -102,7 +101,7 @@ static int read_pressure(const struct stats_job *job) {
     const struct stats_reader *reader = job->reader;
     const struct branch *branch = reader->branches ? branches_find(reader->branches, reader->kernel,
                                                                    &reader->mounts[STATS_PRESSURE],
-                                                                   job->path, reader->opened_ns)
+                                                                   job->path, reader->sweep_ns)
                                                    : NULL;
     const struct stats_origin *origin = &job->reading->origins[STATS_PRESSURE];
     uint64_t inode = origin->inode;

@@ -79,12 +79,12 @@ struct stats_reader {
     struct kernel *kernel;
     const struct cgroup_hierarchy *hierarchy;
     const struct memory_nodes *nodes;
-    struct branches *branches; /* may be NULL if every reading is thorough */
-    uint64_t opened_ns;
+    struct branches *branches;                     /* may be NULL if every reading is thorough */
+    uint64_t sweep_ns;                             /* a branch is read once after this */
     struct kernel_mount mounts[STATS_GROUP_COUNT]; /* an empty path where there is none */
 };
 
-/* Set the first four fields before this. */
+/* Set all but `mounts` before this. */
 void stats_reader_open(struct stats_reader *reader);
 void stats_reader_close(struct stats_reader *reader);
 

@@ -12,7 +12,10 @@
 /* A pause is at least nine times its batch, so a backlog takes at most a tenth of a CPU. */
 #define PAUSE_FACTOR 9
 #define MIN_PAUSE_NS NS_PER_MS
-#define THOROUGH_EVERY 8 /* readings */
+/* A thorough reading costs twice as much. So many cgroups get one in each interval, by turns, and
+ * each gets one at least every so many readings. */
+#define THOROUGH_CGROUPS 50
+#define MAX_THOROUGH_EVERY 20
 /* A reading is served for two intervals, and this much more for a sweep that runs late. */
 #define GRACE_NS (10 * NS_PER_S)
 
@@ -106,8 +109,9 @@ static void read_cgroup(struct cgroupfs_source *s, struct cgroup_tree *tree,
     if (stats_record_reserve(&series->kernel_stats, series->path, s->nodes.n) < 0)
         return;
     struct stats_record *record = series->kernel_stats;
+    size_t every = MIN(howmany(cgroup_tree_size(tree), THOROUGH_CGROUPS), MAX_THOROUGH_EVERY);
     bool is_thorough = record->cgroup_id != cgroup_series_id(series) ||
-                       turn_at(s, record, s->sweep_ns) % THOROUGH_EVERY == 0;
+                       turn_at(s, record, s->sweep_ns) % every == 0;
     avoid_overlap(s, tree, series, record);
     stats_record_update(record, reader, series->path, is_thorough);
     record->cgroup_id = cgroup_series_id(series);
@@ -119,7 +123,7 @@ static void read_cgroup(struct cgroupfs_source *s, struct cgroup_tree *tree,
  * The series may be reordered between batches; one that is passed over is due in the next sweep. */
 static bool read_batch(struct cgroupfs_source *s, struct cgroup_tree *tree, uint64_t end_ns) {
     _cleanup_(stats_reader_close) struct stats_reader reader = {
-        s->kernel, cgroup_view_hierarchy(s->cgroups), &s->nodes, &s->branches};
+        s->kernel, cgroup_view_hierarchy(s->cgroups), &s->nodes, &s->branches, s->sweep_ns};
     stats_reader_open(&reader);
     while (s->next_series < cgroup_tree_size(tree)) {
         struct cgroup_series *series = cgroup_tree_at(tree, s->next_series++);
