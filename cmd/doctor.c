@@ -8,8 +8,11 @@
 #include "collector/cgroups/hierarchy.h"
 #include "collector/perf/plan/plan.h"
 #include "collector/perf/plan/resolve.h"
+#include "collector/perf/plan/resolve_table.h"
 
-#define COUNT_CUSTOM "so only cycles and instructions are known; count more as custom signals"
+#define COUNT_CUSTOM                                                                               \
+    "so only cycles, instructions and the architectural events that it advertises are known; "     \
+    "count more as custom signals"
 
 /* Says why the catalog has no one entry for these CPUs. */
 static void explain_unmatched(const struct resolver *resolver, const char *cpus,
@@ -52,6 +55,17 @@ static void check_pmu(const struct resolver *resolver, struct findings *f) {
         findings_add(f, SEVERITY_WARNING, "PMU", "%s", missing.formula.reason);
 }
 
+static void check_event_tables(const struct survey *survey, struct resolver *resolver,
+                               struct findings *f) {
+    resolver->tables = survey->config->event_tables;
+    const struct event_table *table = resolver_table(resolver);
+    if (table && table->n_events == 0)
+        findings_add(f, SEVERITY_WARNING, "event_tables", "%s", table->problem.text);
+    else if (table)
+        findings_add(f, SEVERITY_OK, "event_tables", "%zu events for %s, from %s", table->n_events,
+                     resolver->microarch, event_tables_path(resolver->tables));
+}
+
 static void check_core_type(const struct survey *survey, size_t index, struct findings *f) {
     struct resolver resolver;
     _cleanup_(buffer_done) struct buffer cpus = {0};
@@ -64,6 +78,7 @@ static void check_core_type(const struct survey *survey, size_t index, struct fi
     else
         explain_unmatched(&resolver, cpus.data ?: "offline", f);
     check_pmu(&resolver, f);
+    check_event_tables(survey, &resolver, f);
 }
 
 static void list_other_pmus(const struct host *host, struct findings *f) {

@@ -5,7 +5,6 @@
 #define MAX_FILE_BYTES (4U << 20)
 /* Jansson takes up to 300 bytes for a value, and itself refuses nesting deeper than 2,048. */
 #define MAX_JSON_VALUES 100000
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._~-"
 
 void host_files_done(struct host_files *files) {

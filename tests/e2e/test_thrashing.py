@@ -55,10 +55,11 @@ def run(tmp_path_factory):
         prometheus.wait_query(f'ALERTS{{alertname="{ALERT}", alertstate="firing"}}', 90)
         working = daemon.scrape()
         held = kernel_figures(top / "healthy")
-        table = subprocess.check_output(
-            [MEMSTALL, "top", "--once", "--interval=300ms", "--url", daemon.url], text=True)
+        shown = subprocess.run(
+            [MEMSTALL, "top", "--once", "--interval=300ms", "--sort=refaults", "--url", daemon.url],
+            text=True, capture_output=True, check=True)
         finish(*processes)
-        yield types.SimpleNamespace(top=top, daemon=daemon, prometheus=prometheus, table=table,
+        yield types.SimpleNamespace(top=top, daemon=daemon, prometheus=prometheus, shown=shown,
                                     working=working, held=held)
 
 
@@ -77,6 +78,18 @@ def test_the_others_would_have_misled_a_simpler_alert(run):
     print(faults, streaming["pressure_seconds_total", "io", "some"])
     assert faults["healthy"] >= faults["thrashing"] > 1000
     assert streaming["pressure_seconds_total", "io", "some"] > 0.1
+
+
+def test_the_thrashing_cgroup_stands_out_in_top(run):
+    print(run.shown.stdout, run.shown.stderr)
+    titles, *lines = map(str.split, run.shown.stdout.splitlines())
+    rows = [dict(zip(titles, line)) for line in lines if line]
+    first, *others = [row for row in rows if row["WORKLOAD"] != "/"]
+    assert first["WORKLOAD"] == label(run.top / "thrashing") and len(others) == 2
+    assert float(first["REFAULTS/S"]) > 100 > max(float(row["REFAULTS/S"]) for row in others)
+    assert float(first["IO_PSI%"]) > float(first["MEM_PSI%"])
+    assert re.findall(r"(\S+) (?:is|has a cgroup that is) thrashing", run.shown.stderr) == [
+        first["WORKLOAD"]]
 
 
 @pytest.mark.parametrize("name", ["thrashing", "healthy", "streaming"])
