@@ -58,7 +58,7 @@ def daemon(config):
 
 @contextlib.contextmanager
 def memstall(cgroups_config="{mode: bpf}"):
-    """It does what perf does and no more, unless `cgroups_config` has it read the cgroups' files."""
+    """Like perf, it reads none of the cgroups' files, unless `cgroups_config` asks."""
     cgroups = {"kernel_stats_interval": "off"} | yaml.load(cgroups_config, yaml.BaseLoader)
     with daemon(f"{SAME_EVENTS}cgroups: {json.dumps(cgroups)}\n") as started:
         started.pids = [started.process.pid, server_of(started.process.pid)]

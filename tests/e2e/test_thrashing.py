@@ -32,9 +32,10 @@ def disk_folder():
 def start_workloads(stack, top):
     disk = Path(stack.enter_context(disk_folder()))
     steps = {"thrashing": ["browse", uncached_file(disk / "small", 2 * LIMIT)],
-             "healthy": ["hold-huge", HUGE_PAGES, "touch-for-input", 2000],
+             "healthy": ["hold-huge", HUGE_PAGES, "touch-for-input", 1000],
              "streaming": ["stream", uncached_file(disk / "large", 12 * LIMIT)]}
-    processes = [start_in(make_with_memory(top, name, LIMIT), *steps[name]) for name in steps]
+    processes = [start_in(make_with_memory(top, name, LIMIT), *steps[name], favoured=True)
+                 for name in steps]
     stack.callback(lambda: finish(*(p for p in processes if p.returncode is None)))
     return processes
 
@@ -52,7 +53,11 @@ def run(tmp_path_factory):
             folder / "prometheus", [job("memstall", daemon.wait_ready().address)],
             hurried_rule_files(folder)))
         processes = start_workloads(stack, top)
-        prometheus.wait_query(f'ALERTS{{alertname="{ALERT}", alertstate="firing"}}', 90)
+        try:
+            prometheus.wait_query(f'ALERTS{{alertname="{ALERT}", alertstate="firing"}}', 40)
+        except AssertionError:
+            rates = prometheus.query('{__name__=~"cgroup:memstall_(pressure|refaults).*"}')
+            pytest.fail(f"the alert did not fire on these rates: {rates}")
         working = daemon.scrape()
         held = kernel_figures(top / "healthy")
         shown = subprocess.run(

@@ -59,14 +59,14 @@ def guest(guest_root, tmp_path_factory):
     """guest(script, ...) boots once, runs library.sh and then `script`, and gives an Outcome.
 
     The script finds copies of `files` in its folder."""
-    def run(script, cpus=1, icount=None, systemd=False, timeout=900, files=()):
+    def run(script, cpus=1, icount=None, systemd=False, timeout=900, files=(), numa=1):
         folder = tmp_path_factory.mktemp("guest")
         for file in files:
             shutil.copy(file, folder)
         shutil.copytree(guest_root, folder / "root")
         (folder / "script").write_text((HERE / "library.sh").read_text() + script)
         command = [HERE / "run-guest", "--share", folder, "--cpus", str(cpus),
-                   "--timeout", str(timeout), "--console", folder / "console"]
+                   "--numa", str(numa), "--timeout", str(timeout), "--console", folder / "console"]
         command += ["--icount", str(icount)] * (icount is not None) + ["--systemd"] * systemd
         done = subprocess.run([*command, "bash", "script"], capture_output=True, text=True,
                               errors="replace")

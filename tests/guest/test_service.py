@@ -158,6 +158,12 @@ def test_it_reads_the_name_of_a_rootless_container_from_inside_the_sandbox(boot)
                                          workload="notebook") > 0
 
 
+def test_it_reads_the_cgroups_files_from_inside_the_sandbox(boot):
+    scrape, own = boot.scrape("rootless"), "/system.slice/memstall.service"
+    assert scrape.total("memstall_cgroup_memory_bytes", cgroup=own, kind="anon") > 1e5
+    assert len(scrape.select("memstall_cgroup_pressure_seconds_total", cgroup=own)) == 6
+
+
 def test_the_journal_gets_levels_instead_of_time_stamps(boot):
     assert re.search(r"^memstall \S+ is listening on", boot.text("daemon.log"), re.M)
 

@@ -1,11 +1,12 @@
 """Cgroups of a test's own that also have the memory controller, on a v2 or a hybrid host."""
 import contextlib
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
 
-from own_cgroups import label, own_cgroup, start_work, v2_mount
+from own_cgroups import WORK, label, own_cgroup, v2_mount
 
 MIB = 1 << 20
 TOP_LIMIT = 2048 * MIB  # for all of a test's cgroups together
@@ -36,9 +37,15 @@ def make_with_memory(parent, name, limit=None):
     return cgroup
 
 
-def start_in(cgroup, *steps):
-    """Starts tests/programs/cgroup_work in a cgroup, in both hierarchies of a hybrid host."""
-    return start_work("enter", memory_directory(cgroup), "enter", cgroup, *steps)
+def start_in(cgroup, *steps, favoured=False):
+    """Starts tests/programs/cgroup_work in a cgroup, in both hierarchies of a hybrid host.
+
+    On a busy machine, only `favoured` work gets enough of a CPU to wait mostly for the disk. It has
+    a session of its own, since the scheduler may divide the CPUs among sessions first."""
+    steps = "enter", memory_directory(cgroup), "enter", cgroup, *steps
+    return subprocess.Popen([*["nice", "-n", "-10"] * favoured, WORK, *map(str, steps)],
+                            stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                            start_new_session=favoured)
 
 
 @contextlib.contextmanager
@@ -86,12 +93,14 @@ def uncached_file(path, size):
 
 def kernel_figures(cgroup):
     """What the kernel's files say, by the series' names and their last labels' values."""
-    figures = {}
-    for resource in "cpu", "memory", "io":
-        for line in (cgroup / f"{resource}.pressure").read_text().splitlines():
-            figures["pressure_seconds_total", resource, line.split()[0]] = (
-                int(line.rpartition("=")[2]) / 1e6)
-    return figures | memory_figures((memory_directory(cgroup) / "memory.stat").read_text())
+    return (pressure_figures(lambda name: (cgroup / name).read_text())
+            | memory_figures((memory_directory(cgroup) / "memory.stat").read_text()))
+
+
+def pressure_figures(read):
+    return {("pressure_seconds_total", resource, line.split()[0]): int(line.split("=")[-1]) / 1e6
+            for resource in ("cpu", "memory", "io")
+            for line in read(f"{resource}.pressure").splitlines()}
 
 
 def memory_figures(text):
