@@ -7,7 +7,7 @@ import pytest
 
 from harness import MEMSTALL_SIM, wait_for
 from machines import write
-from reports import run
+from reports import findings, run
 from vendor_tables import AMD, INTEL, machine, resolve, write_json
 
 GENOA, SPR, ALDER_LAKE = "AuthenticAMD-25-11-1", "GenuineIntel-6-8F-8", "GenuineIntel-6-97-2"
@@ -249,6 +249,15 @@ def test_native_lists_a_tables_events_and_keeps_their_text_harmless(tmp_path):
     done = run("events", "--cpu", "genoa", "--native", "made_up", config=config_for("amdzen4"),
                folder=tmp_path)
     assert done.stdout == f"From event_tables (amdzen4):\n  {NAME}\n      Far \\x1b[2J fills\n"
+
+
+@pytest.mark.parametrize("folder, mark, text", [("amdzen4", "ok", "1 events for amdzen4"),
+                                                ("amdzen3", "warn", "no table for this CPU")])
+def test_the_doctor_says_whether_the_tables_fit(downloads, folder, mark, text):
+    done = run("doctor", sim="model=amdzen4,cgroups=0", folder=downloads,
+               config=config_for(downloads / X86 / folder))
+    (line,) = [line for line in findings(done.stdout) if line[1] == "event_tables"]
+    assert line[0] == mark and text in line[2]
 
 
 def test_the_daemon_reads_the_files_at_a_reload_and_only_then(start_daemon, tmp_path):
