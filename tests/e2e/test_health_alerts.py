@@ -17,9 +17,9 @@ RUNBOOK = "https://wiki.example/memstall/runbook"
 
 
 def down(series, step):
-    for job, instance, ours, failed in (("node", "bad", True, step > 5), ("node", "good", True, 0),
-                                        ("node", "another exporter", False, step > 5)):
-        labels = {"job": job, "instance": instance}
+    for instance, ours, failed in (("bad", True, step > 5), ("good", True, 0),
+                                   ("another exporter", False, step > 5)):
+        labels = {"job": "node", "instance": instance}
         series.set(step, "up", labels, not failed)
         if ours and not failed:
             series.set(step, "memstall_build_info", labels, 1)

@@ -6,7 +6,8 @@ from harness import ROOT
 
 NAMES = ("fleet", "host", "workload")
 DATASOURCE = {"type": "prometheus", "uid": "${datasource}"}
-UNITS = {"none", "short", "percentunit", "cps", "Bps", "bytes"}  # those of Grafana's that are in use
+# Those of Grafana's that are in use.
+UNITS = {"none", "short", "percentunit", "cps", "Bps", "bytes"}
 STRING = r'"(?:[^"\\]|\\.)*"'
 NOT_METRICS = {"and", "or", "unless", "offset", "bool", "group_left"}
 
