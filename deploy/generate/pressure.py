@@ -7,7 +7,8 @@ ALERT = "MemstallWorkloadThrashing"
 # Either alone is healthy: a first read of a file waits without refaults, and a cache on a fast disk
 # refaults without waiting much.
 MIN_REFAULTS = 100  # pages a second
-MIN_PRESSURE = 0.1
+MIN_PRESSURE = 0.1  # of the time that waiting for a CPU leaves, since a busy host dilutes it
+MIN_TIME_LEFT = 0.5  # one task's wait for a CPU does not stop the others
 # Where no pressure is known, a cgroup must also read all its memory back within five minutes. That
 # takes pages to be 4 KiB, so with larger ones it must read more.
 MIN_REFAULTS_ALONE = 1000
@@ -57,7 +58,9 @@ sum by ({labels_of("replica")}) (
   {REFAULTS} >= (
     {MIN_REFAULTS} / (
       max without (resource, kind) ({PRESSURE}{{resource!="cpu"}})
-      >= bool {MIN_PRESSURE}
+      >= bool {MIN_PRESSURE} * clamp_min(
+        1 - max without (resource, kind) ({PRESSURE}{{resource="cpu"}}), {MIN_TIME_LEFT}
+      )
     )
     or clamp_min(
       sum without (kind) (memstall_cgroup_memory_bytes{{kind!="anon_huge"}})

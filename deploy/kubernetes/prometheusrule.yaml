@@ -3408,7 +3408,9 @@ spec:
               cgroup:memstall_refaults:rate5m >= (
                 100 / (
                   max without (resource, kind) (cgroup:memstall_pressure_seconds:rate5m{resource!="cpu"})
-                  >= bool 0.1
+                  >= bool 0.1 * clamp_min(
+                    1 - max without (resource, kind) (cgroup:memstall_pressure_seconds:rate5m{resource="cpu"}), 0.5
+                  )
                 )
                 or clamp_min(
                   sum without (kind) (memstall_cgroup_memory_bytes{kind!="anon_huge"})

@@ -1,4 +1,4 @@
-"""MemstallWorkloadThrashing and the rates behind it, on made-up series. The first four cases have
+"""MemstallWorkloadThrashing and the rates behind it, on made-up series. The first five cases have
 the rates that were measured on Linux, in a cgroup of 32 MiB that read a larger file."""
 import re
 
@@ -19,6 +19,7 @@ MINUTES = 30
 # that lasts; and whether it is thrashing.
 CASES = {
     "random-reads": (6200, (0.14, 0.03, 0.44), 32, MINUTES, True),
+    "random-reads-on-a-busy-host": (2660, (0.49, 0.02, 0.08), 32, MINUTES, True),
     "looping-reads": (615000, (0.04, 0.04, 0.32), 32, MINUTES, True),
     "first-read": (0, (0.16, 0.02, 0.41), 32, MINUTES, False),
     "second-read-for-eight-minutes": (618000, (0.02, 0.09, 0.41), 32, 8, False),
@@ -26,7 +27,7 @@ CASES = {
     "slow-disk": (120, (0, 0.05, 0.9), 8192, MINUTES, True),
     "first-read-with-stray-refaults": (50, (0, 0.05, 0.9), 32, MINUTES, False),
     "cache-that-hardly-waits": (5000, (0, 0.01, 0.05), 32, MINUTES, False),
-    "short-of-cpu": (5000, (0.8, 0, 0.01), 32, MINUTES, False),
+    "short-of-cpu": (5000, (0.95, 0, 0.04), 32, MINUTES, False),
     "v1-random-reads": (6200, None, 32, MINUTES, True),
     "v1-first-read": (0, None, 32, MINUTES, False),
     "v1-large-cache": (6200, None, 65536, MINUTES, False),
