@@ -28,7 +28,6 @@ struct bench {
 /* Each step gives the size of what it made, or a negative errno. */
 
 static ssize_t fill(struct bench *b) {
-    b->source->health.timestamp_seconds++;
     metrics_clear(b->table);
     sample_emit(b->source, b->table);
     return metrics_error(b->table) ?: (ssize_t)metrics_encoded_size(b->table);
@@ -89,7 +88,8 @@ static int measure(struct bench *b) {
     static char scratch[SCRATCH_SIZE];
     double times[ARRAY_SIZE(steps)][ROUNDS];
     ssize_t sizes[ARRAY_SIZE(steps)];
-    for (int round = 0; round < ROUNDS; round++)
+    for (int round = 0; round < ROUNDS; round++) {
+        sample_pass(b->source, 15);
         for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
             explicit_bzero(scratch, sizeof(scratch));
             double start = cpu_ms();
@@ -100,6 +100,7 @@ static int measure(struct bench *b) {
                 return 1;
             }
         }
+    }
     printf("%-12s %10s %10s\n", "step", "median_ms", "bytes");
     for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
         qsort(times[i], ROUNDS, sizeof(double), compare_doubles);
