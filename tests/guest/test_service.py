@@ -42,7 +42,8 @@ def boot(guest, tmp_path_factory):
             record replugged-$level
         done
 
-        echo "{interval: 2s, custom_signals: {name: minor, event: minor-faults}}" \\
+        event=PERF_COUNT_SW_PAGE_FAULTS_MIN
+        echo "{interval: 2s, custom_signals: {name: minor, event: $event}}" \\
             >/etc/memstall/memstall.yml
         systemctl reload memstall
         record reloaded
