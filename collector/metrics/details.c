@@ -6,7 +6,8 @@
 
 /* As in the alert MemstallWorkloadThrashing. */
 #define THRASHING_REFAULTS 100 /* a second */
-#define THRASHING_PRESSURE 0.1
+#define THRASHING_PRESSURE 0.1 /* of the time that is left after waiting for a CPU */
+#define THRASHING_MIN_TIME_LEFT 0.25
 /* Where the kernel reports no pressure: this many, and all its memory read back in this time. */
 #define THRASHING_REFAULTS_ALONE 1000
 #define THRASHING_TURNOVER_S 300
@@ -204,8 +205,9 @@ bool cgroup_is_thrashing(struct cgroup_details cgroup) {
     const double *digest = cgroup.digest;
     double refaults = digest[DIGEST_REFAULTS];
     double pressure = fmax(digest[DIGEST_MEMORY_PRESSURE], digest[DIGEST_IO_PRESSURE]);
+    double time_left = fmax(1 - fmax(digest[DIGEST_CPU_PRESSURE], 0), THRASHING_MIN_TIME_LEFT);
     if (!isnan(pressure))
-        return refaults >= THRASHING_REFAULTS && pressure >= THRASHING_PRESSURE;
+        return refaults >= THRASHING_REFAULTS && pressure >= THRASHING_PRESSURE * time_left;
     return refaults >= THRASHING_REFAULTS_ALONE && refaults * PAGE_BYTES * THRASHING_TURNOVER_S >=
                                                        digest[DIGEST_ANON] + digest[DIGEST_FILE];
 }

@@ -113,7 +113,7 @@ static bool fail_alike(const struct signal_report *a, const struct signal_report
 /* One row for each cause: a host without a PMU has the same one for most signals. */
 static void write_not_counted(struct buffer *b, const struct signal_report *reports, size_t n) {
     write_heading(b, "Not counted", reports->microarch);
-    buffer_puts(b, TABLE_START "<th>Signals</th><th>Status</th><th>Why</th>" TABLE_BODY);
+    buffer_puts(b, TABLE_START "<th class=list>Signals</th><th>Status</th><th>Why</th>" TABLE_BODY);
     for (const struct signal_report *report = reports; report < reports + n; report++) {
         const struct signal_report *other = reports;
         while (!fail_alike(other, report))

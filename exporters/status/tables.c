@@ -172,11 +172,10 @@ static void write_legend(struct buffer *b, const struct trend_table *t) {
 static void write_kernel_legend(struct buffer *b, const struct trend_table *t) {
     for (size_t i = 0; i < t->history->n_measures; i++)
         if (t->history->measures[i].kind == MEASURE_PRESSURE && has_column(t, i)) {
-            buffer_puts(b,
-                        "<p class=dim>Pressure is the share of time in which a task waited for a "
-                        "CPU, for reclaim or swap, or for I/O; it is not cache stall. Pressure and "
-                        "refaults lag, since "
-                        "each cgroup's files are read at intervals.</p>\n");
+            buffer_puts(b, "<p class=dim>Pressure is time spent waiting for a CPU, for paging or "
+                           "for I/O. It is "
+                           "not cache stall. Pressure and refaults lag by one reading of the "
+                           "cgroup's files.</p>\n");
             return;
         }
 }

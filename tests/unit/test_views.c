@@ -208,15 +208,22 @@ UNIT_TEST(a_nearly_idle_pod_that_thrashes_comes_first_and_is_not_averaged_away) 
 
 UNIT_TEST(thrashing_takes_refaults_and_waiting) {
     static const struct {
-        double memory, io, refaults, bytes;
+        double cpu, memory, io, refaults, bytes;
         bool is_thrashing;
     } cases[] = {
-        {0, 0.9, 0, 1e9, false},      {0.01, 0.02, 5e4, 1e9, false}, {0.2, 0, 500, 1e9, true},
-        {NAN, 0.2, 500, 1e9, true},   {0.5, 0.5, NAN, 1e9, false},   {NAN, NAN, 5e4, 1e9, true},
-        {NAN, NAN, 2e3, 1e11, false},
+        {0, 0, 0.9, 0, 1e9, false},
+        {0.99, 0.01, 0.02, 5e4, 1e9, false},
+        {0, 0.2, 0, 500, 1e9, true},
+        {NAN, NAN, 0.2, 500, 1e9, true},
+        {NAN, NAN, 0.08, 500, 1e9, false},
+        {0, 0.5, 0.5, NAN, 1e9, false},
+        {NAN, NAN, NAN, 5e4, 1e9, true},
+        {NAN, NAN, NAN, 2e3, 1e11, false},
+        /* Measured on Linux, with busy CPUs: random reads of a file of twice the memory limit. */
+        {0.486, 0.021, 0.078, 2660, 32 << 20, true},
     };
     for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-        const double digest[DIGEST_COUNT] = {[DIGEST_CPU_PRESSURE] = 0.9,
+        const double digest[DIGEST_COUNT] = {[DIGEST_CPU_PRESSURE] = cases[i].cpu,
                                              [DIGEST_MEMORY_PRESSURE] = cases[i].memory,
                                              [DIGEST_IO_PRESSURE] = cases[i].io,
                                              [DIGEST_REFAULTS] = cases[i].refaults,
