@@ -35,14 +35,14 @@ static struct claim strongest_claim(const struct rates_row *row, const struct ma
 /* Among replicas that are much alike, it picks the same one each time. */
 static const struct rates_member *find_focus(const struct rates_row *row, const struct marks *marks,
                                              struct claim best) {
-    const struct rates_member *focus = NULL;
-    for (const struct rates_member *m = row->members; m < row->members + row->n_members; m++) {
-        struct claim claim = claim_of(m, marks);
+    size_t focus = SIZE_MAX;
+    for (size_t i = 0; i < row->n_members; i++) {
+        struct claim claim = claim_of(&row->members[i], marks);
         if (claim.trouble == best.trouble && claim.size >= best.size / 2 &&
-            (!focus || m->key < focus->key))
-            focus = m;
+            (focus == SIZE_MAX || row->members[i].key < row->members[focus].key))
+            focus = i;
     }
-    return focus ?: row->members;
+    return &row->members[focus == SIZE_MAX ? 0 : focus];
 }
 
 struct standing standing_of(const struct rates_row *row, const struct marks *marks) {

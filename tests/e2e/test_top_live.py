@@ -8,6 +8,7 @@ import pytest
 
 import own_cgroups
 from harness import MEMSTALL, MEMSTALL_SIM, Daemon, needs
+from mock_server import mock_server
 from own_cgroups import top_fixture  # noqa: F401
 from processes import server_of
 from ratio_entries import without_software_ratios
@@ -84,6 +85,29 @@ def test_a_nearly_idle_workload_that_thrashes_stays_in_sight(terminal, start_dae
     lines = wait_first_row(terminal, "WORKLOAD↑", "/ ")
     assert [line for line in lines if "journ" in line] == [
         f"! {name} is thrashing: 40.0 k refaults/s, I/O pressure 60%, memory pressure 8%"]
+
+
+def reply_at(seconds, rise_at):
+    """Two workloads miss twice in a thousand instructions, and the idler one later five times."""
+    lines = [f"memstall_samples_total {seconds}",
+             f"memstall_last_sample_timestamp_seconds {seconds}",
+             f'memstall_cpu_enabled_seconds_total{{cpu="0"}} {seconds}']
+    for name, cpus, later in ("db", 2, 2), ("web", 0.5, 5):
+        labels = f'{{cgroup="/{name}",workload="{name}",pod="{name}-0"}}'
+        misses = 2 * min(seconds, rise_at) + later * max(seconds - rise_at, 0)
+        lines += [f"memstall_cgroup_cpu_seconds_total{labels} {cpus * seconds}",
+                  f"memstall_cgroup_instructions_total{labels} {1000 * seconds}",
+                  f"memstall_cgroup_l3_misses_total{labels} {misses}"]
+    return "\n".join(["HTTP/1.0 200 OK\r\n\r", *lines, ""]).encode()
+
+
+def test_a_rise_is_marked_with_its_start_and_its_pod(terminal):
+    with mock_server(*(reply_at(seconds, 50) for seconds in range(5, 80, 5))) as url:
+        terminal.run(MEMSTALL, "top", f"--url={url}", "--interval=100ms")
+        lines = terminal.wait_text(
+            "▲ web is above its usual level since 00:00:50 UTC (25 s): L3_MPKI 2.00 → 5.00",
+            "pod web-0", "1 risen")
+    assert lines[3].startswith("▲ web ") and lines[4].startswith("db ")
 
 
 def test_a_key_brings_pods_and_neighbours_into_sight(terminal, daemon):

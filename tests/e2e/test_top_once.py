@@ -7,12 +7,12 @@ import shutil
 import socket
 import subprocess
 import tempfile
-import threading
 
 import pytest
 
 from harness import MEMSTALL, MEMSTALL_SIM, ROOT, needs, needs_root, wait_for
 from manual import section
+from mock_server import mock_server
 from ratio_entries import ENTRIES, without_software_ratios
 from secured import ca_fixture, site_fixture  # noqa: F401
 from secured import HASH, PASSWORD, VERIFY, basic
@@ -145,19 +145,6 @@ def test_it_needs_no_privileges_on_the_real_kernel(start_daemon):
     assert len(rows) == os.cpu_count()
     assert sum(float(row["SWITCHES/S"]) for row in rows.values()) > 0
     assert all(float(row["CUSTOM_MINOR/S"]) >= 0 for row in rows.values())
-
-
-@contextlib.contextmanager
-def mock_server(*replies):
-    """Gives each reply to one connection. Yields its URL."""
-    def serve():
-        for reply in replies:
-            with listener.accept()[0] as connection, contextlib.suppress(ConnectionError):
-                connection.recv(4096)
-                connection.sendall(reply)
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        threading.Thread(target=serve, daemon=True).start()
-        yield f"127.0.0.1:{listener.getsockname()[1]}"
 
 
 def reply_of(start, samples, faults):
