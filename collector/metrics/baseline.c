@@ -45,8 +45,8 @@ static bool is_needed_for_cgroups(struct metric_column column, const struct meas
                                   size_t n) {
     struct span signal = {0};
     signal.data = level_family_stem(LEVEL_CGROUP, column.family.name, &signal.size);
-    for (const struct measure *m = measures; signal.data && m < measures + n; m++)
-        if (is_named(signal, m->signal) || is_named(signal, m->other))
+    for (size_t i = 0; signal.data && i < n; i++)
+        if (is_named(signal, measures[i].signal) || is_named(signal, measures[i].other))
             return true;
     return *label_set_get(column.labels, "group");
 }
