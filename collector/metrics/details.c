@@ -7,7 +7,7 @@
 /* As in the alert MemstallWorkloadThrashing. */
 #define THRASHING_REFAULTS 100 /* a second */
 #define THRASHING_PRESSURE 0.1 /* of the time that is left after waiting for a CPU */
-#define THRASHING_MIN_TIME_LEFT 0.25
+#define THRASHING_MIN_TIME_LEFT 0.5
 /* Where the kernel reports no pressure: this many, and all its memory read back in this time. */
 #define THRASHING_REFAULTS_ALONE 1000
 #define THRASHING_TURNOVER_S 300
