@@ -9,9 +9,10 @@
 
 #define LONGEST_SWEEP_PERIOD_NS NS_PER_S
 #define BATCH_NS (4 * NS_PER_MS)
-/* A pause is at least nine times its batch, so a backlog takes at most a tenth of a CPU. */
+/* A pause is nine times its batch, so a backlog takes at most a tenth of a CPU. */
 #define PAUSE_FACTOR 9
 #define MIN_PAUSE_NS NS_PER_MS
+#define MAX_PAUSE_NS NS_PER_S /* for a batch in which the process was stopped */
 /* A thorough reading costs twice as much. So many cgroups get one in each interval, by turns, and
  * each gets one at least every so many readings. */
 #define THOROUGH_CGROUPS 50
@@ -86,6 +87,14 @@ static bool is_due(const struct cgroupfs_source *s, const struct cgroup_series *
            turn_at(s, r, s->sweep_ns) != turn_at(s, r, r->sweep_ns);
 }
 
+static bool is_thorough_due(const struct cgroupfs_source *s, const struct cgroup_tree *tree,
+                            const struct cgroup_series *series) {
+    const struct stats_record *r = series->kernel_stats;
+    size_t every = MIN(howmany(cgroup_tree_size(tree), THOROUGH_CGROUPS), MAX_THOROUGH_EVERY);
+    return r->is_interrupted || r->cgroup_id != cgroup_series_id(series) ||
+           turn_at(s, r, s->sweep_ns) / every != turn_at(s, r, r->sweep_ns) / every;
+}
+
 /* A cgroup's files include its descendants. So that sums stay true, no two series may both take
  * what happened in the same span: the one that has had a turn in between keeps it. */
 static void avoid_overlap(struct cgroupfs_source *s, struct cgroup_tree *tree,
@@ -109,11 +118,8 @@ static void read_cgroup(struct cgroupfs_source *s, struct cgroup_tree *tree,
     if (stats_record_reserve(&series->kernel_stats, series->path, s->nodes.n) < 0)
         return;
     struct stats_record *record = series->kernel_stats;
-    size_t every = MIN(howmany(cgroup_tree_size(tree), THOROUGH_CGROUPS), MAX_THOROUGH_EVERY);
-    bool is_thorough = record->cgroup_id != cgroup_series_id(series) ||
-                       turn_at(s, record, s->sweep_ns) % every == 0;
     avoid_overlap(s, tree, series, record);
-    stats_record_update(record, reader, series->path, is_thorough);
+    stats_record_update(record, reader, series->path, is_thorough_due(s, tree, series));
     record->cgroup_id = cgroup_series_id(series);
     record->sweep_ns = s->sweep_ns;
     record->nodes_version = s->nodes_version;
@@ -149,7 +155,7 @@ static void sweep(struct cgroupfs_source *s, struct cgroup_tree *tree, uint64_t 
     follow_nodes(s);
     bool is_over = read_batch(s, tree, MIN(start_ns + BATCH_NS, yield_ns));
     uint64_t end_ns = kernel_now(s->kernel);
-    s->due_ns = end_ns + MAX(PAUSE_FACTOR * (end_ns - start_ns), MIN_PAUSE_NS);
+    s->due_ns = end_ns + MIN(MAX(PAUSE_FACTOR * (end_ns - start_ns), MIN_PAUSE_NS), MAX_PAUSE_NS);
     if (is_over)
         plan_next_sweep(s, s->due_ns);
 }

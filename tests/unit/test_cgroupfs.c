@@ -177,12 +177,13 @@ UNIT_TEST(whatever_happens_no_counter_falls_and_no_two_series_nest) {
 
 static const struct kernel_ops *honest;
 static unsigned n_files_read;
+static uint64_t stop_ns; /* added to the next read */
 
 static int slow_read_files(struct kernel *k, const struct kernel_mount *mount,
                            const char *directory, struct kernel_file *files, size_t n,
                            uint64_t *ret_inode) {
     n_files_read += n;
-    sim_advance((struct sim *)k, READ_COST_NS);
+    sim_advance((struct sim *)k, READ_COST_NS + TAKE(stop_ns, 0));
     return honest->read_files(k, mount, directory, files, n, ret_inode);
 }
 
@@ -243,6 +244,16 @@ UNIT_TEST(a_quiet_branch_saves_files_and_hides_no_stall) {
     }
 }
 
+UNIT_TEST(reading_resumes_at_once_after_the_process_was_stopped_in_a_batch) {
+    RIG("amdzen4");
+    start_many(rig);
+    rig_start(rig, CONFIG("kernel_stats_interval: 5s"));
+    rig_run(rig, 2);
+    stop_ns = 30 * NS_PER_S;
+    rig_run(rig, 5);
+    assert_true(rig_refaults(rig, "/many/7") > 50 * 30 && rig_refaults(rig, "/many/290") > 50 * 30);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_series_are_the_files_in_every_mode_that_has_cgroups),
@@ -256,6 +267,7 @@ int main(void) {
         cmocka_unit_test(whatever_happens_no_counter_falls_and_no_two_series_nest),
         cmocka_unit_test(reading_is_spread_out_and_nothing_waits_for_more_than_one_cgroup),
         cmocka_unit_test(a_quiet_branch_saves_files_and_hides_no_stall),
+        cmocka_unit_test(reading_resumes_at_once_after_the_process_was_stopped_in_a_batch),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -168,7 +168,7 @@ static void assert_doctor_says(struct sim *sim, const char *yaml, const char *co
         buffer_printf(&words, "%s ", word);
     buffer_done(&f.text);
     for (; *phrases; phrases++)
-        if (!strstr(words.data, *phrases))
+        if (!strstr(words.data ?: "", *phrases))
             fail_msg("no \"%s\" in: %s", *phrases, words.data);
 }
 
@@ -183,7 +183,8 @@ UNIT_TEST(the_doctor_says_why_on_a_hybrid_host) {
     sim_remove_file(sim, "/sys/fs/cgroup/same/cpu.pressure");
     assert_doctor_says(
         sim, "{}",
-        PHRASES("ok pressure read for 4 of 6 cgroups", "ok memory read for 2 of 6 cgroups, in " V1,
+        PHRASES("ok pressure read for 4 of 6 cgroups",
+                "ok memory read for 2 of 6 cgroups, in /v1/memory",
                 "such as /other: cgroup.pressure is 0", "such as /same: the kernel keeps none",
                 "such as /v2-only: the memory hierarchy has no such path",
                 "warn memory no series for 3 of 6 cgroups", "that path has other processes",
