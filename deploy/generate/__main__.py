@@ -5,7 +5,7 @@ from pathlib import Path
 from .dashboards import dashboards
 from .health import health_rules
 from .notifications import notification_rules
-from .pressure import pressure_groups
+from .pressure import pressure_group
 from .recording import recording_rules
 from .regressions import regression_rules
 from .rulefile import prometheus_rule, rule_file
@@ -20,8 +20,8 @@ def more_groups(groups: list[str]) -> str:
 
 def files() -> dict[str, str]:
     rules = {
-        "prometheus/recording.rules.yml": recording_rules(),
-        "prometheus/regressions.rules.yml": regression_rules() + more_groups(pressure_groups()),
+        "prometheus/recording.rules.yml": recording_rules() + more_groups([pressure_group()]),
+        "prometheus/regressions.rules.yml": regression_rules(),
         "prometheus/health.rules.yml": health_rules(),
     }
     return {

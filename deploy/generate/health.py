@@ -1,6 +1,7 @@
 """Health alerts: memstall is not measuring what it should. See docs/alerts.md."""
 from dataclasses import dataclass
 
+from .pressure import thrashing_group
 from .ratios import HOST
 from .rulefile import comment, group, mapping, rule, rule_file
 from .runbook import runbook_annotations
@@ -120,5 +121,7 @@ and on ({HOST}) (
 
 
 def health_rules() -> str:
+    """Thrashing is here too: like these it reads hosts' own series, so each shard must run it."""
     alerts = (*DAEMON_ALERTS, *COUNTER_ALERTS, *CGROUP_ALERTS)
-    return rule_file([group("memstall-health", [alert.text() for alert in alerts])])
+    return rule_file([thrashing_group(),
+                      group("memstall-health", [alert.text() for alert in alerts])])

@@ -80,5 +80,9 @@ sum by ({labels_of("replica")}) (
         }))
 
 
-def pressure_groups() -> list[str]:
-    return [group("memstall-pressure", [*rate_rules(), alert_rule()])]
+def pressure_group() -> str:
+    return group("memstall-pressure", rate_rules())
+
+
+def thrashing_group() -> str:
+    return group("memstall-thrashing", [alert_rule()])

@@ -1220,6 +1220,27 @@ spec:
               / (sum by (job, cluster, instance, namespace, workload, pod) (memstall_cgroup_memory_bytes{kind="anon"}) > 0)
             )
 
+    - name: memstall-pressure
+      interval: 1m
+      rules:
+        # A new daemon starts these counters at the kernel's numbers. One may then fall,
+        # but not to zero, and rate() would take all of it for an increase.
+        - record: cgroup:memstall_pressure_seconds:rate5m
+          expr: |-
+            rate(memstall_cgroup_pressure_seconds_total{kind="some"}[5m])
+            unless on (job, cluster, instance) resets(memstall_samples_total[5m]) > 0
+        - record: cgroup:memstall_refaults:rate5m
+          expr: |-
+            rate(memstall_cgroup_refaults_total[5m])
+            unless on (job, cluster, instance) resets(memstall_samples_total[5m]) > 0
+        # Shares of time do not add up, so a workload has its worst cgroup's.
+        - record: workload:memstall_pressure_seconds:max_rate5m
+          expr: |-
+            max by (job, cluster, namespace, workload, resource) (cgroup:memstall_pressure_seconds:rate5m)
+        - record: workload:memstall_refaults:rate5m
+          expr: |-
+            sum by (job, cluster, namespace, workload) (cgroup:memstall_refaults:rate5m)
+
     - name: memstall-learning
       interval: 15m
       rules:
@@ -3379,26 +3400,9 @@ spec:
           expr: |-
             1 + 0 * replica:memstall_cause:timestamp_seconds
 
-    - name: memstall-pressure
+    - name: memstall-thrashing
       interval: 1m
       rules:
-        # A new daemon starts these counters at the kernel's numbers. One may then fall,
-        # but not to zero, and rate() would take all of it for an increase.
-        - record: cgroup:memstall_pressure_seconds:rate5m
-          expr: |-
-            rate(memstall_cgroup_pressure_seconds_total{kind="some"}[5m])
-            unless on (job, cluster, instance) resets(memstall_samples_total[5m]) > 0
-        - record: cgroup:memstall_refaults:rate5m
-          expr: |-
-            rate(memstall_cgroup_refaults_total[5m])
-            unless on (job, cluster, instance) resets(memstall_samples_total[5m]) > 0
-        # Shares of time do not add up, so a workload has its worst cgroup's.
-        - record: workload:memstall_pressure_seconds:max_rate5m
-          expr: |-
-            max by (job, cluster, namespace, workload, resource) (cgroup:memstall_pressure_seconds:rate5m)
-        - record: workload:memstall_refaults:rate5m
-          expr: |-
-            sum by (job, cluster, namespace, workload) (cgroup:memstall_refaults:rate5m)
         # Each cgroup has its own threshold: 100 refaults a second under pressure, and infinity
         # (a division by 0) without. Where pressure is unknown, it follows from the cgroup's size.
         # Thrashing on a file shows mostly as I/O pressure.

@@ -1,5 +1,38 @@
 # Written by `make deploy-files` from deploy/generate. Edit it there.
 groups:
+  - name: memstall-thrashing
+    interval: 1m
+    rules:
+      # Each cgroup has its own threshold: 100 refaults a second under pressure, and infinity
+      # (a division by 0) without. Where pressure is unknown, it follows from the cgroup's size.
+      # Thrashing on a file shows mostly as I/O pressure.
+      - alert: MemstallWorkloadThrashing
+        expr: |-
+          sum by (job, cluster, instance, namespace, workload, pod) (
+            cgroup:memstall_refaults:rate5m >= (
+              100 / (
+                max without (resource, kind) (cgroup:memstall_pressure_seconds:rate5m{resource!="cpu"})
+                >= bool 0.1 * clamp_min(
+                  1 - max without (resource, kind) (cgroup:memstall_pressure_seconds:rate5m{resource="cpu"}), 0.5
+                )
+              )
+              or clamp_min(
+                sum without (kind) (memstall_cgroup_memory_bytes{kind!="anon_huge"})
+                  / 4096 / 300,
+                1000
+              )
+            )
+          )
+        for: 14m
+        keep_firing_for: 10m
+        labels:
+          severity: "warning"
+        annotations:
+          summary: "{{ $labels.workload }} on {{ $labels.instance }} is thrashing."
+          description: "Each second it reads back {{ humanize $value }} pages that were evicted{{ with $labels.pod }}, in pod {{ . }}{{ end }}. What it uses does not fit in the memory that it may have."
+          runbook: "docs/runbook.md#memstallworkloadthrashing"
+          runbook_url: "{{ with query \"memstall:runbook:info\" }}{{ . | first | label \"url\" }}#memstallworkloadthrashing{{ end }}"
+
   - name: memstall-health
     interval: 1m
     rules:

@@ -1211,3 +1211,24 @@ groups:
             sum by (job, cluster, instance, namespace, workload, pod) (memstall_cgroup_memory_bytes{kind="anon_huge"})
             / (sum by (job, cluster, instance, namespace, workload, pod) (memstall_cgroup_memory_bytes{kind="anon"}) > 0)
           )
+
+  - name: memstall-pressure
+    interval: 1m
+    rules:
+      # A new daemon starts these counters at the kernel's numbers. One may then fall,
+      # but not to zero, and rate() would take all of it for an increase.
+      - record: cgroup:memstall_pressure_seconds:rate5m
+        expr: |-
+          rate(memstall_cgroup_pressure_seconds_total{kind="some"}[5m])
+          unless on (job, cluster, instance) resets(memstall_samples_total[5m]) > 0
+      - record: cgroup:memstall_refaults:rate5m
+        expr: |-
+          rate(memstall_cgroup_refaults_total[5m])
+          unless on (job, cluster, instance) resets(memstall_samples_total[5m]) > 0
+      # Shares of time do not add up, so a workload has its worst cgroup's.
+      - record: workload:memstall_pressure_seconds:max_rate5m
+        expr: |-
+          max by (job, cluster, namespace, workload, resource) (cgroup:memstall_pressure_seconds:rate5m)
+      - record: workload:memstall_refaults:rate5m
+        expr: |-
+          sum by (job, cluster, namespace, workload) (cgroup:memstall_refaults:rate5m)

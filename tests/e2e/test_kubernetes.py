@@ -1,4 +1,5 @@
 """What can be checked of the container and the manifests without a cluster."""
+import json
 import re
 import subprocess
 from pathlib import Path
@@ -19,6 +20,14 @@ MONITOR = MANIFESTS["PodMonitor"]["spec"]
 
 def test_the_prometheus_rule_holds_the_shipped_rules():
     assert MANIFESTS["PrometheusRule"]["spec"]["groups"] == rule_groups()
+
+
+def test_kubectl_can_apply_the_prometheus_rule():
+    """It keeps a copy in an annotation, and the API server allows those 256 KiB.
+
+    Go's JSON writes each of three characters as six."""
+    copy = json.dumps(MANIFESTS["PrometheusRule"], separators=(",", ":"))
+    assert len(copy) + 5 * len(re.findall("[<>&]", copy)) < 255 * 1024
 
 
 def test_the_manifests_agree_on_labels_ports_and_paths():

@@ -1,18 +1,28 @@
 """The layout of docs/cost.md: two trimmed shards, and a Prometheus that alerts for both."""
 import contextlib
+import re
 
 import yaml
 
 from harness import MEMSTALL_SIM, needs
 from manual import code_blocks
 from prometheus import Prometheus
-from promtool import hurried_rule_files
+from promtool import RULE_FILES, hurried_rule_files
 
 HOSTS = {f"node-{number}" for number in range(4)}
 
 
 def instances(rows):
     return {labels["instance"] for labels, _ in rows}
+
+
+def test_the_centres_rules_read_only_what_it_federates_or_records():
+    _, regressions, _ = RULE_FILES
+    rules = [rule for group in yaml.safe_load(regressions.read_text())["groups"]
+             for rule in group["rules"]]
+    read = {name for rule in rules for name in re.findall(r"[\w:]*memstall_[\w:]+", rule["expr"])}
+    others = read - {rule.get("record") for rule in rules}
+    assert others and {name for name in others if not name.startswith("replica:")} == set()
 
 
 @needs("prometheus")
