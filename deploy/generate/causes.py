@@ -60,6 +60,7 @@ LOST_HUGE_PAGES = f"""\
 {change(HUGE)} <= -{HUGE_LOST}
   and {DTLB} >= {RISEN}
   unless {DTLB} < {MORE_WALKS} * {L2}"""
+MAYBE_LOST_HUGE_PAGES = f"{DTLB} >= {MORE_WALKS} * {L2} unless {change(HUGE)}"
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,7 @@ unless (
 )
 unless (
   {LOST_HUGE_PAGES}
+  or {MAYBE_LOST_HUGE_PAGES}
 )
 unless (
   {L2} < {RISEN_LATE} and {IS_LATE}
@@ -148,15 +150,13 @@ unless (
 
 
 def judged_rule() -> str:
-    why = ("A new cause must be the only candidate, from a daemon whose series could have\n"
-           "shown another. The time tells which is the latest after a gap.")
+    why = "A new cause must be the only candidate. The time tells which is the latest after a gap."
     return comment(why) + record(JUDGED, f"""\
 time() + 0 * (
   {HELD}
   or on ({REPLICA}) (
     {CANDIDATE}
     and on ({REPLICA}) count by ({REPLICA}) ({CANDIDATE}) == 1
-    and on ({REPLICA}) {CHANGE}{{{NEWER_FIGURES}}}
   )
   or on ({REPLICA}) label_replace({SUSPECTED}, "cause", "{UNKNOWN.name}", "", "")
 )""")

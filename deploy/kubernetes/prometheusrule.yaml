@@ -3325,6 +3325,7 @@ spec:
                 max without (figure) (replica:memstall_evidence:change{figure="huge_share"}) <= -0.15
                 and max without (figure) (replica:memstall_evidence:change{figure="dtlb_mpki"}) >= 1.2
                 unless max without (figure) (replica:memstall_evidence:change{figure="dtlb_mpki"}) < 1.1 * max without (figure) (replica:memstall_evidence:change{figure="l2_mpki"})
+                or max without (figure) (replica:memstall_evidence:change{figure="dtlb_mpki"}) >= 1.1 * max without (figure) (replica:memstall_evidence:change{figure="l2_mpki"}) unless max without (figure) (replica:memstall_evidence:change{figure="huge_share"})
               )
               unless (
                 max without (figure) (replica:memstall_evidence:change{figure="l2_mpki"}) < 1.7 and max without (figure) (replica:memstall_evidence:change{figure="time"}) > 7200
@@ -3383,8 +3384,7 @@ spec:
               and on (job, cluster, instance, microarch, namespace, workload, pod) max without (figure) (replica:memstall_evidence:change{figure="neighbour_fills"})
               unless ignoring (cause) max without (figure) (replica:memstall_evidence:change{figure="named_fills"}) >= 0.33
             )
-        # A new cause must be the only candidate, from a daemon whose series could have
-        # shown another. The time tells which is the latest after a gap.
+        # A new cause must be the only candidate. The time tells which is the latest after a gap.
         - record: replica:memstall_cause:timestamp_seconds
           expr: |-
             time() + 0 * (
@@ -3392,7 +3392,6 @@ spec:
               or on (job, cluster, instance, microarch, namespace, workload, pod) (
                 replica:memstall_cause:candidate
                 and on (job, cluster, instance, microarch, namespace, workload, pod) count by (job, cluster, instance, microarch, namespace, workload, pod) (replica:memstall_cause:candidate) == 1
-                and on (job, cluster, instance, microarch, namespace, workload, pod) replica:memstall_evidence:change{figure=~"neighbour_fills|huge_share"}
               )
               or on (job, cluster, instance, microarch, namespace, workload, pod) label_replace(replica:memstall_regression:suspected, "cause", "unknown", "", "")
             )

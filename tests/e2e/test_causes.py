@@ -45,7 +45,14 @@ CASES = {
     "odd-name": ([life((ONSET, HOG | {"neighbours": {ODD_NAME: 90e6}}), pod=ODD_NAME)],
                  ODD_NAME, ODD_NAME),
 
-    "old-daemon": ([life((0, OLD_DAEMON), (ONSET, RELEASE | OLD_DAEMON))], "unknown", "unknown"),
+    "old-release": ([life((0, OLD_DAEMON), (ONSET, RELEASE | OLD_DAEMON))], "workload", "workload"),
+    "old-remote": ([life((0, OLD_DAEMON), (ONSET, {"remote": 0.6} | OLD_DAEMON))],
+                   "remote_memory", "remote_memory"),
+    "old-hog": ([life((0, OLD_DAEMON), (ONSET, HOG | OLD_DAEMON))], "unknown", "unknown"),
+    # Page walks miss the caches too.
+    "old-huge": ([life((0, OLD_DAEMON), (ONSET, RELEASE | {"dtlb": 2} | OLD_DAEMON))],
+                 "unknown", "unknown"),
+
     "no-history": ([life((ONSET, RELEASE), first=ONSET)], "unknown", "unknown"),
     "steady-neighbour": ([life((ONSET, {"l3": 6}))], "unknown", "unknown"),
     "harmless-neighbour": ([life((ONSET, HOG | {"l3": 2}))], "unknown", "unknown"),
@@ -127,8 +134,8 @@ def test_the_evidence_is_against_the_time_before_the_rise(said):
     assert ("L2 MPKI 8 to 8; L3 MPKI 2 to 6; DTLB MPKI 0.5 to 0.5; neighbours' fills a second 10M "
             "to 100M; memory on huge pages 80% to 80%; remote DRAM loads 5% to 5%."
             ) in said[LAST, "hog"]
-    assert "no history of its neighbours" in said[FIRST, "old-daemon"]
-    assert "L2 MPKI 8 to 12" in said[FIRST, "old-daemon"]
+    assert "no history of its neighbours" in said[FIRST, "old-huge"]
+    assert "L2 MPKI 8 to 12" in said[FIRST, "old-huge"]
 
 
 def command_of(annotation):
