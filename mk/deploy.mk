@@ -1,4 +1,4 @@
-.PHONY: deploy-files hurried-rules backtest sizing check-kubernetes
+.PHONY: deploy-files hurried-rules backtest backtest-traces sizing check-kubernetes
 deploy-files: ## Rewrite the rules, dashboards and PrometheusRule from deploy/generate
 	$(PYTHON) -m deploy.generate
 
@@ -7,10 +7,13 @@ hurried-rules: ## Copy deploy/prometheus to build/hurried, with seconds for hour
 	@for file in $(notdir $(wildcard deploy/prometheus/*.yml)); do \
 		sed -f tests/rules/hurry.sed deploy/prometheus/$$file >$(BUILD)/hurried/$$file || exit; done
 
-backtest: ## Score the cache-miss alert on a simulated fleet, which takes minutes; takes $ARGS
+backtest: ## Score the cache-miss alert on a simulated fleet, in 20 minutes; takes $ARGS
 	$(PYTHON) tests/rules/backtest.py $(ARGS)
 
-sizing: sim ## Measure what simulated hosts cost a Prometheus with the rules, in eight minutes
+backtest-traces: ## Score it on production traces, in ten minutes; ARGS="--traces FOLDER"
+	$(PYTHON) tests/rules/traces.py $(ARGS)
+
+sizing: sim ## Measure what the rules cost a Prometheus beside the released ones, in 25 minutes
 	BUILD=$(BUILD) $(PYTHON) tests/rules/sizing.py $(ARGS)
 
 check-kubernetes: ## Check the manifests against kube-apiserver and etcd, found on PATH
