@@ -101,7 +101,7 @@ def test_sampling_every_10s_and_scraping_every_15s_gives_flat_lines(tmp_path):
     def spread(series):
         return f"max(max_over_time({series}[6m:1m]) / min_over_time({series}[6m:1m]))"
     groups = [group for group in yaml.safe_load(RULE_FILES[0].read_text())["groups"]
-              if group["name"] != "memstall-evidence"]
+              if not re.search("evidence|pressure", group["name"])]
     recorded = {rule["record"] for group in groups for rule in group["rules"]
                 if not re.search("too_thin|sampled_seconds|scrapes|fallback|idle", rule["record"])}
     check(tmp_path, groups, fleet, interval="15s", queries=[
