@@ -1,9 +1,11 @@
 """Scores MemstallCacheMissRegression on a simulated fleet, through Prometheus's rule engine."""
 import argparse
+import os
 import random
 import statistics
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,7 +15,7 @@ from temperament import NOISE
 
 # An alert this long after the cure, on a host that had the regression, is not a false one.
 AFTERMATH = 15
-BATCH = 110  # workloads to a run of promtool, which holds them all in memory
+BATCH = 83  # workloads to a run of promtool, which holds them all in memory
 
 
 @dataclass
@@ -78,17 +80,22 @@ class Score:
 
 def backtest(folder: Path, seed: int, workloads: int, hours: int) -> Score:
     rng, score, minutes = random.Random(seed), Score(), HISTORY + 60 * hours
-    for start in range(0, workloads, BATCH):
-        numbers = range(start, min(start + BATCH, workloads))
-        series = promtool.Series()
-        regressions = fleet_model.simulate(rng, series, numbers, minutes)
-        score.add(regressions, firings(folder, series, minutes), len(numbers) * 60 * hours)
+    batches = []
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        for start in range(0, workloads, BATCH):
+            numbers = range(start, min(start + BATCH, workloads))
+            series = promtool.Series()
+            regressions = fleet_model.simulate(rng, series, numbers, minutes)
+            batches.append((regressions, pool.submit(firings, folder / str(start), series, minutes),
+                            len(numbers) * 60 * hours))
+    for regressions, fired, scored in batches:
+        score.add(regressions, fired.result(), scored)
     return score
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=101)
+    parser.add_argument("--seed", type=int, default=102)
     parser.add_argument("--workloads", type=int, default=330)
     parser.add_argument("--hours", type=int, default=24, help="scored, after two of history")
     options = parser.parse_args()
