@@ -8,6 +8,7 @@ import yaml
 
 from harness import MEMSTALL_SIM, ROOT, needs, wait_for
 from made_up_host import check, ever_fired
+from manual import code_blocks
 from prometheus import Prometheus, job
 from promtool import Series, rule_groups
 
@@ -137,10 +138,10 @@ def test_health_alerts_fire_for_the_failing_host_alone(tmp_path, alert, fill, la
     series = Series()
     for step in range(41):
         fill(series, step)
-        series.set(step, "memstall:runbook:info", {"url": RUNBOOK}, 1)
     health, rule = health_rule(alert)
     link = {"runbook_url": f"{RUNBOOK}#{alert.lower()}"}
-    check(tmp_path, [health], series,
+    (address,) = code_blocks("alerts.md", "yaml")
+    check(tmp_path, [*yaml.safe_load(address)["groups"], health], series,
           [ever_fired(40, "alertname, instance", f'alertname="{alert}",instance="bad"')],
           [{"alertname": alert, "eval_time": "40m", "exp_alerts": [{
               "exp_labels": {"instance": "bad"} | labels | rule["labels"],
