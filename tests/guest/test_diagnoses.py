@@ -62,7 +62,8 @@ def test_only_what_the_emulated_pmu_advertises_is_planned(boot):
     (pmu,) = json.loads(boot.text("events.json"))["pmus"]
     assert pmu["microarch"] == "neoverse-n1"
     assert pmu["groups"] == [["cycles", "instructions", "dispatch_cycles"],
-                             ["page_faults", "context_switches"], ["dispatch_stall_cycles"]]
+                             ["page_faults", "major_page_faults", "context_switches"],
+                             ["dispatch_stall_cycles"]]
     (misses,) = [signal for signal in pmu["signals"] if signal["name"] == "l1d_misses"]
     assert "does not advertise" in misses["reason"]
 
