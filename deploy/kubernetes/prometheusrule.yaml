@@ -1451,9 +1451,9 @@ spec:
         - record: replica:memstall_l3_mpki:outgrown
           expr: |-
             replica:memstall_l3_mpki:older{history="2h"} < ignoring (history) group_left ()
-              (replica:memstall_l3_mpki:recent / exp(clamp_min(3 * replica:memstall_l3_mpki:noise, 0.135) + 0.04))
+              (replica:memstall_l3_mpki:recent / exp(clamp_min(2.5 * replica:memstall_l3_mpki:noise, 0.135) + 0.04))
             or replica:memstall_l3_mpki:older{history="30h"} < ignoring (history) group_left ()
-              (replica:memstall_l3_mpki:recent / exp(clamp_min(3 * replica:memstall_l3_mpki:noise, 0.135) + 0.25))
+              (replica:memstall_l3_mpki:recent / exp(clamp_min(2.5 * replica:memstall_l3_mpki:noise, 0.135) + 0.25))
         # The recent level; but after a creep the one left behind, and in a dip one halfway back,
         # so that its end is no regression. A past regression may fill the higher older level.
         - record: replica:memstall_l3_mpki:level
@@ -1527,8 +1527,8 @@ spec:
             clamp_max(
               (
                 replica:memstall_l3_mpki:log_rise - (
-                  clamp_min(1.5 * last_over_time(replica:memstall_l3_mpki:noise[2h]), 0.113) and replica:memstall_l3_mpki:held_level
-                  or clamp_min(3 * last_over_time(replica:memstall_l3_mpki:noise[2h]), 0.135)
+                  clamp_min(1.25 * last_over_time(replica:memstall_l3_mpki:noise[2h]), 0.113) and replica:memstall_l3_mpki:held_level
+                  or clamp_min(2.5 * last_over_time(replica:memstall_l3_mpki:noise[2h]), 0.135)
                 )
               ) / last_over_time(replica:memstall_l3_mpki:noise[2h]),
               1) > (-2 + 0 * (last_over_time(replica:memstall_l3_mpki:evidence[2h]) > 0) or 0 * replica:memstall_l3_mpki:log_rise)
@@ -1747,9 +1747,9 @@ spec:
         - record: replica:memstall_dtlb_mpki:outgrown
           expr: |-
             replica:memstall_dtlb_mpki:older{history="2h"} < ignoring (history) group_left ()
-              (replica:memstall_dtlb_mpki:recent / exp(clamp_min(3 * replica:memstall_dtlb_mpki:noise, 0.135) + 0.04))
+              (replica:memstall_dtlb_mpki:recent / exp(clamp_min(2.5 * replica:memstall_dtlb_mpki:noise, 0.135) + 0.04))
             or replica:memstall_dtlb_mpki:older{history="30h"} < ignoring (history) group_left ()
-              (replica:memstall_dtlb_mpki:recent / exp(clamp_min(3 * replica:memstall_dtlb_mpki:noise, 0.135) + 0.25))
+              (replica:memstall_dtlb_mpki:recent / exp(clamp_min(2.5 * replica:memstall_dtlb_mpki:noise, 0.135) + 0.25))
         # The recent level; but after a creep the one left behind, and in a dip one halfway back,
         # so that its end is no regression. A past regression may fill the higher older level.
         - record: replica:memstall_dtlb_mpki:level
@@ -1823,8 +1823,8 @@ spec:
             clamp_max(
               (
                 replica:memstall_dtlb_mpki:log_rise - (
-                  clamp_min(1.5 * last_over_time(replica:memstall_dtlb_mpki:noise[2h]), 0.113) and replica:memstall_dtlb_mpki:held_level
-                  or clamp_min(3 * last_over_time(replica:memstall_dtlb_mpki:noise[2h]), 0.135)
+                  clamp_min(1.25 * last_over_time(replica:memstall_dtlb_mpki:noise[2h]), 0.113) and replica:memstall_dtlb_mpki:held_level
+                  or clamp_min(2.5 * last_over_time(replica:memstall_dtlb_mpki:noise[2h]), 0.135)
                 )
               ) / last_over_time(replica:memstall_dtlb_mpki:noise[2h]),
               1) > (-2 + 0 * (last_over_time(replica:memstall_dtlb_mpki:evidence[2h]) > 0) or 0 * replica:memstall_dtlb_mpki:log_rise)
@@ -2043,9 +2043,9 @@ spec:
         - record: replica:memstall_memory_stall_share:outgrown
           expr: |-
             replica:memstall_memory_stall_share:older{history="2h"} < ignoring (history) group_left ()
-              (replica:memstall_memory_stall_share:recent / exp(clamp_min(3 * replica:memstall_memory_stall_share:noise, 0.135) + 0.04))
+              (replica:memstall_memory_stall_share:recent / exp(clamp_min(2.5 * replica:memstall_memory_stall_share:noise, 0.135) + 0.04))
             or replica:memstall_memory_stall_share:older{history="30h"} < ignoring (history) group_left ()
-              (replica:memstall_memory_stall_share:recent / exp(clamp_min(3 * replica:memstall_memory_stall_share:noise, 0.135) + 0.25))
+              (replica:memstall_memory_stall_share:recent / exp(clamp_min(2.5 * replica:memstall_memory_stall_share:noise, 0.135) + 0.25))
         # The recent level; but after a creep the one left behind, and in a dip one halfway back,
         # so that its end is no regression. A past regression may fill the higher older level.
         - record: replica:memstall_memory_stall_share:level
@@ -2119,8 +2119,8 @@ spec:
             clamp_max(
               (
                 replica:memstall_memory_stall_share:log_rise - (
-                  clamp_min(1.5 * last_over_time(replica:memstall_memory_stall_share:noise[2h]), 0.113) and replica:memstall_memory_stall_share:held_level
-                  or clamp_min(3 * last_over_time(replica:memstall_memory_stall_share:noise[2h]), 0.135)
+                  clamp_min(1.25 * last_over_time(replica:memstall_memory_stall_share:noise[2h]), 0.113) and replica:memstall_memory_stall_share:held_level
+                  or clamp_min(2.5 * last_over_time(replica:memstall_memory_stall_share:noise[2h]), 0.135)
                 )
               ) / last_over_time(replica:memstall_memory_stall_share:noise[2h]),
               1) > (-2 + 0 * (last_over_time(replica:memstall_memory_stall_share:evidence[2h]) > 0) or 0 * replica:memstall_memory_stall_share:log_rise)
@@ -2339,9 +2339,9 @@ spec:
         - record: replica:memstall_dispatch_stall_share:outgrown
           expr: |-
             replica:memstall_dispatch_stall_share:older{history="2h"} < ignoring (history) group_left ()
-              (replica:memstall_dispatch_stall_share:recent / exp(clamp_min(3 * replica:memstall_dispatch_stall_share:noise, 0.135) + 0.04))
+              (replica:memstall_dispatch_stall_share:recent / exp(clamp_min(2.5 * replica:memstall_dispatch_stall_share:noise, 0.135) + 0.04))
             or replica:memstall_dispatch_stall_share:older{history="30h"} < ignoring (history) group_left ()
-              (replica:memstall_dispatch_stall_share:recent / exp(clamp_min(3 * replica:memstall_dispatch_stall_share:noise, 0.135) + 0.25))
+              (replica:memstall_dispatch_stall_share:recent / exp(clamp_min(2.5 * replica:memstall_dispatch_stall_share:noise, 0.135) + 0.25))
         # The recent level; but after a creep the one left behind, and in a dip one halfway back,
         # so that its end is no regression. A past regression may fill the higher older level.
         - record: replica:memstall_dispatch_stall_share:level
@@ -2415,8 +2415,8 @@ spec:
             clamp_max(
               (
                 replica:memstall_dispatch_stall_share:log_rise - (
-                  clamp_min(1.5 * last_over_time(replica:memstall_dispatch_stall_share:noise[2h]), 0.113) and replica:memstall_dispatch_stall_share:held_level
-                  or clamp_min(3 * last_over_time(replica:memstall_dispatch_stall_share:noise[2h]), 0.135)
+                  clamp_min(1.25 * last_over_time(replica:memstall_dispatch_stall_share:noise[2h]), 0.113) and replica:memstall_dispatch_stall_share:held_level
+                  or clamp_min(2.5 * last_over_time(replica:memstall_dispatch_stall_share:noise[2h]), 0.135)
                 )
               ) / last_over_time(replica:memstall_dispatch_stall_share:noise[2h]),
               1) > (-2 + 0 * (last_over_time(replica:memstall_dispatch_stall_share:evidence[2h]) > 0) or 0 * replica:memstall_dispatch_stall_share:log_rise)
@@ -2635,9 +2635,9 @@ spec:
         - record: replica:memstall_remote_dram_share:outgrown
           expr: |-
             replica:memstall_remote_dram_share:older{history="2h"} < ignoring (history) group_left ()
-              (replica:memstall_remote_dram_share:recent / exp(clamp_min(3 * replica:memstall_remote_dram_share:noise, 0.135) + 0.04))
+              (replica:memstall_remote_dram_share:recent / exp(clamp_min(2.5 * replica:memstall_remote_dram_share:noise, 0.135) + 0.04))
             or replica:memstall_remote_dram_share:older{history="30h"} < ignoring (history) group_left ()
-              (replica:memstall_remote_dram_share:recent / exp(clamp_min(3 * replica:memstall_remote_dram_share:noise, 0.135) + 0.25))
+              (replica:memstall_remote_dram_share:recent / exp(clamp_min(2.5 * replica:memstall_remote_dram_share:noise, 0.135) + 0.25))
         # The recent level; but after a creep the one left behind, and in a dip one halfway back,
         # so that its end is no regression. A past regression may fill the higher older level.
         - record: replica:memstall_remote_dram_share:level
@@ -2711,8 +2711,8 @@ spec:
             clamp_max(
               (
                 replica:memstall_remote_dram_share:log_rise - (
-                  clamp_min(1.5 * last_over_time(replica:memstall_remote_dram_share:noise[2h]), 0.113) and replica:memstall_remote_dram_share:held_level
-                  or clamp_min(3 * last_over_time(replica:memstall_remote_dram_share:noise[2h]), 0.135)
+                  clamp_min(1.25 * last_over_time(replica:memstall_remote_dram_share:noise[2h]), 0.113) and replica:memstall_remote_dram_share:held_level
+                  or clamp_min(2.5 * last_over_time(replica:memstall_remote_dram_share:noise[2h]), 0.135)
                 )
               ) / last_over_time(replica:memstall_remote_dram_share:noise[2h]),
               1) > (-2 + 0 * (last_over_time(replica:memstall_remote_dram_share:evidence[2h]) > 0) or 0 * replica:memstall_remote_dram_share:log_rise)
@@ -2931,9 +2931,9 @@ spec:
         - record: replica:memstall_l2_fallback_mpki:outgrown
           expr: |-
             replica:memstall_l2_fallback_mpki:older{history="2h"} < ignoring (history) group_left ()
-              (replica:memstall_l2_fallback_mpki:recent / exp(clamp_min(3 * replica:memstall_l2_fallback_mpki:noise, 0.135) + 0.04))
+              (replica:memstall_l2_fallback_mpki:recent / exp(clamp_min(2.5 * replica:memstall_l2_fallback_mpki:noise, 0.135) + 0.04))
             or replica:memstall_l2_fallback_mpki:older{history="30h"} < ignoring (history) group_left ()
-              (replica:memstall_l2_fallback_mpki:recent / exp(clamp_min(3 * replica:memstall_l2_fallback_mpki:noise, 0.135) + 0.25))
+              (replica:memstall_l2_fallback_mpki:recent / exp(clamp_min(2.5 * replica:memstall_l2_fallback_mpki:noise, 0.135) + 0.25))
         # The recent level; but after a creep the one left behind, and in a dip one halfway back,
         # so that its end is no regression. A past regression may fill the higher older level.
         - record: replica:memstall_l2_fallback_mpki:level
@@ -3007,8 +3007,8 @@ spec:
             clamp_max(
               (
                 replica:memstall_l2_fallback_mpki:log_rise - (
-                  clamp_min(1.5 * last_over_time(replica:memstall_l2_fallback_mpki:noise[2h]), 0.113) and replica:memstall_l2_fallback_mpki:held_level
-                  or clamp_min(3 * last_over_time(replica:memstall_l2_fallback_mpki:noise[2h]), 0.135)
+                  clamp_min(1.25 * last_over_time(replica:memstall_l2_fallback_mpki:noise[2h]), 0.113) and replica:memstall_l2_fallback_mpki:held_level
+                  or clamp_min(2.5 * last_over_time(replica:memstall_l2_fallback_mpki:noise[2h]), 0.135)
                 )
               ) / last_over_time(replica:memstall_l2_fallback_mpki:noise[2h]),
               1) > (-2 + 0 * (last_over_time(replica:memstall_l2_fallback_mpki:evidence[2h]) > 0) or 0 * replica:memstall_l2_fallback_mpki:log_rise)

@@ -15,7 +15,7 @@ from temperament import NOISE
 
 # An alert this long after the cure, on a host that had the regression, is not a false one.
 AFTERMATH = 15
-BATCH = 83  # workloads to a run of promtool, which holds them all in memory
+BATCH = 110  # workloads to a run of promtool, which holds them all in memory
 
 
 @dataclass
@@ -95,7 +95,7 @@ def backtest(folder: Path, seed: int, workloads: int, hours: int) -> Score:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=102)
+    parser.add_argument("--seed", type=int, default=101)
     parser.add_argument("--workloads", type=int, default=330)
     parser.add_argument("--hours", type=int, default=24, help="scored, after two of history")
     options = parser.parse_args()

@@ -6,7 +6,7 @@ from .watches import WORKLOAD, Watch
 
 # Rises, noise and thresholds are natural logarithms of a quotient: 0.135 is 14.5%.
 MIN_THRESHOLD = 0.135
-NOISE_MULTIPLE = 3
+NOISE_MULTIPLE = 2.5
 # How much further than the threshold a daily swing may take the recent level from an older one.
 SWING = {HOURS: 0.04, DAY: 0.25}
 # The noise of a workload that has not been seen for long enough, and the least of any.
