@@ -72,7 +72,7 @@ def test_a_chase_misses_as_verify_expects(cpu, workload):
     l1, l2, l3 = CACHES[cpu]
     counts, expected = simulate(workload, cpu, l1, l2)
     modelled = {"loads": counts["Dr"], "l1d_misses": counts["D1mr"], "l2_misses": counts["DLmr"],
-                "l3_accesses": counts["DLmr"]}
+                "l2_fills": counts["DLmr"], "l3_accesses": counts["DLmr"]}
     if "l3_misses" in expected:
         modelled["l3_misses"] = simulate(workload, cpu, l1, l3)[0]["DLmr"]
     assert_in_ranges(modelled, expected)
