@@ -1,5 +1,4 @@
 """What `make test` runs: every level, whatever fails, and then one count of it all."""
-import contextlib
 import importlib.util
 import os
 import re
@@ -19,8 +18,8 @@ UNIT_TIMEOUT = 1800
 # Every other folder of Python tests is run.
 OWN_TARGETS = {"kubernetes": "make check-kubernetes", "runtimes": "make check-runtimes",
                "soak": "make soak"}
-# The guest leaves a CPU idle for most of its minutes. The lint and the unit tests run meanwhile,
-# at a priority that takes nothing from it.
+# The guest and the end-to-end tests leave a CPU idle for most of their minutes. The lint and the
+# unit tests run meanwhile, at a priority that takes nothing from them.
 WHEN_IDLE = ["chrt", "--idle", "0"]
 CMOCKA_TEST = re.compile(r"^\[ RUN +\] ([^\n]+)\n(.*?)\[ +(OK|FAILED|SKIPPED) +\] \1$",
                          re.M | re.S)
@@ -39,6 +38,11 @@ class Tally:
             self.skipped.append(f"{name}: not installed: {', '.join(missing)}")
         return not missing
 
+    def add(self, other):
+        self.passed += other.passed
+        self.failed += other.failed
+        self.skipped += other.skipped
+
     def report(self):
         print()
         for line in self.skipped:
@@ -48,8 +52,8 @@ class Tally:
         print(f"{self.passed} passed, {len(self.failed)} failed, {len(self.skipped)} skipped")
 
 
-def announce(step):
-    print(f"\n== {step} (after {time.monotonic() - STARTED:.0f} s)", flush=True)
+def announce(step, output=None):
+    print(f"\n== {step} (after {time.monotonic() - STARTED:.0f} s)", file=output, flush=True)
 
 
 def make(tally, target):
@@ -112,18 +116,14 @@ def count_junit(tally, report):
             tally.passed += 1
 
 
-@contextlib.contextmanager
-def pytest_meanwhile(tally, level, output=None):
-    """Runs a folder of tests beside the block, and counts them after it."""
+def run_pytest(tally, level, output):
     if not tally.can_run(f"tests/{level}", modules=["pytest", "yaml", "prometheus_client"]):
-        yield
         return
     report = BUILD / f"{level}.xml"
     report.unlink(missing_ok=True)
-    with subprocess.Popen([sys.executable, "-m", "pytest", "-p", "no:cacheprovider",
-                           f"--junitxml={report}", f"tests/{level}"], cwd=ROOT, stdout=output,
-                          stderr=output) as pytest:
-        yield
+    pytest = subprocess.run([sys.executable, "-m", "pytest", "-p", "no:cacheprovider",
+                             f"--junitxml={report}", f"tests/{level}"], cwd=ROOT, stdout=output,
+                            stderr=output)
     failures = len(tally.failed)
     if report.exists():
         count_junit(tally, report)
@@ -131,12 +131,26 @@ def pytest_meanwhile(tally, level, output=None):
         tally.failed.append(f"tests/{level}: pytest's exit status is {pytest.returncode}")
 
 
-def run_guest_lint_and_units(tally):
-    with tempfile.TemporaryFile("w+", errors="replace") as output:
-        with pytest_meanwhile(tally, "guest", output):
-            run_lint(tally)
-            run_units(tally)
-            announce("tests/guest, which ran meanwhile")
+def run_python_levels(output):
+    """One after the other, the guest first. Returns a tally of its own, being in a thread."""
+    tally = Tally()
+    levels = {path.parent.name for path in ROOT.glob("tests/*/test_*.py")}
+    for level in sorted(levels, key=lambda level: (level != "guest", level)):
+        if level in OWN_TARGETS:
+            announce(f"tests/{level} is left to `{OWN_TARGETS[level]}`", output)
+        else:
+            announce(f"tests/{level}", output)
+            run_pytest(tally, level, output)
+    return tally
+
+
+def run_levels(tally):
+    with tempfile.TemporaryFile("a+", errors="replace") as output, ThreadPoolExecutor() as pool:
+        meanwhile = pool.submit(run_python_levels, output)
+        run_lint(tally)
+        run_units(tally)
+        announce("waiting for the tests that run meanwhile")
+        tally.add(meanwhile.result())
         output.seek(0)
         print(output.read(), flush=True)
 
@@ -147,13 +161,8 @@ def main():
     os.environ["MAKEFLAGS"] = re.sub(r"(^| )(-j\d*|--jobserver-\S+)", "", flags)
     tally = Tally()
     make(tally, "test-programs")
-    run_guest_lint_and_units(tally)
-    for level in sorted({path.parent.name for path in ROOT.glob("tests/*/test_*.py")}):
-        if level in OWN_TARGETS:
-            announce(f"tests/{level} is left to `{OWN_TARGETS[level]}`")
-        elif level != "guest":
-            with pytest_meanwhile(tally, level):
-                announce(f"tests/{level}")
+    run_levels(tally)
+    announce("all done")
     tally.report()
     return 1 if tally.failed else 0
 
