@@ -5,22 +5,16 @@ from pathlib import Path
 from .dashboards import dashboards
 from .health import health_rules
 from .notifications import notification_rules
-from .pressure import pressure_group
 from .recording import recording_rules
 from .regressions import regression_rules
-from .rulefile import prometheus_rule, rule_file
+from .rulefile import prometheus_rule
 
 DEPLOY = Path(__file__).resolve().parents[1]
 
 
-def more_groups(groups: list[str]) -> str:
-    """These groups, as text to add to the end of a rule file."""
-    return "\n" + rule_file(groups).partition("groups:\n")[2]
-
-
 def files() -> dict[str, str]:
     rules = {
-        "prometheus/recording.rules.yml": recording_rules() + more_groups([pressure_group()]),
+        "prometheus/recording.rules.yml": recording_rules(),
         "prometheus/regressions.rules.yml": regression_rules(),
         "prometheus/health.rules.yml": health_rules(),
     }

@@ -1,13 +1,14 @@
 """Health alerts: memstall is not measuring what it should. See docs/alerts.md."""
 from dataclasses import dataclass
 
+from .detector.watches import MIN_CORES
 from .pressure import thrashing_group
 from .ratios import HOST
 from .rulefile import comment, group, mapping, rule, rule_file
 from .runbook import runbook_annotations
 
 # Less CPU time than this could not hold a replica that the regression alerts would watch.
-MIN_UNSEEN_CORES = 0.05
+MIN_UNSEEN_CORES = MIN_CORES
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Recording rules: from rates to ratios and coverage, for hosts, workloads and replicas."""
 from .detector.watches import replica_rules
 from .evidence import evidence_group
+from .pressure import pressure_group
 from .rates import CPU_TIME, rate_groups, signal_groups
 from .ratios import LEVELS, SETTLED, Ratio, coverage_name, ratios_of
 from .rulefile import comment, group, groups_of, record, rule_file
@@ -58,4 +59,5 @@ def recording_rules() -> str:
                    ratio_rules("socket", "socket") + ratio_rules("cache", "cache")),
         group("memstall-replicas", replica_rules()),
         evidence_group(),
+        pressure_group(),
     ])
